@@ -1,0 +1,54 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("drover: out of memory\n", stderr);
+    abort();
+}
+
+void *xalloc(size_t size)
+{
+    void *memory = calloc(1, size ? size : 1);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *xrealloc(void *memory, size_t size)
+{
+    void *moved = realloc(memory, size ? size : 1);
+    if (!moved)
+        out_of_memory();
+    return moved;
+}
+
+char *xstrdup(const char *text)
+{
+    return text ? xmemdup(text, strlen(text)) : NULL;
+}
+
+char *xmemdup(const void *data, size_t size)
+{
+    char *copy = xrealloc(NULL, size + 1);
+    if (size)
+        memcpy(copy, data, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *xformat(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        out_of_memory();
+    return text;
+}

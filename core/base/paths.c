@@ -1,0 +1,124 @@
+#include "base/paths.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/text.h"
+
+#define SYSTEM_ROOT "/var/lib/drover"
+#define PERSONAL_ROOT ".drover"
+
+/* As configured; the build defines these. */
+static const char *const configured[] = {
+    [INSTALL_COMMANDS] = DROVER_BINDIR,
+    [INSTALL_DAEMONS] = DROVER_SBINDIR,
+    [INSTALL_HELPERS] = DROVER_LIBEXECDIR,
+    [INSTALL_PLUGINS] = DROVER_PLUGINDIR,
+};
+
+char *path_join(const char *directory, const char *name)
+{
+    if (name[0] == '/')
+        return xformat("%s", name);
+    size_t length = strlen(directory);
+    return xformat("%s%s%s", directory, length && directory[length - 1] == '/' ? "" : "/", name);
+}
+
+char *path_absolute(const char *path)
+{
+    char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *absolute = path_join(text_or(here, "."), path);
+    free(here);
+    return absolute;
+}
+
+static const char *nonempty_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static char *choose_root(bool creating)
+{
+    const char *named = nonempty_variable("DROVER_ROOT");
+    if (named)
+        return path_absolute(named);
+    const char *home = nonempty_variable("HOME");
+    char *personal = home ? path_join(home, PERSONAL_ROOT) : NULL;
+    if (personal && (access(personal, F_OK) == 0 || (creating && geteuid() != 0)))
+        return personal;
+    free(personal);
+    return path_absolute(SYSTEM_ROOT);
+}
+
+char *cluster_root(void)
+{
+    return choose_root(false);
+}
+
+char *cluster_root_to_create(void)
+{
+    return choose_root(true);
+}
+
+char *cluster_host_name(const char *root, struct drover_error *err)
+{
+    char *path = path_join(root, PATH_MASTER_NAME);
+    struct buffer contents = { 0 };
+    char *name = NULL;
+    if (read_file(path, PATH_MAX, &contents, err) == 0)
+        name = xmemdup(buffer_text(&contents), strcspn(buffer_text(&contents), " \t\r\n"));
+    else if (err->code == DROVER_ERROR_NOT_FOUND)
+        error_set(err, DROVER_ERROR_NOT_FOUND,
+                  "there is no cluster in %s; set DROVER_ROOT, or make one with \"drover init\"",
+                  root);
+    buffer_clear(&contents);
+    free(path);
+    return name;
+}
+
+/* The part of a configured directory that follows the prefix; NULL if it lies elsewhere. */
+static const char *after_prefix(enum install_directory which)
+{
+    if (!text_starts_with(configured[which], DROVER_PREFIX "/"))
+        return NULL;
+    return configured[which] + strlen(DROVER_PREFIX);
+}
+
+/* The prefix that the running program is really under, or NULL. */
+static char *actual_prefix(void)
+{
+    char program[PATH_MAX];
+    ssize_t size = readlink("/proc/self/exe", program, sizeof program);
+    const char *end = size > 0 ? memrchr(program, '/', (size_t)size) : NULL;
+    if (!end)
+        return NULL;
+    for (enum install_directory which = INSTALL_COMMANDS; which <= INSTALL_HELPERS; which++) {
+        const char *suffix = after_prefix(which);
+        size_t length = suffix ? strlen(suffix) : SIZE_MAX;
+        if (length <= (size_t)(end - program) && memcmp(end - length, suffix, length) == 0)
+            return xmemdup(program, (size_t)(end - program) - length);
+    }
+    return NULL;
+}
+
+char *install_directory(enum install_directory which)
+{
+    char *prefix = actual_prefix();
+    const char *suffix = after_prefix(which);
+    char *path =
+        prefix && suffix ? xformat("%s%s", prefix, suffix) : xformat("%s", configured[which]);
+    free(prefix);
+    return path;
+}
+
+char *install_file(enum install_directory which, const char *name)
+{
+    char *directory = install_directory(which);
+    char *path = path_join(directory, name);
+    free(directory);
+    return path;
+}

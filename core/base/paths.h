@@ -1,0 +1,54 @@
+/* Where a cluster keeps its files, and where Drover itself is installed. */
+#ifndef DROVER_BASE_PATHS_H
+#define DROVER_BASE_PATHS_H
+
+#include "base/error.h"
+
+/* Inside a cluster's directory, which is both $DROVER_ROOT and $SGE_ROOT. */
+#define CLUSTER_NAME "drover"
+#define CELL_NAME "default"
+#define PATH_COMMON CELL_NAME "/common"
+#define PATH_ACCOUNTING PATH_COMMON "/accounting"
+#define PATH_MASTER_NAME PATH_COMMON "/act_qmaster"
+#define PATH_SETTINGS PATH_COMMON "/settings.sh"
+#define PATH_SITE_REQUEST PATH_COMMON "/sge_request"
+#define PATH_SITE_QSTAT PATH_COMMON "/sge_qstat"
+#define PATH_RUN "run"
+#define PATH_MASTER_SOCKET PATH_RUN "/master.sock"
+#define PATH_MASTER_LOCK PATH_RUN "/master.pid"
+#define PATH_EXECD_SOCKET PATH_RUN "/execd.sock"
+#define PATH_EXECD_LOCK PATH_RUN "/execd.pid"
+#define PATH_LOG "log"
+#define PATH_MASTER_LOG PATH_LOG "/droverd.log"
+#define PATH_EXECD_LOG PATH_LOG "/drover-execd.log"
+#define PATH_SPOOL "spool"
+#define PATH_STORE "store"
+#define PATH_TMP "tmp"
+
+enum install_directory {
+    INSTALL_COMMANDS,
+    INSTALL_DAEMONS,
+    INSTALL_HELPERS,
+    INSTALL_PLUGINS,
+};
+
+/* The caller frees every result. */
+
+/* `name` inside `directory`, or `name` itself if that is absolute. */
+char *path_join(const char *directory, const char *name) NEVER_NULL;
+/* `path`, taken from the working directory if it is relative. */
+char *path_absolute(const char *path) NEVER_NULL;
+
+/* The cluster to talk to: $DROVER_ROOT, else ~/.drover if that exists, else the system's. */
+char *cluster_root(void) NEVER_NULL;
+/* The cluster to create: $DROVER_ROOT, else the system's for root and ~/.drover for others. */
+char *cluster_root_to_create(void) NEVER_NULL;
+/* The name that this host has in the cluster at `root`. NULL, with an error, if that is none. */
+char *cluster_host_name(const char *root, struct drover_error *err);
+
+/* An installed directory. It is found from the running program, so the tree can be moved. */
+char *install_directory(enum install_directory which) NEVER_NULL;
+/* A file in one. */
+char *install_file(enum install_directory which, const char *name) NEVER_NULL;
+
+#endif
