@@ -1,0 +1,55 @@
+#include "model/event.h"
+
+#include <string.h>
+
+const char *const event_type_names[] = {
+    [EVENT_NONE] = "none",
+    [EVENT_SUBMITTED] = "submitted",
+    [EVENT_ALTERED] = "altered",
+    [EVENT_HELD] = "held",
+    [EVENT_RELEASED] = "released",
+    [EVENT_STARTED] = "started",
+    [EVENT_SUSPENDED] = "suspended",
+    [EVENT_RESUMED] = "resumed",
+    [EVENT_KILLING] = "killing",
+    [EVENT_REQUEUING] = "requeuing",
+    [EVENT_ENDED] = "ended",
+    [EVENT_REQUEUED] = "requeued",
+    [EVENT_ERRED] = "erred",
+    [EVENT_CLEARED] = "cleared",
+    [EVENT_DELETED] = "deleted",
+    [EVENT_FINISHED] = "finished",
+    [EVENT_QUEUE_DISABLED] = "queue_disabled",
+    [EVENT_QUEUE_ENABLED] = "queue_enabled",
+    [EVENT_QUEUE_SUSPENDED] = "queue_suspended",
+    [EVENT_QUEUE_RESUMED] = "queue_resumed",
+    [EVENT_CONFIGURED] = "configured",
+    NULL,
+};
+
+#define RECORD struct event
+SCHEMA(event, FIELD(1, seq), MOMENT(2, time), CHOICE(3, type, event_type_names), FIELD(4, job),
+       FIELD(5, name), FIELD(6, owner), FIELD(7, array), NESTED(8, tasks, task_range_schema),
+       FIELD(9, actor), FIELD(10, queue), FIELD(11, host), FIELD(12, holds), FIELD(13, reason),
+       NESTED(14, result, step_result_schema), FIELD(15, mail_to));
+#undef RECORD
+
+bool event_deserves_mail(const struct event *event, const char *when)
+{
+    if (!when)
+        return false;
+    switch (event->type) {
+    case EVENT_STARTED:
+        return strchr(when, 'b');
+    case EVENT_SUSPENDED:
+        return strchr(when, 's');
+    case EVENT_ENDED:
+        return strchr(when, 'e') || (event->result.failed && strchr(when, 'a'));
+    case EVENT_ERRED:
+        return strchr(when, 'a');
+    case EVENT_REQUEUED:
+        return event->result.start_time && strchr(when, 'a');
+    default:
+        return false;
+    }
+}

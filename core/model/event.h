@@ -1,0 +1,56 @@
+/* Events: every change to the cluster's state, numbered in the order that it happened. */
+#ifndef DROVER_MODEL_EVENT_H
+#define DROVER_MODEL_EVENT_H
+
+#include "model/run.h"
+
+/* These values are stored, and so are fixed. */
+enum event_type {
+    EVENT_NONE,
+    EVENT_SUBMITTED,
+    EVENT_ALTERED,
+    EVENT_HELD,
+    EVENT_RELEASED,
+    EVENT_STARTED,
+    EVENT_SUSPENDED,
+    EVENT_RESUMED,
+    EVENT_KILLING,   /* a running task is to be killed, and will then end */
+    EVENT_REQUEUING, /* a running task is to be killed, and will then wait again */
+    EVENT_ENDED,     /* a run ended, and with it the task */
+    EVENT_REQUEUED,  /* a run ended, and the task waits again */
+    EVENT_ERRED,     /* a run ended, and the task waits in the error state */
+    EVENT_CLEARED,   /* tasks left the error state */
+    EVENT_DELETED,   /* waiting tasks were removed */
+    EVENT_FINISHED,  /* the job has no task left */
+    EVENT_QUEUE_DISABLED,
+    EVENT_QUEUE_ENABLED,
+    EVENT_QUEUE_SUSPENDED,
+    EVENT_QUEUE_RESUMED,
+    EVENT_CONFIGURED,
+};
+
+struct event {
+    int64_t seq;
+    int64_t time;
+    int64_t type; /* enum event_type */
+    int64_t job;
+    char *name;
+    char *owner;
+    bool array;
+    struct task_range tasks;
+    char *actor; /* who asked for it */
+    char *queue;
+    char *host;
+    int64_t holds;             /* enum task_flag: those set or released */
+    char *reason;              /* for people to read */
+    struct step_result result; /* of the run that ended */
+    char *mail_to;             /* if the owner asked for mail about this: addresses and commas */
+};
+
+extern const struct schema event_schema;
+extern const char *const event_type_names[];
+
+/* Whether a job that was submitted with `-m WHEN` wants mail about the event. */
+bool event_deserves_mail(const struct event *event, const char *when);
+
+#endif

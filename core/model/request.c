@@ -1,0 +1,145 @@
+#include "model/request.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "model/pattern.h"
+
+#define RECORD struct request
+SCHEMA(request, LIST(1, hard, setting_schema), LIST(2, soft, setting_schema), FIELD(3, hard_queues),
+       FIELD(4, soft_queues), FIELD(5, pe), FIELD(6, min_slots), FIELD(7, max_slots),
+       FIELD(8, reserve));
+#undef RECORD
+
+static bool slots_are_valid(int64_t min, int64_t max)
+{
+    return min >= 1 && min <= max && max <= SLOTS_MAX;
+}
+
+int request_parse_slots(struct request *request, const char *text, struct drover_error *err)
+{
+    const char *dash = strchr(text, '-');
+    char *low = xmemdup(text, strcspn(text, "-"));
+    const char *high = dash ? dash + 1 : text;
+    int64_t min = 1;
+    int64_t max = SLOTS_MAX;
+    bool valid = (*low || *high) && (!*low || parse_integer(low, 1, SLOTS_MAX, &min, err) == 0) &&
+                 (!*high || parse_integer(high, 1, SLOTS_MAX, &max, err) == 0);
+    free(low);
+    if (!valid || !slots_are_valid(min, max))
+        return INVALID(err, "\"%s\" is not a number of slots; write one such as 4 or 2-8", text);
+    request->min_slots = min;
+    request->max_slots = max;
+    return 0;
+}
+
+struct label request_format_slots(const struct request *request)
+{
+    if (request->min_slots == request->max_slots)
+        return label_format("%" PRId64, request->min_slots);
+    return label_format("%" PRId64 "-%" PRId64, request->min_slots, request->max_slots);
+}
+
+int64_t request_slots(const struct request *request)
+{
+    return request->pe ? request->min_slots : 1;
+}
+
+int request_parse_item(const struct resources *resources, const struct setting *item,
+                       const struct resource **resource, struct value *value,
+                       struct drover_error *err)
+{
+    const struct resource *found = resources_find(resources, item->name);
+    if (!found)
+        return INVALID(err, "unknown resource \"%s\"; qconf -sc lists the known ones", item->name);
+    if (found == &resources->items[RESOURCE_SLOTS])
+        return INVALID(err, "\"slots\" cannot be requested with -l; use -pe smp N");
+    if (!found->requestable)
+        return INVALID(err, "resource \"%s\" cannot be requested", item->name);
+    if (!item->value && found->type != RESOURCE_BOOL)
+        return INVALID(err, "resource \"%s\" needs a value; write %s=VALUE", item->name,
+                       item->name);
+    if (resource_parse(found, text_or(item->value, "true"), value, err) < 0)
+        return FAIL_IN(err, "%s", item->name);
+    *resource = found;
+    return 0;
+}
+
+static int normalise_items(struct settings *items, const struct resources *resources,
+                           struct drover_error *err)
+{
+    struct settings normal = { 0 };
+    ARRAY_EACH(item, items) {
+        const struct resource *resource;
+        struct value value;
+        if (request_parse_item(resources, item, &resource, &value, err) < 0) {
+            settings_clear(&normal);
+            return -1;
+        }
+        if (resource->type == RESOURCE_TIME && isfinite(value.number))
+            settings_put(&normal, resource->name, label_format("%.15g", value.number).text);
+        else
+            settings_put(&normal, resource->name, text_or(item->value, "TRUE"));
+        free(value.text);
+    }
+    settings_clear(items);
+    *items = normal;
+    return 0;
+}
+
+int request_normalise(struct request *request, const struct resources *resources,
+                      struct drover_error *err)
+{
+    size_t items = request->hard.count + request->soft.count + request->hard_queues.count +
+                   request->soft_queues.count;
+    if (items > REQUEST_MAX_ITEMS)
+        return INVALID(err, "a job may name at most %d resources and queues", REQUEST_MAX_ITEMS);
+    if (!request->pe)
+        request->min_slots = request->max_slots = 0;
+    else if (!slots_are_valid(request->min_slots, request->max_slots))
+        return INVALID(err, "the number of slots is out of range");
+    else if (pattern_check(request->pe, err) < 0)
+        return FAIL_IN(err, "-pe");
+    if (normalise_items(&request->hard, resources, err) < 0)
+        return -1;
+    return normalise_items(&request->soft, resources, err);
+}
+
+double request_limit(const struct request *request, enum resource_index limit)
+{
+    const struct resource *resource = &builtin_resources.items[limit];
+    const char *text = settings_get(&request->hard, resource->name);
+    struct value value;
+    struct drover_error ignored;
+    return text && resource_parse(resource, text, &value, &ignored) == 0 ? value.number : INFINITY;
+}
+
+static void add_options(struct texts *words, const struct texts *queues,
+                        const struct settings *resources)
+{
+    if (queues->count) {
+        texts_add(words, "-q");
+        texts_adopt(words, texts_join(queues, ","));
+    }
+    if (resources->count) {
+        texts_add(words, "-l");
+        texts_adopt(words, settings_format(resources));
+    }
+}
+
+char *request_format(const struct request *request)
+{
+    struct texts words = { 0 };
+    add_options(&words, &request->hard_queues, &request->hard);
+    if (request->pe)
+        texts_adopt(&words, xformat("-pe %s %s", request->pe, request_format_slots(request).text));
+    if (request->reserve)
+        texts_add(&words, "-R y");
+    if (request->soft_queues.count || request->soft.count)
+        texts_add(&words, "-soft");
+    add_options(&words, &request->soft_queues, &request->soft);
+    char *text = words.count ? texts_join(&words, " ") : NULL;
+    texts_clear(&words);
+    return text;
+}

@@ -1,0 +1,50 @@
+/* What a job asks for: everything that decides where it can run. Every front end builds this. */
+#ifndef DROVER_MODEL_REQUEST_H
+#define DROVER_MODEL_REQUEST_H
+
+#include "model/resource.h"
+#include "model/setting.h"
+
+#define SLOTS_MAX INT64_C(9999999)
+
+enum {
+    REQUEST_MAX_ITEMS = 256
+};
+
+struct request {
+    struct settings hard;     /* -l */
+    struct settings soft;     /* -soft -l */
+    struct texts hard_queues; /* -q, as patterns */
+    struct texts soft_queues;
+    char *pe; /* a pattern; NULL for a serial job */
+    int64_t min_slots;
+    int64_t max_slots;
+    bool reserve; /* -R y */
+};
+
+extern const struct schema request_schema;
+
+/* Reads "N", "A-B", "-B" or "A-" into the request's slots. */
+int request_parse_slots(struct request *request, const char *text, struct drover_error *err);
+/* "2" or "2-4". */
+struct label request_format_slots(const struct request *request);
+/* The fewest slots that will do. */
+int64_t request_slots(const struct request *request);
+
+/*
+ * Checks one requested resource. On success `*resource` is its definition, and the caller frees
+ * `value->text`.
+ */
+int request_parse_item(const struct resources *resources, const struct setting *item,
+                       const struct resource **resource, struct value *value,
+                       struct drover_error *err);
+/* Checks a request, spells resources by their full names, once each, and puts times in seconds. */
+int request_normalise(struct request *request, const struct resources *resources,
+                      struct drover_error *err);
+/* The limit that a normalised request sets; INFINITY if it sets none. */
+double request_limit(const struct request *request, enum resource_index limit);
+/* The request as qsub options, Grid Engine's "category"; NULL if it is empty. The caller frees it.
+ */
+char *request_format(const struct request *request);
+
+#endif
