@@ -1,0 +1,141 @@
+#include "loader/loader.h"
+
+#include <dlfcn.h>
+#include <ltdl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/paths.h"
+#include "base/text.h"
+
+#define TABLE_SYMBOL "drover_plugin"
+
+static PRINTF_LIKE(2) int fail(struct drover_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+    err->code = DROVER_ERROR_FAILED;
+    return -1;
+}
+
+const struct drover_services core_services = {
+    .size = sizeof core_services,
+    .log = log_line,
+    .fail = fail,
+};
+
+static const char *kind_name(uint32_t kind)
+{
+    static const char *const names[] = {
+        [DROVER_KIND_POLICY] = "policy",     [DROVER_KIND_SENSOR] = "sensor",
+        [DROVER_KIND_EXECUTOR] = "executor", [DROVER_KIND_STORE] = "store",
+        [DROVER_KIND_OBSERVER] = "observer",
+    };
+    return kind < LENGTH_OF(names) && names[kind] ? names[kind] : "unknown";
+}
+
+/* The absolute path of the plugin, so that libltdl searches nowhere by itself; or NULL. */
+static char *find_file(const char *name, struct drover_error *err)
+{
+    struct texts directories = { 0 };
+    texts_split(&directories, text_or(getenv("DROVER_PLUGIN_PATH"), ""), ":");
+    texts_adopt(&directories, install_directory(INSTALL_PLUGINS));
+    char *path = NULL;
+    ARRAY_EACH(directory, &directories) {
+        path = xformat("%s/%s.so", *directory, name);
+        if (path[0] == '/' && access(path, F_OK) == 0)
+            break;
+        text_replace(&path, NULL);
+    }
+    if (!path) {
+        char *searched = texts_join(&directories, ", ");
+        error_set(err, DROVER_ERROR_NOT_FOUND,
+                  "there is no plugin %s.so in %s; install it, or set DROVER_PLUGIN_PATH to its "
+                  "absolute directory",
+                  name, searched);
+        free(searched);
+    }
+    texts_clear(&directories);
+    return path;
+}
+
+/* libltdl says "file not found" whatever went wrong, so the dynamic linker is asked directly. */
+static int explain_failure(const char *path, struct drover_error *err)
+{
+    void *library = dlopen(path, RTLD_NOW);
+    error_set(err, DROVER_ERROR_FAILED, "cannot load %s: %s", path,
+              library ? lt_dlerror() : dlerror());
+    if (library)
+        dlclose(library);
+    return -1;
+}
+
+static bool has_required_operations(const struct plugin *plugin)
+{
+    const struct drover_executor_ops *executor = &plugin->ops.executor;
+    const struct drover_store_ops *store = &plugin->ops.store;
+    switch (plugin->ops.head.kind) {
+    case DROVER_KIND_POLICY:
+        return plugin->ops.policy.create;
+    case DROVER_KIND_SENSOR:
+        return plugin->ops.sensor.sample;
+    case DROVER_KIND_EXECUTOR:
+        return executor->prepare && executor->start && executor->signal && executor->suspend &&
+               executor->resume && executor->usage && executor->clean_up;
+    case DROVER_KIND_STORE:
+        return store->open && store->close && store->commit && store->read_rows &&
+               store->read_blob && store->read_log;
+    default:
+        return plugin->ops.observer.observe;
+    }
+}
+
+static int read_table(struct plugin *plugin, const char *path, enum drover_plugin_kind kind,
+                      struct drover_error *err)
+{
+    const struct drover_plugin_head *head = lt_dlsym(plugin->library, TABLE_SYMBOL);
+    if (!head)
+        return FAIL(err, "%s exports no " TABLE_SYMBOL "; define it with DROVER_EXPORT", path);
+    if (head->abi != DROVER_ABI_VERSION)
+        return FAIL(err, "%s is built for plugin ABI %u, not %d; rebuild it against these headers",
+                    path, head->abi, DROVER_ABI_VERSION);
+    if (head->kind != kind)
+        return FAIL(err, "%s is a plugin of kind %s, not %s", path, kind_name(head->kind),
+                    kind_name(kind));
+    memcpy(&plugin->ops, head, MIN(head->size, sizeof plugin->ops));
+    if (head->size < sizeof *head || !has_required_operations(plugin))
+        return FAIL(err, "%s lacks an operation that drover/%s.h requires", path, kind_name(kind));
+    return 0;
+}
+
+struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind, struct drover_error *err)
+{
+    char *path = find_file(name, err);
+    if (!path)
+        return NULL;
+    struct plugin *plugin = xalloc(sizeof *plugin);
+    lt_dlinit();
+    plugin->library = lt_dlopen(path);
+    int status = plugin->library ? read_table(plugin, path, kind, err) : explain_failure(path, err);
+    free(path);
+    if (status == 0)
+        return plugin;
+    plugin_unload(plugin);
+    return NULL;
+}
+
+void plugin_unload(struct plugin *plugin)
+{
+    if (!plugin)
+        return;
+    if (plugin->library)
+        lt_dlclose(plugin->library);
+    lt_dlexit();
+    free(plugin);
+}

@@ -1,0 +1,38 @@
+/* Loads plugins through libltdl, which has no locks: use this from one thread only. */
+#ifndef DROVER_LOADER_LOADER_H
+#define DROVER_LOADER_LOADER_H
+
+#include <drover/executor.h>
+#include <drover/observer.h>
+#include <drover/policy.h>
+#include <drover/sensor.h>
+#include <drover/store.h>
+
+#include "base/error.h"
+
+struct plugin {
+    void *library;
+    /* A copy of the plugin's table. Operations that it is too old to have are NULL. */
+    union {
+        struct drover_plugin_head head;
+        struct drover_policy_ops policy;
+        struct drover_sensor_ops sensor;
+        struct drover_executor_ops executor;
+        struct drover_store_ops store;
+        struct drover_observer_ops observer;
+    } ops;
+};
+
+/* The services that plugins of every kind get. */
+extern const struct drover_services core_services;
+
+/*
+ * Loads NAME.so from the first directory that has it: those in $DROVER_PLUGIN_PATH, then the
+ * installed one. Returns NULL on failure, with the real cause.
+ */
+struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind,
+                           struct drover_error *err);
+/* Accepts NULL. */
+void plugin_unload(struct plugin *plugin);
+
+#endif

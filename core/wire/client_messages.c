@@ -1,0 +1,98 @@
+#include "wire/client_messages.h"
+
+#define RECORD struct submission
+SCHEMA(submission, REQUIRED(1, token), NESTED(2, spec, job_spec_schema), FIELD(3, script),
+       FIELD(4, environment), FIELD(5, holds), FIELD(6, verification));
+#undef RECORD
+
+#define RECORD struct alteration
+SCHEMA(alteration, FIELD(1, job), FIELD(2, version), NESTED(3, spec, job_spec_schema),
+       FIELD(4, environment), FIELD(5, verification));
+#undef RECORD
+
+#define RECORD struct receipt
+SCHEMA(receipt, FIELD(1, job), FIELD(2, warnings));
+#undef RECORD
+
+#define RECORD struct target
+SCHEMA(target, FIELD(1, job), FIELD(2, name), NESTED(3, tasks, task_range_schema));
+#undef RECORD
+
+#define RECORD struct selection
+SCHEMA(selection, LIST(1, targets, target_schema), FIELD(2, users));
+#undef RECORD
+
+#define RECORD struct job_control
+SCHEMA(job_control, FIELD(1, action), NESTED(2, selection, selection_schema), FIELD(3, holds),
+       FIELD(4, force), FIELD(5, queues));
+#undef RECORD
+
+#define RECORD struct queue_control
+SCHEMA(queue_control, FIELD(1, change), FIELD(2, patterns));
+#undef RECORD
+
+#define RECORD struct outcome
+SCHEMA(outcome, FIELD(1, verdict), FIELD(2, job), NESTED(3, tasks, task_range_schema),
+       FIELD(4, name), REQUIRED(5, actor));
+#undef RECORD
+
+#define RECORD struct job_query
+SCHEMA(job_query, NESTED(1, selection, selection_schema), NESTED(2, filter, request_schema),
+       FIELD(3, with_record), FIELD(4, with_script));
+#undef RECORD
+
+#define RECORD struct task_row
+SCHEMA(task_row, FIELD(1, job), REQUIRED(2, name), REQUIRED(3, owner), FIELD(4, project),
+       FIELD(5, priority), FIELD(6, share), MOMENT(7, submit_time), FIELD(8, array),
+       NESTED(9, tasks, task_range_schema), INTERNAL(10, flags), FIELD(11, slots),
+       MOMENT(12, start_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe),
+       NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state));
+#undef RECORD
+
+#define RECORD struct task_error
+SCHEMA(task_error, FIELD(1, task), MOMENT(2, time), REQUIRED(3, reason));
+#undef RECORD
+
+#define RECORD struct job_detail
+SCHEMA(job_detail, NESTED(1, record, job_record_schema), LIST(2, rows, task_row_schema),
+       LIST(3, errors, task_error_schema), FIELD(4, waiting_reasons), FIELD(5, predecessors),
+       FIELD(6, array_predecessors), FIELD(7, successors), FIELD(8, array_successors),
+       INTERNAL(9, disclosed), FIELD(10, environment), FIELD(11, script));
+#undef RECORD
+
+#define RECORD struct offer_row
+SCHEMA(offer_row, REQUIRED(1, name), REQUIRED(2, source), REQUIRED(3, text), FIELD(4, numeric),
+       FIELD(5, number));
+#undef RECORD
+
+#define RECORD struct queue_row
+SCHEMA(queue_row, REQUIRED(1, queue), REQUIRED(2, host), FIELD(3, flags), FIELD(4, slots),
+       FIELD(5, used), FIELD(6, parallel), FIELD(7, alarm), LIST(8, offers, offer_row_schema));
+#undef RECORD
+
+#define RECORD struct host_row
+SCHEMA(host_row, REQUIRED(1, name), FIELD(2, up), LIST(3, offers, offer_row_schema));
+#undef RECORD
+
+#define RECORD struct config_change
+SCHEMA(config_change, REQUIRED(1, kind), REQUIRED(2, name), REQUIRED(3, attribute),
+       REQUIRED(4, value));
+#undef RECORD
+
+#define RECORD struct log_query
+SCHEMA(log_query, FIELD(1, after), FIELD(2, job), FIELD(3, follow));
+#undef RECORD
+
+#define RECORD struct status
+SCHEMA(status, REQUIRED(1, host), FIELD(2, pid), MOMENT(3, start_time), FIELD(4, connected),
+       FIELD(5, fault), FIELD(6, jobs), FIELD(7, running_tasks), FIELD(8, hosts),
+       FIELD(9, hosts_up), FIELD(10, slots), FIELD(11, used_slots), FIELD(12, last_event));
+#undef RECORD
+
+#define RECORD struct ticket_query
+SCHEMA(ticket_query, FIELD(1, job), FIELD(2, task), FIELD(3, host));
+#undef RECORD
+
+#define RECORD struct ticket
+SCHEMA(ticket, FIELD(1, run), FIELD(2, secret));
+#undef RECORD

@@ -1,0 +1,200 @@
+#include "wire/codec.h"
+
+#include <inttypes.h>
+#include <msgpack.h>
+#include <string.h>
+
+#include "wire/precheck.h"
+
+static int append(void *buffer, const char *data, size_t size)
+{
+    buffer_add(buffer, data, size);
+    return 0;
+}
+
+static void pack_text(msgpack_packer *packer, const char *text)
+{
+    size_t length = strlen(text);
+    msgpack_pack_bin(packer, length);
+    msgpack_pack_bin_body(packer, text, length);
+}
+
+static void pack_record(msgpack_packer *packer, const struct schema *schema, const void *record);
+
+static void pack_array(msgpack_packer *packer, const struct field *field,
+                       const struct any_array *array)
+{
+    msgpack_pack_array(packer, array->count);
+    for (size_t i = 0; i < array->count; i++) {
+        if (field->type == FIELD_TEXTS)
+            pack_text(packer, ((char **)array->items)[i]);
+        else if (field->type == FIELD_INTEGERS)
+            msgpack_pack_int64(packer, ((int64_t *)array->items)[i]);
+        else
+            pack_record(packer, field->schema, (char *)array->items + i * field->schema->size);
+    }
+}
+
+static void pack_value(msgpack_packer *packer, const struct field *field, const void *value)
+{
+    const struct bytes *bytes = value;
+    switch (field->type) {
+    case FIELD_BOOLEAN:
+        msgpack_pack_true(packer); /* false is left out */
+        break;
+    case FIELD_INTEGER:
+    case FIELD_MOMENT:
+    case FIELD_CHOICE:
+        msgpack_pack_int64(packer, *(const int64_t *)value);
+        break;
+    case FIELD_REAL:
+        msgpack_pack_double(packer, *(const double *)value);
+        break;
+    case FIELD_TEXT:
+        pack_text(packer, *(char *const *)value);
+        break;
+    case FIELD_BYTES:
+        msgpack_pack_bin(packer, bytes->size);
+        msgpack_pack_bin_body(packer, bytes->data, bytes->size);
+        break;
+    case FIELD_RECORD:
+        pack_record(packer, field->schema, value);
+        break;
+    default:
+        pack_array(packer, field, value);
+        break;
+    }
+}
+
+static void pack_record(msgpack_packer *packer, const struct schema *schema, const void *record)
+{
+    size_t present = 0;
+    for (size_t i = 0; i < schema->field_count; i++)
+        present += !record_field_is_empty(&schema->fields[i], record);
+    msgpack_pack_map(packer, present);
+    for (size_t i = 0; i < schema->field_count; i++) {
+        const struct field *field = &schema->fields[i];
+        if (record_field_is_empty(field, record))
+            continue;
+        msgpack_pack_uint32(packer, field->number);
+        pack_value(packer, field, (const char *)record + field->offset);
+    }
+}
+
+void codec_encode(const struct schema *schema, const void *record, struct buffer *out)
+{
+    msgpack_packer packer;
+    msgpack_packer_init(&packer, out, append);
+    pack_record(&packer, schema, record);
+}
+
+struct bytes codec_encode_bytes(const struct schema *schema, const void *record)
+{
+    struct buffer encoded = { 0 };
+    codec_encode(schema, record, &encoded);
+    return buffer_take_bytes(&encoded);
+}
+
+static bool read_integer(const msgpack_object *object, int64_t *value)
+{
+    *value = object->via.i64;
+    return object->type == MSGPACK_OBJECT_NEGATIVE_INTEGER ||
+           (object->type == MSGPACK_OBJECT_POSITIVE_INTEGER && object->via.u64 <= INT64_MAX);
+}
+
+static bool read_text(const msgpack_object *object, char **text)
+{
+    const msgpack_object_bin *bin = &object->via.bin;
+    if (object->type != MSGPACK_OBJECT_BIN || (bin->size && memchr(bin->ptr, '\0', bin->size)))
+        return false;
+    *text = xmemdup(bin->ptr, bin->size);
+    return true;
+}
+
+static bool read_record(const msgpack_object *object, const struct schema *schema, void *record);
+
+static bool read_item(const msgpack_object *item, const struct field *field, void *array)
+{
+    if (field->type == FIELD_TEXTS)
+        return read_text(item, ARRAY_PUSH((struct texts *)array));
+    if (field->type == FIELD_INTEGERS)
+        return read_integer(item, ARRAY_PUSH((struct integers *)array));
+    return read_record(item, field->schema, records_push(field->schema, array));
+}
+
+static bool read_array(const msgpack_object *object, const struct field *field, void *array)
+{
+    if (object->type != MSGPACK_OBJECT_ARRAY)
+        return false;
+    for (size_t i = 0; i < object->via.array.size; i++)
+        if (!read_item(&object->via.array.ptr[i], field, array))
+            return false;
+    return true;
+}
+
+static bool read_value(const msgpack_object *object, const struct field *field, void *value)
+{
+    switch (field->type) {
+    case FIELD_BOOLEAN:
+        *(bool *)value = object->type == MSGPACK_OBJECT_BOOLEAN && object->via.boolean;
+        return object->type == MSGPACK_OBJECT_BOOLEAN;
+    case FIELD_INTEGER:
+    case FIELD_MOMENT:
+    case FIELD_CHOICE:
+        return read_integer(object, value);
+    case FIELD_REAL:
+        *(double *)value = object->via.f64;
+        return object->type == MSGPACK_OBJECT_FLOAT64;
+    case FIELD_TEXT:
+        return read_text(object, value);
+    case FIELD_BYTES:
+        if (object->type != MSGPACK_OBJECT_BIN)
+            return false;
+        *(struct bytes *)value = bytes_copy(object->via.bin.ptr, object->via.bin.size);
+        return true;
+    case FIELD_RECORD:
+        return read_record(object, field->schema, value);
+    default:
+        return read_array(object, field, value);
+    }
+}
+
+/* Numbers rise in both the map and the table, so one walk pairs them and none can come twice. */
+static bool read_record(const msgpack_object *object, const struct schema *schema, void *record)
+{
+    if (object->type != MSGPACK_OBJECT_MAP)
+        return false;
+    const msgpack_object_kv *entries = object->via.map.ptr;
+    size_t count = object->via.map.size;
+    size_t next = 0;
+    for (size_t i = 0; i < schema->field_count; i++) {
+        const struct field *field = &schema->fields[i];
+        int64_t number = 0;
+        while (next < count && read_integer(&entries[next].key, &number) && number < field->number)
+            next++;
+        if (next < count && number == field->number) {
+            if (!read_value(&entries[next++].val, field, (char *)record + field->offset))
+                return false;
+        } else if (field->required) {
+            return false;
+        }
+    }
+    return true;
+}
+
+int codec_decode(const struct schema *schema, const void *data, size_t size, void *record,
+                 struct drover_error *err)
+{
+    memset(record, 0, schema->size);
+    msgpack_unpacked unpacked;
+    msgpack_unpacked_init(&unpacked);
+    size_t offset = 0;
+    bool valid = precheck_msgpack(data, size) &&
+                 msgpack_unpack_next(&unpacked, data, size, &offset) == MSGPACK_UNPACK_SUCCESS &&
+                 read_record(&unpacked.data, schema, record);
+    msgpack_unpacked_destroy(&unpacked);
+    if (valid)
+        return 0;
+    record_clear(schema, record);
+    return INVALID(err, "a record is malformed");
+}

@@ -1,0 +1,64 @@
+#include "wire/host_messages.h"
+
+#define RECORD struct hello
+SCHEMA(hello, REQUIRED(1, host), REQUIRED(2, boot_id), FIELD(3, runs));
+#undef RECORD
+
+#define RECORD struct welcome
+SCHEMA(welcome, FIELD(1, epoch), REQUIRED(2, executor), FIELD(3, sensors),
+       FIELD(4, load_report_seconds));
+#undef RECORD
+
+#define RECORD struct load_report
+SCHEMA(load_report, LIST(1, values, load_value_schema));
+#undef RECORD
+
+#define RECORD struct limit
+SCHEMA(limit, REQUIRED(1, name), FIELD(2, value));
+#undef RECORD
+
+#define RECORD struct login
+SCHEMA(login, FIELD(1, name), FIELD(2, uid), FIELD(3, gid), FIELD(4, groups), FIELD(5, home),
+       FIELD(6, shell));
+#undef RECORD
+
+#define RECORD struct start
+SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), FIELD(5, restarted),
+       NESTED(6, job, job_record_schema), FIELD(7, script), FIELD(8, environment),
+       NESTED(9, allocation, allocation_schema), LIST(10, limits, limit_schema),
+       REQUIRED(11, shell), FIELD(12, ignore_hash_bang), REQUIRED(13, tmpdir),
+       FIELD(14, notify_seconds), FIELD(15, arch), NESTED(16, login, login_schema));
+#undef RECORD
+
+#define RECORD struct order
+SCHEMA(order, FIELD(1, run), FIELD(2, suspended), FIELD(3, kill_reason), FIELD(4, urgent));
+#undef RECORD
+
+#define RECORD struct usage_report
+SCHEMA(usage_report, FIELD(1, run), NESTED(2, usage, usage_schema));
+#undef RECORD
+
+#define RECORD struct run_reference
+SCHEMA(run_reference, FIELD(1, run));
+#undef RECORD
+
+#define RECORD struct begun
+SCHEMA(begun, MOMENT(1, time), FIELD(2, uid), FIELD(3, gid), REQUIRED(4, tmpdir));
+#undef RECORD
+
+#define RECORD struct window
+SCHEMA(window, FIELD(1, rows), FIELD(2, columns));
+#undef RECORD
+
+#define RECORD struct attachment
+SCHEMA(attachment, FIELD(1, run), FIELD(2, secret), FIELD(3, pty), NESTED(4, window, window_schema),
+       FIELD(5, command), FIELD(6, no_shell), FIELD(7, environment), FIELD(8, directory));
+#undef RECORD
+
+#define RECORD struct stream_data
+SCHEMA(stream_data, FIELD(1, stream), FIELD(2, data));
+#undef RECORD
+
+#define RECORD struct stream_number
+SCHEMA(stream_number, FIELD(1, number));
+#undef RECORD

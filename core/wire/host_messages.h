@@ -1,0 +1,124 @@
+/* The bodies of the messages between master, execd, shepherd and qrsh. */
+#ifndef DROVER_WIRE_HOST_MESSAGES_H
+#define DROVER_WIRE_HOST_MESSAGES_H
+
+#include "model/job.h"
+#include "model/run.h"
+
+/* An execd's first message. */
+struct hello {
+    char *host;
+    char *boot_id;
+    struct integers runs; /* all in its spool, ended or not */
+};
+
+/* The master's answer, which it sends again whenever the configuration changes. */
+struct welcome {
+    int64_t epoch;
+    char *executor;
+    struct texts sensors;
+    double load_report_seconds;
+};
+
+/* The first one after WELCOME opens the host for jobs. */
+struct load_report {
+    struct load_values values;
+};
+
+struct limit {
+    char *name; /* such as "h_vmem" */
+    double value;
+};
+
+/* A user as the execution host knows them. */
+struct login {
+    char *name;
+    int64_t uid;
+    int64_t gid;
+    struct integers groups;
+    char *home;
+    char *shell;
+};
+
+/* All that a shepherd needs. The master may send it twice; the run's number gives that away. */
+struct start {
+    int64_t run;
+    int64_t epoch;
+    int64_t task;
+    int64_t ticket;
+    bool restarted;
+    struct job_record job;
+    struct bytes script;
+    struct bytes environment;
+    struct allocation allocation;
+    ARRAY_OF(struct limit) limits; /* for this host, already multiplied by its slots */
+    char *shell;                   /* the queue's */
+    bool ignore_hash_bang;
+    char *tmpdir;
+    double notify_seconds;
+    char *arch;
+    struct login login; /* added by the execd */
+};
+
+/* The state that a run should be in. Hearing it twice does no harm. */
+struct order {
+    int64_t run;
+    bool suspended;
+    char *kill_reason; /* NULL to let it live */
+    bool urgent;       /* skip the grace of -notify */
+};
+
+struct usage_report {
+    int64_t run;
+    struct usage usage;
+};
+
+struct run_reference {
+    int64_t run;
+};
+
+/* The mark that a shepherd leaves in the spool before it starts anything. */
+struct begun {
+    int64_t time;
+    int64_t uid;
+    int64_t gid;
+    char *tmpdir;
+};
+
+struct window {
+    int64_t rows;
+    int64_t columns;
+};
+
+/* Asks for the streams of an interactive job, or for a new step. The reply is DONE or FAILED. */
+struct attachment {
+    int64_t run;
+    int64_t secret;
+    bool pty;
+    struct window window;
+    struct texts command; /* of a new step; the rest, too, is only for that */
+    bool no_shell;
+    struct bytes environment;
+    char *directory;
+};
+
+/* A client sends input only while less than this much awaits CREDIT, so signals always pass. */
+enum {
+    STREAM_WINDOW = 256 * 1024,
+    STREAM_CHUNK = 64 * 1024
+};
+
+struct stream_data {
+    int64_t stream;    /* 0, 1 or 2 */
+    struct bytes data; /* empty at the end of input */
+};
+
+struct stream_number {
+    int64_t number;
+};
+
+extern const struct schema hello_schema, welcome_schema, load_report_schema, login_schema,
+    start_schema, order_schema, usage_report_schema, run_reference_schema, begun_schema,
+    window_schema, attachment_schema, stream_data_schema, stream_number_schema;
+
+#endif

@@ -1,0 +1,101 @@
+/*
+ * Messages. A frame is the body's length (4 bytes), the protocol version (2) and the type (2), all
+ * big-endian, and then the body, a record. The version changes only if old peers could not cope by
+ * skipping what they do not know.
+ *
+ * A client sends one request at a time. It gets any number of replies, and then DONE or FAILED.
+ */
+#ifndef DROVER_WIRE_MESSAGE_H
+#define DROVER_WIRE_MESSAGE_H
+
+#include "wire/client_messages.h"
+#include "wire/host_messages.h"
+
+#define MESSAGE_MAX_SIZE (16 * MIB)
+
+enum {
+    PROTOCOL_VERSION = 1,
+    FRAME_HEADER_SIZE = 8
+};
+
+/* Number, name, and the schema of the body. Numbers are never changed or used again. */
+#define MESSAGE_TYPES(X)                                           \
+    X(1, DONE, nothing)                                            \
+    X(2, FAILED, refusal)                                          \
+    /* From a client to the master, each followed by its reply. */ \
+    X(10, SUBMIT, submission)                                      \
+    X(11, RECEIPT, receipt)                                        \
+    X(12, ALTER, alteration)                                       \
+    X(13, CONTROL_JOBS, job_control)                               \
+    X(14, CONTROL_QUEUES, queue_control)                           \
+    X(15, OUTCOME, outcome)                                        \
+    X(16, LIST_JOBS, job_query)                                    \
+    X(17, TASK_ROW, task_row)                                      \
+    X(18, DESCRIBE_JOBS, job_query)                                \
+    X(19, JOB_DETAIL, job_detail)                                  \
+    X(20, LIST_QUEUES, request)                                    \
+    X(21, QUEUE_ROW, queue_row)                                    \
+    X(22, LIST_HOSTS, request)                                     \
+    X(23, HOST_ROW, host_row)                                      \
+    X(24, GET_CONFIG, nothing)                                     \
+    X(25, CONFIG, config)                                          \
+    X(26, SET_CONFIG, config_change)                               \
+    X(27, READ_HISTORY, log_query)                                 \
+    X(28, ACCOUNTING, accounting)                                  \
+    X(29, READ_EVENTS, log_query)                                  \
+    X(30, EVENT, event)                                            \
+    X(31, GET_STATUS, nothing)                                     \
+    X(32, STATUS, status)                                          \
+    X(33, GET_TICKET, ticket_query)                                \
+    X(34, TICKET, ticket)                                          \
+    /* Between master, execd and shepherd. */                      \
+    X(50, HELLO, hello)                                            \
+    X(51, WELCOME, welcome)                                        \
+    X(52, LOAD, load_report)                                       \
+    X(53, START, start)                                            \
+    X(54, ORDER, order)                                            \
+    X(55, USAGE, usage_report)                                     \
+    X(56, RESULT, run_result)                                      \
+    X(57, FORGET, run_reference)                                   \
+    X(58, ADOPT, run_reference)                                    \
+    X(59, BEGUN, begun)                                            \
+    X(60, SAMPLE, nothing)                                         \
+    X(61, FORK, nothing)                                           \
+    /* Between qrsh and a shepherd. */                             \
+    X(70, ATTACH, attachment)                                      \
+    X(71, DATA, stream_data)                                       \
+    X(72, CREDIT, stream_number)                                   \
+    X(73, SIGNAL, stream_number)                                   \
+    X(74, RESIZE, window)                                          \
+    X(75, EXITED, step_result)
+
+enum message_type {
+#define X(number, name, body) MESSAGE_##name = (number),
+    MESSAGE_TYPES(X)
+#undef X
+};
+
+struct message {
+    enum message_type type;
+    void *body; /* a record of the type's schema; NULL if the type is unknown */
+};
+
+/* The schema of a type's body, or NULL. */
+const struct schema *message_schema(enum message_type type);
+/* Appends a frame. `body` may be NULL for a type that carries nothing. */
+void message_encode(struct buffer *out, enum message_type type, const void *body);
+/* Appends a FAILED frame. */
+void message_encode_error(struct buffer *out, const struct drover_error *err);
+/* Appends a frame around a body that is encoded already. */
+void message_encode_raw(struct buffer *out, enum message_type type, const void *body, size_t size);
+/*
+ * Decodes the frame that starts at `*offset`, and moves that past it. Returns 1, 0 if the frame is
+ * not complete yet, or -1. The caller clears the message.
+ */
+int message_decode(const struct buffer *in, size_t *offset, struct message *message,
+                   struct drover_error *err);
+/* Turns a FAILED message into an error, and returns -1. */
+int message_to_error(const struct message *message, struct drover_error *err);
+void message_clear(struct message *message);
+
+#endif

@@ -1,0 +1,126 @@
+#include "wire/spool.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/paths.h"
+
+#define SPOOL_RECORD "record"
+#define DIRECTORY_MODE 0711
+#define RECORD_MODE 0600
+
+char *spool_path(const char *root, int64_t run, const char *name)
+{
+    return xformat("%s/" PATH_SPOOL "/%" PRId64 "%s%s", root, run, name ? "/" : "",
+                   text_or(name, ""));
+}
+
+int spool_list(const char *root, struct integers *runs, struct drover_error *err)
+{
+    char *path = path_join(root, PATH_SPOOL);
+    DIR *directory = opendir(path);
+    int status = directory ? 0 : FAIL(err, "cannot read %s: %m", path);
+    free(path);
+    if (!directory)
+        return status;
+    for (struct dirent *entry; (entry = readdir(directory));) {
+        int64_t run;
+        struct drover_error ignored;
+        if (parse_integer(entry->d_name, 1, INT64_MAX, &run, &ignored) == 0)
+            *ARRAY_PUSH(runs) = run;
+    }
+    closedir(directory);
+    return 0;
+}
+
+int spool_claim(const char *root, int64_t run, struct drover_error *err)
+{
+    char *directory = spool_path(root, run, NULL);
+    char *path = spool_path(root, run, SPOOL_RECORD);
+    int fd = -1;
+    if (mkdir(directory, DIRECTORY_MODE) == 0)
+        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, RECORD_MODE);
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0) {
+        error_set(err, DROVER_ERROR_FAILED, "cannot create %s: %m", path);
+        close_fd(&fd);
+    }
+    free(path);
+    free(directory);
+    return fd;
+}
+
+int spool_append(int record, enum message_type type, const void *body, struct drover_error *err)
+{
+    struct buffer frame = { 0 };
+    message_encode(&frame, type, body);
+    int status = write_all(record, frame.data, frame.size) < 0
+                     ? FAIL(err, "cannot write to the spool: %m")
+                     : 0;
+    buffer_clear(&frame);
+    return status;
+}
+
+static enum spool_state parse_record(const struct buffer *bytes, struct spool_contents *contents)
+{
+    /* Even a mark that cannot be read may mean that the job was started. */
+    enum spool_state state = bytes->size ? SPOOL_ABANDONED : SPOOL_UNUSED;
+    struct message message;
+    struct drover_error ignored;
+    for (size_t offset = 0;
+         state != SPOOL_FINISHED && message_decode(bytes, &offset, &message, &ignored) > 0;) {
+        if (message.type == MESSAGE_BEGUN && !contents->begun.tmpdir)
+            record_copy(&begun_schema, &contents->begun, message.body);
+        if (message.type == MESSAGE_RESULT) {
+            record_copy(&run_result_schema, &contents->result, message.body);
+            state = SPOOL_FINISHED;
+        }
+        message_clear(&message);
+    }
+    return state;
+}
+
+enum spool_state spool_inspect(const char *root, int64_t run, struct spool_contents *contents)
+{
+    *contents = (struct spool_contents){ 0 };
+    char *path = spool_path(root, run, SPOOL_RECORD);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool missing = fd < 0 && (errno == ENOENT || errno == ENOTDIR);
+    free(path);
+
+    /* Whatever cannot be found out now counts as in use, and is asked again later. */
+    enum spool_state state = missing ? SPOOL_UNUSED : SPOOL_IN_USE;
+    struct buffer bytes = { 0 };
+    if (fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) == 0 && read_all(fd, MESSAGE_MAX_SIZE, &bytes) == 0)
+        state = parse_record(&bytes, contents);
+    buffer_clear(&bytes);
+    close_fd(&fd);
+    return state;
+}
+
+void spool_contents_clear(struct spool_contents *contents)
+{
+    record_clear(&begun_schema, &contents->begun);
+    record_clear(&run_result_schema, &contents->result);
+}
+
+void spool_remove(const char *root, int64_t run)
+{
+    static const char *const files[] = { SPOOL_SCRIPT, SPOOL_HOSTFILE, SPOOL_RECORD };
+    for (size_t i = 0; i < LENGTH_OF(files); i++) {
+        char *path = spool_path(root, run, files[i]);
+        unlink(path);
+        free(path);
+    }
+    char *directory = spool_path(root, run, NULL);
+    if (rmdir(directory) < 0 && errno != ENOENT)
+        log_warning("cannot remove %s: %m", directory);
+    free(directory);
+}

@@ -1,0 +1,43 @@
+/*
+ * A host's spool: what the execd and a shepherd tell each other through the file system, so that
+ * either can die at any moment.
+ *
+ * Each run has a directory with a record in it. The execd creates and locks the record, and hands
+ * it to the shepherd, so the lock is held for exactly as long as a shepherd may live. The shepherd
+ * appends BEGUN before it starts anything, and RESULT at the end. Nothing is synced: while the
+ * kernel runs, its cache tells the truth, and the master recognises a reboot by the boot id.
+ */
+#ifndef DROVER_WIRE_SPOOL_H
+#define DROVER_WIRE_SPOOL_H
+
+#include "wire/message.h"
+
+#define SPOOL_SCRIPT "script"
+#define SPOOL_HOSTFILE "pe_hostfile"
+
+enum spool_state {
+    SPOOL_IN_USE,    /* a shepherd has it */
+    SPOOL_UNUSED,    /* the job was never started, and now never will be */
+    SPOOL_ABANDONED, /* the shepherd died after BEGUN */
+    SPOOL_FINISHED,
+};
+
+/* What a record holds. */
+struct spool_contents {
+    struct begun begun;
+    struct run_result result;
+};
+
+/* A run's directory, or a file in it. The caller frees the result. */
+char *spool_path(const char *root, int64_t run, const char *name) NEVER_NULL;
+/* The runs that have a directory. */
+int spool_list(const char *root, struct integers *runs, struct drover_error *err);
+/* Creates a run's directory and record. Returns the record's locked descriptor, or -1. */
+int spool_claim(const char *root, int64_t run, struct drover_error *err);
+int spool_append(int record, enum message_type type, const void *body, struct drover_error *err);
+/* Reads a record. The caller clears the contents. */
+enum spool_state spool_inspect(const char *root, int64_t run, struct spool_contents *contents);
+void spool_contents_clear(struct spool_contents *contents);
+void spool_remove(const char *root, int64_t run);
+
+#endif

@@ -1,0 +1,332 @@
+/* The default store: one SQLite file, with a write-ahead log that is synced at every commit. */
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <drover/store.h>
+
+#define FILE_NAME "drover.db"
+#define TEXT_OF(number) #number
+#define NUMBER(macro) TEXT_OF(macro)
+
+#define APPLICATION_ID 1146246738 /* "DRVR" */
+#define FORMAT 1
+
+/* Only the master opens the file. Saying so spares every commit the locks, and a shared index. */
+static const char exclusive_sql[] = "PRAGMA locking_mode = EXCLUSIVE";
+static const char settings_sql[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+
+/* Uses are counted apart from the blobs so that counting does not rewrite a large one. */
+static const char schema_sql[] =
+    "BEGIN;"
+    "CREATE TABLE rows (kind INTEGER, key INTEGER, data BLOB NOT NULL,"
+    "                   PRIMARY KEY (kind, key)) WITHOUT ROWID;"
+    "CREATE TABLE blobs (digest BLOB PRIMARY KEY, data BLOB NOT NULL);"
+    "CREATE TABLE blob_uses (digest BLOB PRIMARY KEY, uses INTEGER NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE events (number INTEGER PRIMARY KEY, job INTEGER NOT NULL, data BLOB NOT NULL);"
+    "CREATE INDEX events_by_job ON events (job);"
+    "CREATE TABLE history (number INTEGER PRIMARY KEY, job INTEGER NOT NULL, data BLOB NOT NULL);"
+    "CREATE INDEX history_by_job ON history (job);"
+    "PRAGMA application_id = " NUMBER(APPLICATION_ID) ";"
+                                                      "PRAGMA user_version = " NUMBER(
+                                                          FORMAT) ";"
+                                                                  "COMMIT";
+
+enum statement {
+    BEGIN,
+    COMMIT,
+    PUT_ROW,
+    DELETE_ROW,
+    READ_ROWS,
+    ADD_USE,
+    FIRST_USE,
+    REMOVE_USE,
+    LAST_USE,
+    PUT_BLOB,
+    DELETE_BLOB,
+    READ_BLOB,
+    APPEND_EVENT,
+    READ_EVENTS,
+    READ_JOB_EVENTS,
+    APPEND_HISTORY,
+    READ_HISTORY,
+    READ_JOB_HISTORY,
+    STATEMENT_COUNT,
+};
+
+/* Every statement numbers its parameters alike, so that one function can bind them. */
+enum parameter {
+    TABLE = 1,
+    KEY,
+    JOB,
+    DIGEST,
+    DATA,
+    LIMIT
+};
+
+#define READ_LOG(table, condition) \
+    "SELECT number, data FROM " table " WHERE number > ?2" condition " ORDER BY number LIMIT ?6"
+
+static const char *const statement_sql[STATEMENT_COUNT] = {
+    [BEGIN] = "BEGIN IMMEDIATE",
+    [COMMIT] = "COMMIT",
+    [PUT_ROW] = "INSERT OR REPLACE INTO rows VALUES (?1, ?2, ?5)",
+    [DELETE_ROW] = "DELETE FROM rows WHERE kind = ?1 AND key = ?2",
+    [READ_ROWS] = "SELECT key, data FROM rows WHERE kind = ?1 AND key >= ?2 ORDER BY key",
+    [ADD_USE] = "UPDATE blob_uses SET uses = uses + 1 WHERE digest = ?4",
+    [FIRST_USE] = "INSERT INTO blob_uses VALUES (?4, 1)",
+    [REMOVE_USE] = "UPDATE blob_uses SET uses = uses - 1 WHERE digest = ?4 AND uses > 1",
+    [LAST_USE] = "DELETE FROM blob_uses WHERE digest = ?4",
+    [PUT_BLOB] = "INSERT INTO blobs VALUES (?4, ?5)",
+    [DELETE_BLOB] = "DELETE FROM blobs WHERE digest = ?4",
+    [READ_BLOB] = "SELECT 0, data FROM blobs WHERE digest = ?4",
+    [APPEND_EVENT] = "INSERT INTO events VALUES (?2, ?3, ?5)",
+    [READ_EVENTS] = READ_LOG("events", ""),
+    [READ_JOB_EVENTS] = READ_LOG("events", " AND job = ?3"),
+    [APPEND_HISTORY] = "INSERT INTO history VALUES (?2, ?3, ?5)",
+    [READ_HISTORY] = READ_LOG("history", ""),
+    [READ_JOB_HISTORY] = READ_LOG("history", " AND job = ?3"),
+};
+
+struct store {
+    const struct drover_services *core;
+    char *path;
+    sqlite3 *db;
+    sqlite3_stmt *statements[STATEMENT_COUNT];
+    bool settled; /* all that was in the log at opening has been written and synced again */
+};
+
+static int fail(const struct store *store, const char *doing, struct drover_error *err)
+{
+    int code = sqlite3_errcode(store->db);
+    int system_error = sqlite3_system_errno(store->db);
+    bool has_cause = system_error && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    return store->core->fail(err, "cannot %s %s: %s%s%s", doing, store->path,
+                             sqlite3_errmsg(store->db), has_cause ? ": " : "",
+                             has_cause ? strerror(system_error) : "");
+}
+
+static int read_pragma(const struct store *store, const char *sql, int *value)
+{
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK)
+        return -1;
+    int status = sqlite3_step(statement) == SQLITE_ROW ? 0 : -1;
+    *value = sqlite3_column_int(statement, 0);
+    sqlite3_finalize(statement);
+    return status;
+}
+
+static int execute(const struct store *store, const char *sql)
+{
+    return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : -1;
+}
+
+/* Nothing is written until the file is known to be ours. */
+static int check_format(struct store *store, bool create, struct drover_error *err)
+{
+    int application;
+    int format;
+    int schema_changes;
+    if (execute(store, exclusive_sql) < 0 ||
+        read_pragma(store, "PRAGMA application_id", &application) < 0 ||
+        read_pragma(store, "PRAGMA user_version", &format) < 0 ||
+        read_pragma(store, "PRAGMA schema_version", &schema_changes) < 0)
+        return fail(store, "read", err);
+
+    bool is_new = create && schema_changes == 0;
+    if (!is_new && application != APPLICATION_ID)
+        return store->core->fail(err, "%s is not a Drover store; restore it from a copy",
+                                 store->path);
+    if (!is_new && format != FORMAT)
+        return store->core->fail(err, "%s has format %d, and this Drover reads %d; upgrade Drover",
+                                 store->path, format, FORMAT);
+    if (execute(store, settings_sql) < 0 || (is_new && execute(store, schema_sql) < 0))
+        return fail(store, "set up", err);
+    return 0;
+}
+
+static int connect_to_file(struct store *store, bool create, struct drover_error *err)
+{
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(store->path, &store->db, flags, NULL) != SQLITE_OK)
+        return fail(store, "open", err);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    if (check_format(store, create, err) < 0)
+        return -1;
+    for (size_t i = 0; i < STATEMENT_COUNT; i++)
+        if (sqlite3_prepare_v3(store->db, statement_sql[i], -1, SQLITE_PREPARE_PERSISTENT,
+                               &store->statements[i], NULL) != SQLITE_OK)
+            return fail(store, "read", err);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    return 0;
+}
+
+static void close_store(void *self)
+{
+    struct store *store = self;
+    for (size_t i = 0; i < STATEMENT_COUNT; i++)
+        sqlite3_finalize(store->statements[i]);
+    sqlite3_close(store->db);
+    sqlite3_free(store->path);
+    free(store);
+}
+
+static int open_store(const struct drover_services *services, const char *location, bool create,
+                      void **self, struct drover_error *err)
+{
+    struct store *store = calloc(1, sizeof *store);
+    char *path = sqlite3_mprintf("%s/" FILE_NAME, location);
+    if (!store || !path) {
+        free(store);
+        sqlite3_free(path);
+        return services->fail(err, "out of memory");
+    }
+    store->core = services;
+    store->path = path;
+    if (connect_to_file(store, create, err) < 0) {
+        close_store(store);
+        return -1;
+    }
+    *self = store;
+    return 0;
+}
+
+/* Parameters that a statement does not use are ignored. */
+static sqlite3_stmt *bind(const struct store *store, enum statement which,
+                          const struct drover_store_change *values)
+{
+    sqlite3_stmt *statement = store->statements[which];
+    int count = sqlite3_bind_parameter_count(statement);
+    if (count >= KEY) {
+        sqlite3_bind_int(statement, TABLE, values->table);
+        sqlite3_bind_int64(statement, KEY, values->key);
+    }
+    if (count >= JOB)
+        sqlite3_bind_int64(statement, JOB, values->job);
+    if (count >= DIGEST)
+        sqlite3_bind_blob(statement, DIGEST, values->digest, DROVER_DIGEST_SIZE, SQLITE_STATIC);
+    if (count >= DATA)
+        sqlite3_bind_blob64(statement, DATA, values->size ? values->data : "", values->size,
+                            SQLITE_STATIC);
+    return statement;
+}
+
+/* Returns the number of rows changed, or -1. */
+static int run(const struct store *store, enum statement which,
+               const struct drover_store_change *values)
+{
+    sqlite3_stmt *statement = bind(store, which, values);
+    int result = sqlite3_step(statement);
+    sqlite3_reset(statement);
+    return result == SQLITE_DONE ? sqlite3_changes(store->db) : -1;
+}
+
+/* Changes a blob's count, or else, at the first or last use, runs the two other statements. */
+static int count_use(const struct store *store, const struct drover_store_change *change,
+                     enum statement usual, enum statement on_count, enum statement on_blob)
+{
+    int changed = run(store, usual, change);
+    if (changed != 0)
+        return changed;
+    return run(store, on_count, change) < 0 ? -1 : run(store, on_blob, change);
+}
+
+static int make_change(const struct store *store, const struct drover_store_change *change)
+{
+    switch (change->action) {
+    case DROVER_STORE_PUT_ROW:
+        return run(store, PUT_ROW, change);
+    case DROVER_STORE_DELETE_ROW:
+        return run(store, DELETE_ROW, change);
+    case DROVER_STORE_HOLD_BLOB:
+        return count_use(store, change, ADD_USE, FIRST_USE, PUT_BLOB);
+    case DROVER_STORE_DROP_BLOB:
+        return count_use(store, change, REMOVE_USE, LAST_USE, DELETE_BLOB);
+    default:
+        return run(store, change->table == DROVER_LOG_EVENTS ? APPEND_EVENT : APPEND_HISTORY,
+                   change);
+    }
+}
+
+/*
+ * After a failed sync Linux keeps the pages, but no longer counts them as unwritten. The log found
+ * at opening may thus be readable and yet not on disk, until a checkpoint writes it afresh.
+ */
+static int settle(struct store *store)
+{
+    if (!store->settled)
+        store->settled = sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_RESTART, NULL,
+                                                   NULL) == SQLITE_OK;
+    return store->settled ? 0 : -1;
+}
+
+static int commit(void *self, const struct drover_store_change *first, struct drover_error *err)
+{
+    struct store *store = self;
+    int status = settle(store) < 0 ? -1 : run(store, BEGIN, first);
+    for (const struct drover_store_change *change = first; change && status >= 0;
+         change = change->next)
+        status = make_change(store, change);
+    if (status >= 0 && run(store, COMMIT, first) >= 0)
+        return 0;
+    fail(store, "write", err);
+    if (!sqlite3_get_autocommit(store->db))
+        execute(store, "ROLLBACK");
+    return -1;
+}
+
+static int visit_results(const struct store *store, sqlite3_stmt *statement,
+                         drover_store_visit *visit, void *context, struct drover_error *err)
+{
+    int status = 0;
+    int result = SQLITE_DONE;
+    while (status == 0 && (result = sqlite3_step(statement)) == SQLITE_ROW) {
+        const void *data = sqlite3_column_blob(statement, 1);
+        size_t size = (size_t)sqlite3_column_bytes(statement, 1);
+        status = visit(context, sqlite3_column_int64(statement, 0), data, size, err);
+    }
+    if (status == 0 && result != SQLITE_DONE)
+        status = fail(store, "read", err);
+    sqlite3_reset(statement);
+    return status;
+}
+
+static int read_rows(void *self, int table, int64_t from, drover_store_visit *visit, void *context,
+                     struct drover_error *err)
+{
+    struct drover_store_change values = { .table = table, .key = from };
+    return visit_results(self, bind(self, READ_ROWS, &values), visit, context, err);
+}
+
+static int read_blob(void *self, const unsigned char *digest, drover_store_visit *visit,
+                     void *context, struct drover_error *err)
+{
+    struct drover_store_change values = { 0 };
+    memcpy(values.digest, digest, DROVER_DIGEST_SIZE);
+    return visit_results(self, bind(self, READ_BLOB, &values), visit, context, err);
+}
+
+static int read_log(void *self, const struct drover_store_query *query, drover_store_visit *visit,
+                    void *context, struct drover_error *err)
+{
+    enum statement which = query->job ? READ_JOB_HISTORY : READ_HISTORY;
+    if (query->log == DROVER_LOG_EVENTS)
+        which = query->job ? READ_JOB_EVENTS : READ_EVENTS;
+    struct drover_store_change values = { .key = query->after, .job = query->job };
+    sqlite3_stmt *statement = bind(self, which, &values);
+    sqlite3_bind_int64(statement, LIMIT, query->limit);
+    return visit_results(self, statement, visit, context, err);
+}
+
+DROVER_EXPORT const struct drover_store_ops drover_plugin = {
+    .head = DROVER_PLUGIN_HEAD(struct drover_store_ops, DROVER_KIND_STORE, "sqlite"),
+    .open = open_store,
+    .close = close_store,
+    .commit = commit,
+    .read_rows = read_rows,
+    .read_blob = read_blob,
+    .read_log = read_log,
+};

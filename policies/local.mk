@@ -1,0 +1,5 @@
+plugin_LTLIBRARIES += fifo.la
+fifo_la_SOURCES = policies/fifo/fifo.c
+fifo_la_CPPFLAGS = $(SDK_CPPFLAGS)
+fifo_la_CFLAGS = $(PLUGIN_CFLAGS)
+fifo_la_LDFLAGS = $(PLUGIN_LDFLAGS)
