@@ -1,0 +1,22 @@
+/*
+ * Grid Engine's accounting file, kept as a copy of the store's history. The file's own last line
+ * says how far the copy has got, so after a crash or a full disk it goes on with no gap or repeat.
+ */
+#ifndef DROVER_MASTER_ACCOUNTING_FILE_H
+#define DROVER_MASTER_ACCOUNTING_FILE_H
+
+#include "master/store.h"
+
+struct accounting_file;
+
+struct accounting_file *accounting_file_create(const char *root) NEVER_NULL;
+void accounting_file_destroy(struct accounting_file *file);
+
+/*
+ * Appends the records up to number `last`. A file that tells nothing, because it has been rotated
+ * away, goes on after `previous`. A failure is logged, and made good by a later call.
+ */
+void accounting_file_update(struct accounting_file *file, struct store *store, int64_t previous,
+                            int64_t last);
+
+#endif

@@ -1,0 +1,272 @@
+#include "master/apply.h"
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "master/dependencies.h"
+#include "master/history.h"
+#include "master/rows.h"
+
+/* The reasons for further tasks of an array are in the history. */
+enum {
+    MAX_ERRORS_KEPT = 20
+};
+
+static void submit(struct state *state, struct change *change)
+{
+    const struct job_record *record = change->record;
+    struct task_range tasks = job_tasks(&record->spec);
+    struct job *job = state_add_job(state, record);
+    job->waiting = task_map_create(&tasks, change->holds);
+    job->script = journal_hold_blob(state->journal, change->script);
+    job->environment = journal_hold_blob(state->journal, change->environment);
+    dependencies_link(state, job, record);
+    dependencies_hold_tasks(state, job, 1, TASK_MAX);
+    rows_save_job(state, job);
+    state_add_token(state, change->token, record->id);
+    rows_save_token(state, change->token, record->id);
+    state->counters.job = record->id;
+    change->job = job;
+    change->tasks = tasks;
+}
+
+static void alter(struct state *state, const struct change *change)
+{
+    struct job *job = change->job;
+    struct job_record old;
+    job_read_record(job, &old);
+    dependencies_unlink(state, job, &old);
+    record_clear(&job_record_schema, &old);
+
+    struct digest old_environment = job->environment;
+    job->environment = journal_hold_blob(state->journal, change->environment);
+    journal_drop_blob(state->journal, &old_environment);
+    state_replace_record(state, job, change->record);
+    dependencies_link(state, job, change->record);
+    dependencies_hold_tasks(state, job, 1, TASK_MAX);
+    rows_save_job(state, job);
+}
+
+static void change_flags(struct state *state, const struct change *change, int64_t set,
+                         int64_t clear)
+{
+    struct run *run = change->run;
+    if (!run) {
+        task_map_change(&change->job->waiting, change->tasks.first, change->tasks.last, set, clear);
+        return;
+    }
+    run->record.flags = (run->record.flags & ~clear) | set;
+    if (set & (TASK_DELETING | TASK_REQUEUING))
+        text_replace(&run->record.kill_reason, change->reason);
+    rows_save_run(state, run);
+}
+
+static void start(struct state *state, struct change *change, const struct event *event)
+{
+    struct job *job = change->job;
+    int64_t task = change->tasks.first;
+    struct run_record record = { .id = event->seq,
+                                 .job = job->sched.id,
+                                 .task = task,
+                                 .flags = task_map_get(&job->waiting, task),
+                                 .start_time = event->time,
+                                 .allocation = *change->allocation,
+                                 .boot_id = xstrdup(change->boot_id),
+                                 .ticket = random_id() };
+    *change->allocation = (struct allocation){ 0 };
+    task_map_remove(&job->waiting, task, task);
+    change->run = state_add_run(state, job, &record);
+    rows_save_run(state, change->run);
+}
+
+static void note_error(struct job *job, const struct event *event)
+{
+    struct task_errors *errors = &job_make_extras(job)->errors;
+    if (errors->count < MAX_ERRORS_KEPT)
+        *ARRAY_PUSH(errors) = (struct task_error){ .task = event->tasks.first,
+                                                   .time = event->time,
+                                                   .reason = xstrdup(text_or(event->reason, "")) };
+}
+
+static void forget_errors(struct job *job, const struct task_range *tasks)
+{
+    if (!job->extras)
+        return;
+    struct task_errors *errors = &job->extras->errors;
+    for (size_t i = errors->count; i-- > 0;) {
+        if (task_range_contains(tasks, errors->items[i].task)) {
+            record_clear(&task_error_schema, &errors->items[i]);
+            ARRAY_REMOVE(errors, &errors->items[i]);
+        }
+    }
+}
+
+static void end_run(struct state *state, struct change *change, const struct event *event)
+{
+    struct job *job = change->job;
+    const struct run_result *result = change->result;
+    int64_t task = change->run->record.task;
+    int64_t flags = change->run->record.flags & (TASK_MANUAL_HOLDS | TASK_RESTARTED);
+    bool is_attempt = change->type != EVENT_REQUEUED || result->outcome != RUN_HOST_FAULT;
+    if (is_attempt)
+        history_add_run(state, change->run, result, change->type != EVENT_ENDED);
+    journal_delete_row(state->journal, TABLE_RUNS, change->run->record.id);
+    state_remove_run(state, change->run);
+    change->run = NULL;
+
+    if (change->type == EVENT_ENDED) {
+        dependencies_tasks_ended(state, job, &event->tasks);
+    } else if (change->type == EVENT_ERRED) {
+        task_map_put(&job->waiting, task, task, flags | TASK_ERROR);
+        note_error(job, event);
+    } else {
+        task_map_put(&job->waiting, task, task, flags | (is_attempt ? TASK_RESTARTED : 0));
+    }
+}
+
+static void delete_tasks(struct state *state, const struct change *change,
+                         const struct event *event)
+{
+    history_add_deleted(state, change->job, event);
+    task_map_remove(&change->job->waiting, change->tasks.first, change->tasks.last);
+    forget_errors(change->job, &change->tasks);
+    dependencies_tasks_ended(state, change->job, &change->tasks);
+}
+
+static void finish(struct state *state, struct job *job)
+{
+    journal_drop_blob(state->journal, &job->script);
+    journal_drop_blob(state->journal, &job->environment);
+    state_remove_job(state, job);
+    dependencies_job_finished(state, job);
+}
+
+static void change_queue(struct state *state, struct instance *instance, int64_t set, int64_t clear)
+{
+    instance->flags = (instance->flags & ~clear) | set;
+    rows_save_queues(state);
+    backlog_wake(state->backlog, WAIT_FOR_SETUP);
+}
+
+static void configure(struct state *state, const struct config *config)
+{
+    state_configure(state, config);
+    state->cluster->config.revision = ++state->counters.revision;
+    rows_save_config(state);
+}
+
+/* Fills in what the event does not say yet about the job, task and queue that it concerns. */
+static void describe(struct event *event, const struct change *change)
+{
+    if (change->job && !event->job) {
+        event->job = change->job->sched.id;
+        event->name = xstrdup(change->job->name);
+        event->owner = xstrdup(job_owner(change->job));
+        event->array = change->job->array;
+        event->tasks = change->run ? task_range_single(change->run->record.task) : change->tasks;
+    }
+    if (change->run && !event->queue) {
+        event->queue = xstrdup(change->run->record.allocation.grants.items->queue);
+        event->host = xstrdup(change->run->record.allocation.grants.items->host);
+    }
+    if (change->instance && !event->queue) {
+        event->queue = xstrdup(change->instance->queue->name);
+        event->host = xstrdup(change->instance->host->name);
+    }
+}
+
+static void make_change(struct state *state, struct change *change, const struct event *event)
+{
+    switch (change->type) {
+    case EVENT_SUBMITTED:
+        submit(state, change);
+        break;
+    case EVENT_ALTERED:
+        alter(state, change);
+        break;
+    case EVENT_HELD:
+        change_flags(state, change, change->holds, 0);
+        break;
+    case EVENT_RELEASED:
+        change_flags(state, change, 0, change->holds);
+        break;
+    case EVENT_STARTED:
+        start(state, change, event);
+        break;
+    case EVENT_SUSPENDED:
+        change_flags(state, change, TASK_SUSPENDED, 0);
+        break;
+    case EVENT_RESUMED:
+        change_flags(state, change, 0, TASK_SUSPENDED);
+        break;
+    case EVENT_KILLING:
+        change_flags(state, change, TASK_DELETING, TASK_REQUEUING);
+        break;
+    case EVENT_REQUEUING:
+        change_flags(state, change, TASK_REQUEUING, 0);
+        break;
+    case EVENT_ENDED:
+    case EVENT_REQUEUED:
+    case EVENT_ERRED:
+        end_run(state, change, event);
+        break;
+    case EVENT_CLEARED:
+        change_flags(state, change, 0, TASK_ERROR);
+        forget_errors(change->job, &change->tasks);
+        break;
+    case EVENT_DELETED:
+        delete_tasks(state, change, event);
+        break;
+    case EVENT_FINISHED:
+        finish(state, change->job);
+        break;
+    case EVENT_QUEUE_DISABLED:
+        change_queue(state, change->instance, QUEUE_DISABLED, 0);
+        break;
+    case EVENT_QUEUE_ENABLED:
+        change_queue(state, change->instance, 0, QUEUE_DISABLED);
+        break;
+    case EVENT_QUEUE_SUSPENDED:
+        change_queue(state, change->instance, QUEUE_SUSPENDED, 0);
+        break;
+    case EVENT_QUEUE_RESUMED:
+        change_queue(state, change->instance, 0, QUEUE_SUSPENDED);
+        break;
+    case EVENT_CONFIGURED:
+        configure(state, change->config);
+        break;
+    case EVENT_NONE:
+        break;
+    }
+}
+
+void state_apply(struct state *state, struct change *change)
+{
+    struct event event = { .seq = ++state->counters.event,
+                           .time = clock_now(),
+                           .type = change->type,
+                           .actor = xstrdup(change->actor),
+                           .holds = change->holds,
+                           .reason = xstrdup(change->reason) };
+    if (change->result)
+        record_copy(&step_result_schema, &event.result, &change->result->main);
+    state->counters_unsaved = true;
+
+    /* Some changes take away what the event describes, and others bring it. */
+    describe(&event, change);
+    make_change(state, change, &event);
+    describe(&event, change);
+
+    struct job *job = change->job;
+    if (job && event_deserves_mail(&event, job_extras(job)->mail_when))
+        event.mail_to = xstrdup(job_extras(job)->mail_to);
+    journal_add_event(state->journal, &event);
+    if (!job)
+        return;
+    state_touch_job(state, job);
+    if (job->finished)
+        return;
+    if (job->running == 0 && job->waiting.spans.count == 0)
+        state_apply(state, &(struct change){ .type = EVENT_FINISHED, .job = job });
+    else
+        state_refresh_job(state, job);
+}

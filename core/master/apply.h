@@ -1,0 +1,37 @@
+/* The one way in which the state changes. */
+#ifndef DROVER_MASTER_APPLY_H
+#define DROVER_MASTER_APPLY_H
+
+#include "master/state.h"
+
+/* A change that has been decided. It borrows all but the allocation. */
+struct change {
+    enum event_type type;
+    const char *actor;
+    const char *reason;
+    struct job *job;         /* for any change to an existing job */
+    struct run *run;         /* for a change to a running task; set by EVENT_STARTED */
+    struct task_range tasks; /* for a change to waiting tasks: all of them are waiting */
+    int64_t holds;
+
+    const struct job_record *record; /* EVENT_SUBMITTED and EVENT_ALTERED */
+    const struct bytes *script;
+    const struct bytes *environment;
+    int64_t token;
+
+    struct allocation *allocation; /* EVENT_STARTED, which takes it over */
+    const char *boot_id;
+
+    const struct run_result *result; /* EVENT_ENDED, EVENT_REQUEUED and EVENT_ERRED */
+    struct instance *instance;       /* the EVENT_QUEUE types */
+    const struct config *config;     /* EVENT_CONFIGURED */
+};
+
+/*
+ * Numbers the change as an event, makes it in memory, and adds the event, the changed rows and any
+ * history to the journal. It cannot fail: whoever decides checks first. A job that loses its last
+ * task is finished by a further event, but stays readable, as `finished`, until the next commit.
+ */
+void state_apply(struct state *state, struct change *change);
+
+#endif

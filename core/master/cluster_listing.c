@@ -1,0 +1,117 @@
+/* What clients may learn about queues, hosts, the configuration and the master itself. */
+#include <unistd.h>
+
+#include "master/requests.h"
+
+static void add_offer(struct offer_rows *rows, const struct resource *resource,
+                      const struct offer *offer)
+{
+    if (offer->source == OFFER_NONE)
+        return;
+    *ARRAY_PUSH(rows) = (struct offer_row){ .name = xstrdup(resource->name),
+                                            .source = xstrdup(offer_source_letters(offer->source)),
+                                            .text = resource_format(resource, &offer->value),
+                                            .numeric = !offer->value.text,
+                                            .number = offer->value.number };
+}
+
+static void send_instance(struct session *session, const struct instance *instance)
+{
+    const struct resources *resources = instance->host->resources;
+    struct queue_row row = { .queue = xstrdup(instance->queue->name),
+                             .host = xstrdup(instance->host->name),
+                             .flags = instance_flags(instance),
+                             .slots = instance->slots,
+                             .used = instance->used,
+                             .parallel = instance->queue->pes.count > 0,
+                             .alarm = xstrdup(instance->host->fault) };
+    /* Backwards, so that load values come before limits, as people are used to. */
+    for (size_t i = resources->count; i-- > 0;) {
+        struct offer offer = instance_offer(instance, i);
+        add_offer(&row.offers, &resources->items[i], &offer);
+    }
+    session_reply(session, MESSAGE_QUEUE_ROW, &row);
+    record_clear(&queue_row_schema, &row);
+}
+
+static int list_queues(struct session *session, void *filter, struct drover_error *err)
+{
+    const struct cluster *cluster = session->master->state->cluster;
+    if (request_normalise(filter, cluster->resources, err) < 0)
+        return -1;
+    struct need need;
+    need_init(&need, cluster, filter);
+    ARRAY_EACH(instance, &cluster->instances)
+        if (match_selects(cluster, &need, instance))
+            send_instance(session, instance);
+    need_clear(&need);
+    return REQUEST_DONE;
+}
+
+const struct request_handler list_queues_handler = { .serve = list_queues };
+
+static void send_host(struct session *session, const struct drover_host *host)
+{
+    struct host_row row = { .name = xstrdup(host->name), .up = host->up };
+    for (size_t i = 0; i < host->resources->count; i++)
+        add_offer(&row.offers, &host->resources->items[i], &host->offers[i]);
+    session_reply(session, MESSAGE_HOST_ROW, &row);
+    record_clear(&host_row_schema, &row);
+}
+
+static int list_hosts(struct session *session, void *filter, struct drover_error *err)
+{
+    const struct cluster *cluster = session->master->state->cluster;
+    if (request_normalise(filter, cluster->resources, err) < 0)
+        return -1;
+    struct need need;
+    need_init(&need, cluster, filter);
+    bool *selected = xalloc(cluster->hosts.count * sizeof *selected);
+    ARRAY_EACH(instance, &cluster->instances)
+        if (match_selects(cluster, &need, instance))
+            selected[instance->host - cluster->hosts.items] = true;
+    for (size_t i = 0; i < cluster->hosts.count; i++)
+        if (selected[i] || need.hard.count == 0)
+            send_host(session, &cluster->hosts.items[i]);
+    free(selected);
+    need_clear(&need);
+    return REQUEST_DONE;
+}
+
+const struct request_handler list_hosts_handler = { .serve = list_hosts };
+
+static int get_config(struct session *session, void *request, struct drover_error *err)
+{
+    (void)request;
+    (void)err;
+    session_reply(session, MESSAGE_CONFIG, &session->master->state->cluster->config);
+    return REQUEST_DONE;
+}
+
+const struct request_handler get_config_handler = { .serve = get_config };
+
+static int get_status(struct session *session, void *request, struct drover_error *err)
+{
+    (void)request;
+    (void)err;
+    const struct master *master = session->master;
+    const struct state *state = master->state;
+    struct status status = { .host = master->daemon.host,
+                             .pid = getpid(),
+                             .start_time = master->daemon.start_time,
+                             .fault = master->fault,
+                             .jobs = (int64_t)state->jobs.live,
+                             .running_tasks = (int64_t)state->runs.count,
+                             .hosts = (int64_t)state->cluster->hosts.count,
+                             .last_event = state->counters.event };
+    ARRAY_EACH(host, &state->cluster->hosts)
+        status.hosts_up += host->up;
+    ARRAY_EACH(instance, &state->cluster->instances) {
+        status.slots += instance->slots;
+        status.used_slots += instance->used;
+    }
+    session_reply(session, MESSAGE_STATUS, &status);
+    return REQUEST_DONE;
+}
+
+const struct request_handler get_status_handler = { .serve = get_status };

@@ -1,0 +1,103 @@
+#include "master/dispatch.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "master/apply.h"
+#include "master/starts.h"
+#include "sched/pass.h"
+
+/* The wall clock may be set while the loop sleeps. */
+#define LONGEST_SLEEP (10 * MS_PER_SECOND)
+/* After the master starts, its hosts get this long to return before -now y gives up on them. */
+#define HOST_GRACE (3 * MS_PER_SECOND)
+
+static void start_task(void *context, struct drover_job *scheduled, struct allocation *allocation)
+{
+    struct master *master = context;
+    struct job *job = CONTAINER_OF(scheduled, struct job, sched);
+    struct node *node = nodes_find(master, allocation->grants.items->host);
+    struct change change = {
+        .type = EVENT_STARTED,
+        .job = job,
+        .tasks = task_range_single(task_map_first_without(&job->waiting, TASK_BLOCKERS)),
+        .allocation = allocation,
+        .boot_id = node->boot_id,
+    };
+    state_apply(master->state, &change);
+    starts_send(node, change.run);
+}
+
+/* Returns the milliseconds until the next job's time comes, or INT64_MAX. */
+static int64_t wake_due_jobs(struct state *state, int64_t now)
+{
+    for (struct heap_node *alarm; (alarm = heap_first(&state->alarms));) {
+        if (alarm->key > (double)now)
+            return (int64_t)MIN(alarm->key - (double)now, (double)LONGEST_SLEEP);
+        heap_remove(&state->alarms, alarm);
+        state_refresh_job(state, CONTAINER_OF(alarm, struct job, alarm));
+    }
+    return INT64_MAX;
+}
+
+static void give_up_on(struct state *state, struct job *job)
+{
+    struct texts reasons = { 0 };
+    match_run(&(struct match){
+        .cluster = state->cluster, .need = &job->sched.bucket->shape->need, .reasons = &reasons });
+    char *reason = xformat("could not be scheduled at once%s%s", reasons.count ? ": " : "",
+                           reasons.count ? reasons.items[0] : "");
+    for (size_t i = job->waiting.spans.count; i-- > 0;) {
+        const struct task_span *span = &job->waiting.spans.items[i];
+        if (!(span->flags & (TASK_RESTARTED | TASK_ERROR)))
+            state_apply(state, &(struct change){ .type = EVENT_DELETED,
+                                                 .reason = reason,
+                                                 .job = job,
+                                                 .tasks = task_map_range(&job->waiting, span) });
+    }
+    free(reason);
+    texts_clear(&reasons);
+}
+
+/* Deletes what a complete pass has left of -now y jobs. Returns how long that must wait, if it
+ * must. */
+static int64_t judge_immediate_jobs(struct master *master)
+{
+    struct state *state = master->state;
+    if (state->immediate.count == 0)
+        return INT64_MAX;
+    int64_t grace = master->serving_since + HOST_GRACE - clock_monotonic();
+    ARRAY_EACH(host, &state->cluster->hosts)
+        if (!host->up && grace > 0)
+            return grace;
+    ARRAY_EACH(id, &state->immediate) {
+        struct job *job = state_find_job(state, *id);
+        if (job && job->waiting.spans.count)
+            give_up_on(state, job);
+    }
+    ARRAY_CLEAR(&state->immediate);
+    return INT64_MAX;
+}
+
+static void wake_loop(uv_timer_t *timer)
+{
+    (void)timer;
+}
+
+bool dispatch_work(struct master *master)
+{
+    struct state *state = master->state;
+    if (journal_is_full(master->journal))
+        return false;
+    int64_t now = clock_now();
+    int64_t sleep = wake_due_jobs(state, now);
+    if (state->backlog->wants_pass)
+        pass_run(state->backlog, now, start_task, master);
+    if (!state->backlog->wants_pass) {
+        int64_t grace = judge_immediate_jobs(master);
+        sleep = MIN(sleep, grace);
+    }
+    if (sleep != INT64_MAX)
+        uv_timer_start(&master->alarm, wake_loop, (uint64_t)sleep + 1, 0);
+    return state->backlog->wants_pass;
+}

@@ -1,0 +1,105 @@
+#include "master/endings.h"
+
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "master/apply.h"
+
+/* A job that asks at once to be run again would otherwise do so a thousand times a second. */
+#define SHORTEST_RERUN_CYCLE MS_PER_SECOND
+
+static bool is_interactive(const struct job *job)
+{
+    struct job_record record;
+    job_read_record(job, &record);
+    bool interactive = record.spec.interactive;
+    record_clear(&job_record_schema, &record);
+    return interactive;
+}
+
+static enum event_type judge(const struct state *state, const struct run *run,
+                             const struct run_result *result)
+{
+    const struct step_result *main = &result->main;
+    bool is_plain = result->outcome == RUN_ENDED && main->exit_status != EXIT_REQUEUE &&
+                    main->exit_status != EXIT_ERROR && !(run->record.flags & TASK_REQUEUING);
+    if (is_plain || (run->record.flags & TASK_DELETING) || is_interactive(run->job))
+        return EVENT_ENDED;
+    if (result->outcome == RUN_HOST_FAULT)
+        return EVENT_REQUEUED;
+    if (result->outcome == RUN_CANNOT_START)
+        return EVENT_ERRED;
+    if ((run->record.flags & TASK_REQUEUING) && main->failed)
+        return EVENT_REQUEUED;
+    if (result->outcome == RUN_LOST)
+        return run_is_rerunnable(state, run) ? EVENT_REQUEUED : EVENT_ENDED;
+    if (!main->failed && main->exit_status == EXIT_REQUEUE)
+        return EVENT_REQUEUED;
+    return !main->failed && main->exit_status == EXIT_ERROR ? EVENT_ERRED : EVENT_ENDED;
+}
+
+/* Gives the accounting record the code and reason for what the job itself asked for. */
+static void amend(struct run_result *result, enum event_type type)
+{
+    struct step_result *main = &result->main;
+    if (result->outcome != RUN_ENDED || type == EVENT_ENDED)
+        return;
+    if (!main->failed)
+        text_replace(&main->reason,
+                     type == EVENT_ERRED
+                         ? "it exited with status 100, which asks for the error state"
+                         : "it exited with status 99, which asks to be run again");
+    main->failed = type == EVENT_ERRED ? FAILURE_APPLICATION : FAILURE_REQUEUED;
+}
+
+static void raise_alarm(struct state *state, const struct run *run, const char *reason)
+{
+    const char *name = run->record.allocation.grants.items->host;
+    struct drover_host *host = cluster_find_host(state->cluster, name);
+    if (!host || host->fault)
+        return;
+    host->fault = xstrdup(text_or(reason, "it could not start a job"));
+    log_warning("host %s takes no jobs until its next load report: %s", name, host->fault);
+}
+
+void endings_conclude(struct master *master, struct run *run, struct run_result *result)
+{
+    struct state *state = master->state;
+    enum event_type type = judge(state, run, result);
+    amend(result, type);
+    if (!result->main.end_time)
+        result->main.end_time = clock_now();
+    if (result->outcome == RUN_LOST && !result->main.start_time)
+        result->main.start_time = run->record.start_time;
+    if (result->outcome == RUN_HOST_FAULT)
+        raise_alarm(state, run, result->main.reason);
+    else if (type == EVENT_REQUEUED && !heap_holds(&run->job->alarm))
+        state_delay_job(state, run->job, run->record.start_time + SHORTEST_RERUN_CYCLE);
+    state_apply(state, &(struct change){ .type = type,
+                                         .reason = result->main.reason,
+                                         .job = run->job,
+                                         .run = run,
+                                         .result = result });
+}
+
+void endings_fail(struct master *master, struct run *run, enum run_outcome outcome,
+                  const char *reason)
+{
+    struct run_result result = run_result_failed(run->record.id, outcome, reason);
+    endings_conclude(master, run, &result);
+    record_clear(&run_result_schema, &result);
+}
+
+void endings_abandon(struct master *master, struct run *run)
+{
+    struct run_result result = { .run = run->record.id,
+                                 .main = { .start_time = run->record.start_time,
+                                           .exit_status = EXIT_SIGNAL_BASE + SIGKILL,
+                                           .signal = SIGKILL,
+                                           .failed = FAILURE_KILLED,
+                                           .reason = xstrdup(run->record.kill_reason),
+                                           .usage = run->usage } };
+    endings_conclude(master, run, &result);
+    record_clear(&run_result_schema, &result);
+}

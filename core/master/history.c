@@ -1,0 +1,71 @@
+#include "master/history.h"
+
+#include <string.h>
+
+enum {
+    MAX_CATEGORY = 4096
+};
+
+/* It borrows from the job's record, all but the category. */
+static struct accounting describe(const struct job_record *job)
+{
+    char *category = request_format(&job->spec.request);
+    if (category && strlen(category) > MAX_CATEGORY)
+        category[MAX_CATEGORY] = '\0';
+    return (struct accounting){ .job = job->id,
+                                .array = job_is_array(&job->spec),
+                                .name = job->spec.name,
+                                .owner = job->owner.name,
+                                .group = job->owner.group,
+                                .account = job->spec.account,
+                                .project = job->spec.project,
+                                .priority = job->spec.priority,
+                                .submit_time = job->submit_time,
+                                .slots = request_slots(&job->spec.request),
+                                .category = category };
+}
+
+static void add(struct state *state, struct accounting *record, int64_t step,
+                const struct step_result *result)
+{
+    record->number = ++state->counters.history;
+    record->step = step;
+    record->result = *result;
+    journal_add_history(state->journal, record);
+}
+
+void history_add_run(struct state *state, const struct run *run, const struct run_result *result,
+                     bool interim)
+{
+    const struct allocation *allocation = &run->record.allocation;
+    struct job_record job;
+    job_read_record(run->job, &job);
+    struct accounting record = describe(&job);
+    record.tasks = task_range_single(run->record.task);
+    record.queue = allocation->grants.items->queue;
+    record.host = allocation->grants.items->host;
+    record.interim = interim;
+    record.pe = allocation->pe;
+    record.slots = allocation_slots(allocation);
+    for (size_t i = 0; i < result->steps.count; i++)
+        add(state, &record, (int64_t)i + 1, &result->steps.items[i]);
+    add(state, &record, 0, &result->main);
+    free(record.category);
+    record_clear(&job_record_schema, &job);
+}
+
+void history_add_deleted(struct state *state, const struct job *job, const struct event *event)
+{
+    struct job_record stored;
+    job_read_record(job, &stored);
+    struct accounting record = describe(&stored);
+    record.tasks = event->tasks;
+    /* Clients that look only at the exit status must not take this for a success. */
+    struct step_result result = { .end_time = event->time,
+                                  .exit_status = EXIT_FAILURE,
+                                  .failed = FAILURE_BEFORE_JOB,
+                                  .reason = event->reason };
+    add(state, &record, 0, &result);
+    free(record.category);
+    record_clear(&job_record_schema, &stored);
+}

@@ -1,0 +1,282 @@
+/* What clients may learn about jobs. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "master/dependencies.h"
+#include "master/requests.h"
+#include "master/walk.h"
+#include "model/pattern.h"
+
+enum {
+    MAX_ROWS_IN_DETAIL = 10000
+};
+
+/* Receives a row that borrows from the job. */
+typedef void row_visit(void *context, const struct task_row *row);
+
+static void each_row(const struct state *state, const struct job *job, row_visit *visit,
+                     void *context)
+{
+    const struct bucket *bucket = job->sched.bucket;
+    const struct task_row common = { .job = job->sched.id,
+                                     .name = job->name,
+                                     .owner = bucket->owner,
+                                     .project = job_extras(job)->project,
+                                     .priority = bucket->priority,
+                                     .share = job_extras(job)->share,
+                                     .submit_time = job->sched.submit_time,
+                                     .array = job->array };
+    const struct run *run;
+    TAILQ_FOREACH(run, &job->runs, in_job) {
+        const struct allocation *allocation = &run->record.allocation;
+        struct task_row row = common;
+        row.tasks = task_range_single(run->record.task);
+        row.flags = run_flags(state, run);
+        row.slots = allocation_slots(allocation);
+        row.start_time = run->record.start_time;
+        row.queue = allocation->grants.items->queue;
+        row.host = allocation->grants.items->host;
+        row.pe = allocation->pe;
+        row.usage = run->usage;
+        visit(context, &row);
+    }
+    ARRAY_EACH(span, &job->waiting.spans) {
+        struct task_row row = common;
+        row.tasks = task_map_range(&job->waiting, span);
+        row.flags = span->flags | job_waiting_flags(job);
+        row.slots = request_slots(&bucket->shape->need.request);
+        visit(context, &row);
+    }
+}
+
+struct listing {
+    struct walk walk;
+    bool begun;
+    bool filtered;
+    struct need filter;
+    struct session *session;
+    const struct job *job; /* the one being listed */
+};
+
+static bool passes_filter(const struct listing *listing, const struct task_row *row)
+{
+    const struct cluster *cluster = listing->session->master->state->cluster;
+    if (row->queue) {
+        const struct instance *instance = cluster_find_instance(cluster, row->queue, row->host);
+        return instance && match_selects(cluster, &listing->filter, instance);
+    }
+    const struct texts *queues = &listing->job->sched.bucket->shape->need.request.hard_queues;
+    ARRAY_EACH(instance, &cluster->instances)
+        if (match_selects(cluster, &listing->filter, instance) &&
+            (queues->count == 0 ||
+             patterns_match_instance(queues, instance->queue->name, instance->host->name)))
+            return true;
+    return false;
+}
+
+static void send_row(void *context, const struct task_row *row)
+{
+    const struct listing *listing = context;
+    const struct job_query *query = listing->session->request.body;
+    if (listing->filtered && !passes_filter(listing, row))
+        return;
+    struct task_row sent = *row;
+    if (query->with_record)
+        sent.record = listing->job->record;
+    session_reply(listing->session, MESSAGE_TASK_ROW, &sent);
+}
+
+/* All of a job's rows go out in one slice, so no task is missed as it starts or is requeued. */
+static bool list_job(struct session *session, struct job *job, const struct task_range *tasks)
+{
+    (void)tasks;
+    struct listing *listing = session->work;
+    listing->job = job;
+    each_row(session->master->state, job, send_row, listing);
+    return !session_is_behind(session);
+}
+
+static int list_jobs(struct session *session, void *request, struct drover_error *err)
+{
+    static const struct walker walker = { .visit = list_job };
+    struct job_query *query = request;
+    struct listing *listing = session->work;
+    const struct cluster *cluster = session->master->state->cluster;
+    if (!listing->begun) {
+        if (request_normalise(&query->filter, cluster->resources, err) < 0)
+            return -1;
+        need_init(&listing->filter, cluster, &query->filter);
+        listing->filtered =
+            query->filter.hard.count || query->filter.hard_queues.count || query->filter.pe;
+        listing->session = session;
+        listing->begun = true;
+    }
+    return walk_slice(&listing->walk, session, &query->selection, &walker, err);
+}
+
+static void clear_listing(void *work)
+{
+    need_clear(&((struct listing *)work)->filter);
+}
+
+const struct request_handler list_jobs_handler = { .serve = list_jobs,
+                                                   .work_size = sizeof(struct listing),
+                                                   .clear_work = clear_listing };
+
+/* One job is described at a time, while its environment and script are read from the store. */
+struct description {
+    struct walk walk;
+    struct errand errand;
+    struct session *session;
+    struct job_detail detail;
+    struct digest environment;
+    struct digest script;
+    bool reading;
+    int status;
+    struct drover_error error;
+};
+
+static void keep_row(void *context, const struct task_row *row)
+{
+    struct task_rows *rows = context;
+    if (rows->count < MAX_ROWS_IN_DETAIL)
+        record_copy(&task_row_schema, ARRAY_PUSH(rows), row);
+}
+
+static void explain_blockers(const struct job *job, struct texts *reasons)
+{
+    int64_t flags = job_waiting_flags(job);
+    ARRAY_EACH(span, &job->waiting.spans)
+        flags |= span->flags;
+    if (flags & TASK_ERROR)
+        texts_add(reasons, "Job is in error state");
+    if (flags & TASK_MANUAL_HOLDS)
+        texts_add(reasons, "Job is in hold state");
+    if (flags & (TASK_HOLD_JOB | TASK_HOLD_ARRAY))
+        texts_add(reasons, "Job is waiting for its predecessors");
+    if (flags & TASK_HOLD_TIME)
+        texts_adopt(reasons, xformat("Job may not start before %s",
+                                     clock_format((int64_t)job->alarm.key, TIME_LONG).text));
+    if (job->max_running && job->running >= job->max_running)
+        texts_adopt(reasons, xformat("Job runs the %d tasks that -tc allows", job->max_running));
+}
+
+static void explain_wait(const struct state *state, const struct job *job,
+                         const struct request *request, struct texts *reasons)
+{
+    if (job->waiting.spans.count == 0)
+        return;
+    if (heap_holds(&job->sched.node)) {
+        struct need need;
+        need_init(&need, state->cluster, request);
+        if (!match_run(
+                &(struct match){ .cluster = state->cluster, .need = &need, .reasons = reasons }))
+            texts_add(reasons, "Job fits, but the free slots are kept for a job ahead of it");
+        need_clear(&need);
+    }
+    explain_blockers(job, reasons);
+}
+
+static void fill_detail(const struct state *state, const struct job *job, struct job_detail *detail)
+{
+    const struct job_extras *extras = job_extras(job);
+    job_read_record(job, &detail->record);
+    each_row(state, job, keep_row, &detail->rows);
+    ARRAY_EACH(error, &extras->errors)
+        record_copy(&task_error_schema, ARRAY_PUSH(&detail->errors), error);
+    explain_wait(state, job, &detail->record.spec.request, &detail->waiting_reasons);
+    dependencies_keep_live(state, &detail->record.predecessors, &detail->predecessors);
+    dependencies_keep_live(state, &detail->record.array_predecessors, &detail->array_predecessors);
+    dependencies_keep_live(state, &extras->successors, &detail->successors);
+    dependencies_keep_live(state, &extras->array_successors, &detail->array_successors);
+}
+
+static void read_secrets(struct errand *errand, struct store *store)
+{
+    struct description *work = CONTAINER_OF(errand, struct description, errand);
+    work->status =
+        store_read_blob(store, &work->environment, &work->detail.environment, &work->error);
+    if (work->status == 0)
+        work->status = store_read_blob(store, &work->script, &work->detail.script, &work->error);
+}
+
+static void send_detail(struct errand *errand, bool durable)
+{
+    struct description *work = CONTAINER_OF(errand, struct description, errand);
+    work->reading = false;
+    if (durable && work->status == 0)
+        session_reply(work->session, MESSAGE_JOB_DETAIL, &work->detail);
+    record_clear(&job_detail_schema, &work->detail);
+    session_wake(work->session);
+    session_release(work->session);
+}
+
+static bool describe_job(struct session *session, struct job *job, const struct task_range *tasks)
+{
+    (void)tasks;
+    const struct job_query *query = session->request.body;
+    struct description *work = session->work;
+    fill_detail(session->master->state, job, &work->detail);
+    work->detail.disclosed = session_controls(session, job);
+    work->environment = work->detail.disclosed ? job->environment : (struct digest){ 0 };
+    work->script =
+        work->detail.disclosed && query->with_script ? job->script : (struct digest){ 0 };
+    work->errand = (struct errand){ .read = read_secrets, .done = send_detail };
+    work->session = session;
+    work->reading = true;
+    session_hold(session);
+    journal_post(session->master->journal, &work->errand);
+    return false;
+}
+
+static int describe_jobs(struct session *session, void *request, struct drover_error *err)
+{
+    static const struct walker walker = { .visit = describe_job };
+    const struct job_query *query = request;
+    struct description *work = session->work;
+    if (work->status < 0) {
+        /* The job finished or was altered in the commit that the read rode on. */
+        bool overtaken = work->error.code == DROVER_ERROR_NOT_FOUND;
+        return FAIL_AS(err, overtaken ? DROVER_ERROR_AGAIN : work->error.code, "%s",
+                       work->error.message);
+    }
+    int progress = walk_slice(&work->walk, session, &query->selection, &walker, err);
+    return work->reading ? REQUEST_WAITING : progress;
+}
+
+const struct request_handler describe_jobs_handler = { .serve = describe_jobs,
+                                                       .work_size = sizeof(struct description) };
+
+static int check_step(const struct cluster *cluster, const struct run *run, const char *host,
+                      struct drover_error *err)
+{
+    const struct allocation *allocation = &run->record.allocation;
+    const struct pe *pe = cluster_find_pe(cluster, allocation->pe);
+    if (!pe || !pe->allows_steps)
+        return DENIED(err,
+                      "job %" PRId64 " is not in a parallel environment with control_slaves; "
+                      "submit it with -pe",
+                      run->record.job);
+    if (allocation_slots_on(allocation, host) == 0)
+        return DENIED(err, "job %" PRId64 " has no slot on host \"%s\"; see $PE_HOSTFILE",
+                      run->record.job, host);
+    return 0;
+}
+
+static int get_ticket(struct session *session, void *request, struct drover_error *err)
+{
+    const struct ticket_query *query = request;
+    const struct state *state = session->master->state;
+    const struct job *job = state_find_job(state, query->job);
+    const struct run *run = job ? job_find_run(job, query->task ? query->task : 1) : NULL;
+    if (!run)
+        return NOT_FOUND(err, "job %" PRId64 " is not running", query->job);
+    if (!text_equal(session->user.name, job_owner(job)))
+        return DENIED(err, "job %" PRId64 " does not belong to %s", query->job, session->user.name);
+    if (query->host && check_step(state->cluster, run, query->host, err) < 0)
+        return -1;
+    session_reply(session, MESSAGE_TICKET, &(struct ticket){ run->record.id, run->record.ticket });
+    return REQUEST_DONE;
+}
+
+const struct request_handler get_ticket_handler = { .serve = get_ticket };

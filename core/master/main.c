@@ -1,0 +1,106 @@
+/* droverd's command line. */
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "master/master.h"
+#include "master/rows.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static const char usage[] =
+    "usage: droverd [" DAEMON_READY_OPTION " FD] [--init [--slots N]]\n"
+    "Drover's master, for the cluster in $DROVER_ROOT. It stays in the foreground and logs to\n"
+    "standard error; \"drover start\" runs it in the background.\n"
+    "  " DAEMON_READY_OPTION " FD  write a line feed there once it serves, or why it cannot\n"
+    "  --init         create the store, and exit (see \"drover init\")\n"
+    "  --slots N      with --init, the slots of " DEFAULT_QUEUE
+    " (default: one for each processor)\n";
+
+struct options {
+    int64_t ready_fd;
+    int64_t slots;
+    bool init;
+};
+
+static int parse_options(char **words, struct options *options, struct drover_error *err)
+{
+    for (; *words; words++) {
+        int status = 0;
+        if (strcmp(*words, "--init") == 0)
+            options->init = true;
+        else if (strcmp(*words, "--slots") == 0 && words[1] && options->init)
+            status = parse_integer(*++words, 0, SLOTS_MAX, &options->slots, err);
+        else if (strcmp(*words, DAEMON_READY_OPTION) == 0 && words[1])
+            status = parse_integer(*++words, 0, INT_MAX, &options->ready_fd, err);
+        else
+            status = INVALID(err, "invalid option \"%s\"", *words);
+        if (status < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int write_first_config(struct store *store, const char *host, int64_t slots,
+                              struct drover_error *err)
+{
+    struct counters counters;
+    struct config config;
+    int status = rows_read_config(store, &counters, &config, err);
+    if (status == 0 && config.revision)
+        status = FAIL(err, "%s already holds a cluster's state", store->location);
+    if (status == 0) {
+        config = config_create(host, slots);
+        status = rows_write_config(store, &counters, &config, err);
+    }
+    record_clear(&config_schema, &config);
+    return status;
+}
+
+static int initialise(const struct daemon *daemon, int64_t slots, struct drover_error *err)
+{
+    struct store store = { 0 };
+    int status = store_init(&store, daemon->root, err);
+    if (status == 0)
+        status = store_open(&store, true, err);
+    if (status == 0)
+        status = write_first_config(&store, daemon->host, slots, err);
+    store_destroy(&store);
+    return status;
+}
+
+static int serve(struct master *master, struct drover_error *err)
+{
+    int status = master_open(master, err);
+    if (status == 0)
+        daemon_run(&master->daemon);
+    master_close(master);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--help") == 0) {
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    struct drover_error err;
+    struct options options = { .ready_fd = -1, .slots = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1) };
+    if (parse_options(argv + 1, &options, &err) < 0) {
+        fprintf(stderr, "droverd: %s\n%s", err.message, usage);
+        return EXIT_USAGE;
+    }
+
+    static struct master master;
+    int status =
+        daemon_open(&master.daemon, PATH_MASTER_LOCK, (int)options.ready_fd, master_stop, &err);
+    if (status == 0)
+        status =
+            options.init ? initialise(&master.daemon, options.slots, &err) : serve(&master, &err);
+    return daemon_close(&master.daemon, status < 0 ? &err : NULL);
+}

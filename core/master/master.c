@@ -1,0 +1,148 @@
+#include "master/master.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/paths.h"
+#include "master/dispatch.h"
+#include "master/logs.h"
+#include "master/observers.h"
+#include "master/rows.h"
+#include "master/session.h"
+
+#define STORE_RETRY_MS MS_PER_SECOND
+
+static void stay_awake(uv_idle_t *handle)
+{
+    (void)handle;
+}
+
+/*
+ * Requests come before the pass, and both before the commit. So a submission shares its commit with
+ * its start, and a task's end with the start that it makes room for.
+ */
+static void take_turn(uv_prepare_t *handle)
+{
+    struct master *master = CONTAINER_OF(handle, struct master, turn);
+    sessions_work(master);
+    bool more = !master->fault && dispatch_work(master);
+    sessions_post_output(master);
+    if (master->state && !journal_is_busy(master->journal)) {
+        more = more || journal_is_full(master->journal);
+        rows_save_the_rest(master->state);
+        journal_commit(master->journal);
+    }
+    if (more || sessions_have_work(master))
+        uv_idle_start(&master->hurry, stay_awake);
+    else
+        uv_idle_stop(&master->hurry);
+}
+
+static int load_state(struct master *master, struct drover_error *err)
+{
+    state_destroy(master->state);
+    master->state = NULL;
+    if (store_open(&master->store, false, err) == 0)
+        master->state = state_restore(&master->store, master->journal, err);
+    return master->state ? 0 : -1;
+}
+
+/* The commit that this causes proves that the store works, and makes durable all that was read. */
+static void begin_epoch(struct master *master)
+{
+    master->state->counters.epoch++;
+    master->state->counters_unsaved = true;
+    rows_save_the_rest(master->state);
+    master->serving_since = clock_monotonic();
+}
+
+static void on_committed(void *owner, const struct events *events)
+{
+    struct master *master = owner;
+    if (master->fault)
+        log_info("the store works again");
+    text_replace(&master->fault, NULL);
+    followers_notify(master, events);
+    observers_notify(master->observers, master->state->cluster, events);
+}
+
+static void retry_store(uv_timer_t *timer)
+{
+    struct master *master = CONTAINER_OF(timer, struct master, retry);
+    struct drover_error err;
+    if (master->state || load_state(master, &err) == 0)
+        begin_epoch(master);
+    else
+        uv_timer_start(timer, retry_store, STORE_RETRY_MS, 0);
+}
+
+/*
+ * Memory is now ahead of the store, by an unknown amount. Nothing is undone: as after a crash,
+ * every connection is dropped and the state is read again. Clients and hosts come back by
+ * themselves.
+ */
+static void on_commit_failed(void *owner, const struct drover_error *cause)
+{
+    struct master *master = owner;
+    bool had_changes = !master->fault;
+    text_replace(&master->fault, cause->message);
+    if (had_changes)
+        log_error("%s; taking no changes until the store works again", cause->message);
+    if (master->stopping)
+        return;
+    sessions_close_all(master);
+    struct drover_error err;
+    if (had_changes && load_state(master, &err) < 0)
+        log_error("%s", err.message);
+    uv_timer_start(&master->retry, retry_store, STORE_RETRY_MS, 0);
+}
+
+int master_open(struct master *master, struct drover_error *err)
+{
+    static const struct journal_handlers handlers = { on_committed, on_commit_failed };
+    uv_loop_t *loop = &master->daemon.loop;
+    TAILQ_INIT(&master->busy_sessions);
+    master->users = users_create(loop);
+    master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
+    if (store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
+        return -1;
+    master->observers = observers_load(loop, master->state->cluster, err);
+    if (!master->observers)
+        return -1;
+
+    char *path = path_join(master->daemon.root, PATH_MASTER_SOCKET);
+    master->listener = listener_open(loop, path, session_accept, master, err);
+    free(path);
+    if (!master->listener)
+        return -1;
+    uv_prepare_init(loop, &master->turn);
+    uv_idle_init(loop, &master->hurry);
+    uv_timer_init(loop, &master->alarm);
+    uv_timer_init(loop, &master->retry);
+    uv_prepare_start(&master->turn, take_turn);
+    begin_epoch(master);
+    return 0;
+}
+
+/* What is not committed has not been acknowledged either, and is dropped. */
+void master_stop(struct daemon *daemon)
+{
+    struct master *master = CONTAINER_OF(daemon, struct master, daemon);
+    master->stopping = true;
+    listener_close(master->listener);
+    sessions_close_all(master);
+    uv_close((uv_handle_t *)&master->turn, NULL);
+    uv_close((uv_handle_t *)&master->hurry, NULL);
+    uv_close((uv_handle_t *)&master->alarm, NULL);
+    uv_close((uv_handle_t *)&master->retry, NULL);
+}
+
+void master_close(struct master *master)
+{
+    journal_destroy(master->journal);
+    state_destroy(master->state);
+    observers_unload(master->observers);
+    store_destroy(&master->store);
+    users_destroy(master->users);
+    map_clear(&master->nodes);
+    free(master->fault);
+}

@@ -1,0 +1,43 @@
+/*
+ * droverd. One loop owns everything. Each turn of it serves a slice of every waiting request, runs
+ * a slice of the scheduler, and commits what those changed; see take_turn in master.c.
+ */
+#ifndef DROVER_MASTER_MASTER_H
+#define DROVER_MASTER_MASTER_H
+
+#include "master/state.h"
+#include "wire/daemon.h"
+#include "wire/link.h"
+#include "wire/users.h"
+
+struct master {
+    struct daemon daemon;
+    struct users *users;
+    struct listener *listener;
+    struct store store;
+    struct journal *journal;
+    struct state *state; /* NULL while the store cannot be read */
+    char *fault;         /* why no changes are taken; NULL in good health */
+    bool stopping;
+    int64_t serving_since; /* on the monotonic clock */
+
+    LIST_HEAD(, session) sessions;
+    TAILQ_HEAD(, session) busy_sessions; /* with a request to work on, or output to post */
+    LIST_HEAD(, follower) followers;
+    struct map nodes; /* by host name */
+    struct observers *observers;
+
+    uv_prepare_t turn;
+    uv_idle_t hurry;  /* active while there is more to do, which keeps the loop from sleeping */
+    uv_timer_t alarm; /* wakes the loop for the scheduler */
+    uv_timer_t retry; /* tries a failing store again */
+};
+
+/* Reads the store, and gets ready to serve. The daemon is open. */
+int master_open(struct master *master, struct drover_error *err);
+/* The `stop` of its daemon. */
+void master_stop(struct daemon *daemon);
+/* Frees what master_open made, once the loop has run out. */
+void master_close(struct master *master);
+
+#endif

@@ -1,0 +1,46 @@
+#include "master/requests.h"
+
+#include <inttypes.h>
+
+const struct request_handler *request_handler(enum message_type type)
+{
+    static const struct request_handler *const handlers[] = {
+        [MESSAGE_SUBMIT] = &submit_handler,
+        [MESSAGE_ALTER] = &alter_handler,
+        [MESSAGE_CONTROL_JOBS] = &control_jobs_handler,
+        [MESSAGE_CONTROL_QUEUES] = &control_queues_handler,
+        [MESSAGE_LIST_JOBS] = &list_jobs_handler,
+        [MESSAGE_DESCRIBE_JOBS] = &describe_jobs_handler,
+        [MESSAGE_LIST_QUEUES] = &list_queues_handler,
+        [MESSAGE_LIST_HOSTS] = &list_hosts_handler,
+        [MESSAGE_GET_CONFIG] = &get_config_handler,
+        [MESSAGE_SET_CONFIG] = &set_config_handler,
+        [MESSAGE_READ_HISTORY] = &read_history_handler,
+        [MESSAGE_READ_EVENTS] = &read_events_handler,
+        [MESSAGE_GET_STATUS] = &get_status_handler,
+        [MESSAGE_GET_TICKET] = &get_ticket_handler,
+        [MESSAGE_HELLO] = &hello_handler,
+    };
+    return (size_t)type < LENGTH_OF(handlers) ? handlers[type] : NULL;
+}
+
+int request_refuse_change(const struct master *master, struct drover_error *err)
+{
+    return FAIL_AS(err, DROVER_ERROR_STORE,
+                   "the qmaster takes no changes, because it %s; it will carry on by itself once "
+                   "the disk works and has room",
+                   master->fault);
+}
+
+int request_check(const struct session *session, const struct request_handler *handler,
+                  struct drover_error *err)
+{
+    const struct master *master = session->master;
+    if (!session->user.name)
+        return DENIED(err, "user id %" PRId64 " is not known on the master's host",
+                      session->user.uid);
+    if (!master->state)
+        return FAIL_AS(err, DROVER_ERROR_AGAIN, "the qmaster has lost its store: it %s",
+                       master->fault);
+    return master->fault && handler->changes ? request_refuse_change(master, err) : 0;
+}

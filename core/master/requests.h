@@ -1,0 +1,31 @@
+/* Every request that the master serves, and where. */
+#ifndef DROVER_MASTER_REQUESTS_H
+#define DROVER_MASTER_REQUESTS_H
+
+#include "master/session.h"
+
+/* submit.c */
+extern const struct request_handler submit_handler, alter_handler;
+/* control.c */
+extern const struct request_handler control_jobs_handler;
+/* job_listing.c */
+extern const struct request_handler list_jobs_handler, describe_jobs_handler, get_ticket_handler;
+/* cluster_listing.c */
+extern const struct request_handler list_queues_handler, list_hosts_handler, get_config_handler,
+    get_status_handler;
+/* admin.c */
+extern const struct request_handler control_queues_handler, set_config_handler;
+/* logs.c */
+extern const struct request_handler read_history_handler, read_events_handler;
+/* nodes.c */
+extern const struct request_handler hello_handler;
+
+/* The handler for a type of message, or NULL. */
+const struct request_handler *request_handler(enum message_type type);
+/* Refuses a request that this caller, or the master in its present health, cannot have served. */
+int request_check(const struct session *session, const struct request_handler *handler,
+                  struct drover_error *err);
+/* Refuses a change because the store fails, and returns -1. */
+int request_refuse_change(const struct master *master, struct drover_error *err);
+
+#endif

@@ -1,0 +1,304 @@
+#include "master/rows.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "master/dependencies.h"
+#include "wire/codec.h"
+
+enum {
+    ONLY_ROW = 0,
+    TOKENS_EXPIRED_AT_ONCE = 4
+};
+
+struct job_row {
+    struct bytes record; /* a job_record */
+    struct bytes script;
+    struct bytes environment;
+};
+
+struct tasks_row {
+    struct task_map waiting;
+    struct task_errors errors;
+};
+
+struct queue_state {
+    char *name;
+    int64_t flags;
+};
+
+struct queues_row {
+    ARRAY_OF(struct queue_state) states;
+};
+
+struct token_row {
+    int64_t value;
+};
+
+#define RECORD struct counters
+SCHEMA(counters, FIELD(1, job), FIELD(2, event), FIELD(3, history), FIELD(4, revision),
+       FIELD(5, epoch));
+#undef RECORD
+
+#define RECORD struct job_row
+SCHEMA(job_row, REQUIRED(1, record), REQUIRED(2, script), REQUIRED(3, environment));
+#undef RECORD
+
+#define RECORD struct tasks_row
+SCHEMA(tasks_row, NESTED(1, waiting, task_map_schema), LIST(2, errors, task_error_schema));
+#undef RECORD
+
+#define RECORD struct queue_state
+SCHEMA(queue_state, REQUIRED(1, name), FIELD(2, flags));
+#undef RECORD
+
+#define RECORD struct queues_row
+SCHEMA(queues_row, LIST(1, states, queue_state_schema));
+#undef RECORD
+
+#define RECORD struct token_row
+SCHEMA(token_row, FIELD(1, value));
+#undef RECORD
+
+/* Rows that are being written borrow their contents. */
+
+void rows_save_job(struct state *state, const struct job *job)
+{
+    struct digest script = job->script;
+    struct digest environment = job->environment;
+    struct job_row row = { .record = job->record,
+                           .script = { (char *)script.bytes, sizeof script },
+                           .environment = { (char *)environment.bytes, sizeof environment } };
+    journal_put_row(state->journal, TABLE_JOBS, job->sched.id, &job_row_schema, &row);
+}
+
+void rows_save_run(struct state *state, const struct run *run)
+{
+    journal_put_row(state->journal, TABLE_RUNS, run->record.id, &run_record_schema, &run->record);
+}
+
+void rows_save_queues(struct state *state)
+{
+    struct queues_row row = { 0 };
+    ARRAY_EACH(instance, &state->cluster->instances)
+        if (instance->flags)
+            *ARRAY_PUSH(&row.states) = (struct queue_state){ instance->name, instance->flags };
+    journal_put_row(state->journal, TABLE_QUEUES, ONLY_ROW, &queues_row_schema, &row);
+    ARRAY_CLEAR(&row.states);
+}
+
+void rows_save_config(struct state *state)
+{
+    const struct config *config = &state->cluster->config;
+    journal_put_row(state->journal, TABLE_CONFIG, config->revision, &config_schema, config);
+}
+
+void rows_save_token(struct state *state, int64_t value, int64_t job)
+{
+    journal_put_row(state->journal, TABLE_TOKENS, job, &token_row_schema,
+                    &(struct token_row){ value });
+    int64_t now = clock_monotonic();
+    for (int i = 0; i < TOKENS_EXPIRED_AT_ONCE; i++) {
+        struct token *oldest = STAILQ_FIRST(&state->tokens_by_age);
+        if (!oldest || oldest->expiry > now)
+            break;
+        STAILQ_REMOVE_HEAD(&state->tokens_by_age, by_age);
+        map_remove_id(&state->tokens, oldest->value);
+        journal_delete_row(state->journal, TABLE_TOKENS, oldest->job);
+        free(oldest);
+    }
+}
+
+static void save_tasks(struct state *state, struct job *job)
+{
+    if (job->finished) {
+        journal_delete_row(state->journal, TABLE_JOBS, job->sched.id);
+        journal_delete_row(state->journal, TABLE_TASKS, job->sched.id);
+        job_free(job);
+        return;
+    }
+    struct tasks_row row = { job->waiting, job_extras(job)->errors };
+    journal_put_row(state->journal, TABLE_TASKS, job->sched.id, &tasks_row_schema, &row);
+    job->unsaved = false;
+}
+
+void rows_save_the_rest(struct state *state)
+{
+    ARRAY_EACH(job, &state->unsaved)
+        save_tasks(state, *job);
+    ARRAY_CLEAR(&state->unsaved);
+    if (state->counters_unsaved)
+        journal_put_row(state->journal, TABLE_COUNTERS, ONLY_ROW, &counters_schema,
+                        &state->counters);
+    state->counters_unsaved = false;
+}
+
+static int read_counters(void *counters, int64_t key, void *row, struct drover_error *err)
+{
+    (void)key;
+    (void)err;
+    *(struct counters *)counters = *(struct counters *)row;
+    return 0;
+}
+
+static int read_config(void *config, int64_t key, void *row, struct drover_error *err)
+{
+    (void)key;
+    record_clear(&config_schema, config);
+    record_copy(&config_schema, config, row);
+    return config_find(config, &global_kind, CONFIG_GLOBAL) ? 0 : FAIL(err, "it has no settings");
+}
+
+int rows_read_config(struct store *store, struct counters *counters, struct config *config,
+                     struct drover_error *err)
+{
+    *counters = (struct counters){ 0 };
+    *config = (struct config){ 0 };
+    if (store_read_rows(store, TABLE_COUNTERS, ONLY_ROW, &counters_schema, read_counters, counters,
+                        err) < 0)
+        return -1;
+    return store_read_rows(store, TABLE_CONFIG, counters->revision, &config_schema, read_config,
+                           config, err);
+}
+
+int rows_write_config(struct store *store, struct counters *counters, struct config *config,
+                      struct drover_error *err)
+{
+    config->revision = ++counters->revision;
+    struct bytes counters_bytes = codec_encode_bytes(&counters_schema, counters);
+    struct bytes config_bytes = codec_encode_bytes(&config_schema, config);
+    struct drover_store_change second = { .action = DROVER_STORE_PUT_ROW,
+                                          .table = TABLE_COUNTERS,
+                                          .key = ONLY_ROW,
+                                          .data = counters_bytes.data,
+                                          .size = counters_bytes.size };
+    struct drover_store_change first = { .next = &second,
+                                         .action = DROVER_STORE_PUT_ROW,
+                                         .table = TABLE_CONFIG,
+                                         .key = config->revision,
+                                         .data = config_bytes.data,
+                                         .size = config_bytes.size };
+    int status = store_commit(store, &first, err);
+    bytes_clear(&counters_bytes);
+    bytes_clear(&config_bytes);
+    return status;
+}
+
+static int restore_queues(void *context, int64_t key, void *record, struct drover_error *err)
+{
+    (void)key;
+    (void)err;
+    const struct state *state = context;
+    ARRAY_EACH(saved, &((struct queues_row *)record)->states) {
+        struct instance *instance = map_get_text(&state->cluster->instances_by_name, saved->name);
+        if (instance)
+            instance->flags = saved->flags;
+    }
+    return 0;
+}
+
+static int restore_job(void *state, int64_t id, void *stored, struct drover_error *err)
+{
+    const struct job_row *row = stored;
+    struct job_record record;
+    if (codec_decode(&job_record_schema, row->record.data, row->record.size, &record, err) < 0)
+        return -1;
+    bool whole = record.id == id && record.owner.name && record.spec.name &&
+                 row->script.size == DROVER_DIGEST_SIZE &&
+                 row->environment.size == DROVER_DIGEST_SIZE;
+    if (whole) {
+        struct job *job = state_add_job(state, &record);
+        memcpy(&job->script, row->script.data, sizeof job->script);
+        memcpy(&job->environment, row->environment.data, sizeof job->environment);
+        /* qalter can make a job wait for a later one, so linking has to wait until all are here. */
+        if (record.predecessors.count || record.array_predecessors.count)
+            job_make_extras(job);
+    }
+    record_clear(&job_record_schema, &record);
+    return whole ? 0 : FAIL(err, "the job is incomplete");
+}
+
+static int restore_tasks(void *state, int64_t id, void *stored, struct drover_error *err)
+{
+    struct tasks_row *row = stored;
+    struct job *job = state_find_job(state, id);
+    if (!job || row->waiting.step < 1)
+        return FAIL(err, "the tasks belong to no job");
+    job->waiting = row->waiting;
+    if (row->errors.count)
+        job_make_extras(job)->errors = row->errors;
+    else
+        ARRAY_CLEAR(&row->errors);
+    *row = (struct tasks_row){ 0 };
+
+    if (job->extras) {
+        struct job_record record;
+        job_read_record(job, &record);
+        dependencies_link(state, job, &record);
+        record_clear(&job_record_schema, &record);
+    }
+    state_refresh_job(state, job);
+    return 0;
+}
+
+static int restore_run(void *state, int64_t id, void *stored, struct drover_error *err)
+{
+    struct run_record *record = stored;
+    struct job *job = state_find_job(state, record->job);
+    if (!job || record->id != id || record->allocation.grants.count == 0)
+        return FAIL(err, "the run belongs to no job");
+    state_add_run(state, job, record);
+    state_refresh_job(state, job);
+    return 0;
+}
+
+static int restore_token(void *state, int64_t job, void *stored, struct drover_error *err)
+{
+    (void)err;
+    state_add_token(state, ((struct token_row *)stored)->value, job);
+    return 0;
+}
+
+static int restore_cluster(struct state *state, struct store *store, struct drover_error *err)
+{
+    struct config config;
+    int status = rows_read_config(store, &state->counters, &config, err);
+    if (status == 0 && config.revision == 0)
+        status = FAIL(err, "the store has no configuration; finish it with \"drover init\"");
+    if (status == 0) {
+        struct texts names = { 0 };
+        config_get_names(config_find(&config, &global_kind, CONFIG_GLOBAL), "policies", &names);
+        status = policy_set_load(&state->policies, &names, err);
+        texts_clear(&names);
+    }
+    if (status == 0)
+        state_configure(state, &config);
+    record_clear(&config_schema, &config);
+    return status;
+}
+
+struct state *state_restore(struct store *store, struct journal *journal, struct drover_error *err)
+{
+    static const struct {
+        enum table table;
+        const struct schema *schema;
+        store_visit *restore;
+    } tables[] = {
+        { TABLE_QUEUES, &queues_row_schema, restore_queues },
+        { TABLE_JOBS, &job_row_schema, restore_job },
+        { TABLE_TASKS, &tasks_row_schema, restore_tasks },
+        { TABLE_RUNS, &run_record_schema, restore_run },
+        { TABLE_TOKENS, &token_row_schema, restore_token },
+    };
+    struct state *state = state_create(journal);
+    int status = restore_cluster(state, store, err);
+    for (size_t i = 0; status == 0 && i < LENGTH_OF(tables); i++)
+        status = store_read_rows(store, tables[i].table, 0, tables[i].schema, tables[i].restore,
+                                 state, err);
+    if (status < 0) {
+        state_destroy(state);
+        return NULL;
+    }
+    journal_rewind(journal, state->counters.event, state->counters.history);
+    return state;
+}

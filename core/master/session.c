@@ -1,0 +1,255 @@
+#include "master/session.h"
+
+#include <unistd.h>
+
+#include "master/logs.h"
+#include "master/nodes.h"
+#include "master/requests.h"
+#include "wire/socket.h"
+
+#define BACKLOG_LIMIT (256 * KIB)
+
+/* Output on its way through the journal. */
+struct output {
+    struct errand errand;
+    struct session *session;
+    struct buffer frames;
+};
+
+static void mark_busy(struct session *session)
+{
+    if (session->link && !session->is_busy) {
+        TAILQ_INSERT_TAIL(&session->master->busy_sessions, session, in_busy);
+        session->is_busy = true;
+    }
+}
+
+static void mark_idle(struct session *session)
+{
+    if (session->is_busy)
+        TAILQ_REMOVE(&session->master->busy_sessions, session, in_busy);
+    session->is_busy = false;
+}
+
+static void clear_request(struct session *session)
+{
+    const struct request_handler *handler = request_handler(session->request.type);
+    if (session->work && handler->clear_work)
+        handler->clear_work(session->work);
+    free(session->work);
+    session->work = NULL;
+    message_clear(&session->request);
+}
+
+void session_hold(struct session *session)
+{
+    session->references++;
+}
+
+void session_release(struct session *session)
+{
+    if (--session->references > 0)
+        return;
+    clear_request(session);
+    buffer_clear(&session->draft);
+    record_clear(&owner_schema, &session->user);
+    free(session);
+}
+
+void session_close(struct session *session)
+{
+    if (!session->link)
+        return;
+    link_close(session->link);
+    session->link = NULL;
+    mark_idle(session);
+    LIST_REMOVE(session, in_master);
+    if (session->node)
+        node_leave(session->node);
+    if (session->request.type == MESSAGE_READ_EVENTS && session->work)
+        follower_leave(session->work);
+    session_release(session);
+}
+
+static void on_message(void *owner, struct message *message)
+{
+    struct session *session = owner;
+    if (session->node) {
+        node_receive(session->node, message);
+        return;
+    }
+    if (!request_handler(message->type)) {
+        struct drover_error err;
+        error_set(&err, DROVER_ERROR_INVALID, "this master does not know request %d; upgrade it",
+                  message->type);
+        message_encode_error(&session->draft, &err);
+    } else {
+        session->request = *message;
+        message->body = NULL;
+    }
+    link_pause(session->link);
+    mark_busy(session);
+}
+
+static void on_lost(void *owner)
+{
+    session_close(owner);
+}
+
+/* Called whenever output has got further. A client is heard again once it has had its answer. */
+static void carry_on(void *owner)
+{
+    struct session *session = owner;
+    bool answered = session->held == 0 && session->draft.size == 0 && !session_is_behind(session);
+    if (session->request.body)
+        mark_busy(session);
+    else if (answered || session->node)
+        link_resume(session->link);
+}
+
+static void on_identified(void *context, const struct user *user)
+{
+    struct session *session = context;
+    session->user.name = xstrdup(user->login.name);
+    session->user.group = xstrdup(user->group);
+    if (session->link)
+        link_resume(session->link);
+    session_release(session);
+}
+
+void session_accept(void *owner, int fd)
+{
+    static const struct link_handlers handlers = { on_message, on_lost, carry_on };
+    struct master *master = owner;
+    struct ucred peer;
+    if (socket_peer(fd, &peer) < 0) {
+        close(fd);
+        return;
+    }
+    struct session *session = xalloc(sizeof *session);
+    session->master = master;
+    session->user = (struct owner){ .uid = peer.uid, .gid = peer.gid };
+    session->is_manager = peer.uid == 0 || peer.uid == geteuid();
+    session->link = link_open(&master->daemon.loop, fd, &handlers, session);
+    LIST_INSERT_HEAD(&master->sessions, session, in_master);
+    session->references = 2; /* the master's, and the look-up's */
+    link_pause(session->link);
+    users_find(master->users, NULL, peer.uid, peer.gid, on_identified, session);
+}
+
+void session_reply(struct session *session, enum message_type type, const void *body)
+{
+    message_encode(&session->draft, type, body);
+    mark_busy(session);
+}
+
+void session_wake(struct session *session)
+{
+    session->waiting = false;
+    mark_busy(session);
+}
+
+bool session_is_behind(const struct session *session)
+{
+    return session->draft.size + session->held + link_unsent(session->link) >= BACKLOG_LIMIT;
+}
+
+bool session_controls(const struct session *session, const struct job *job)
+{
+    return session->is_manager || text_equal(session->user.name, job_owner(job));
+}
+
+static bool can_work(const struct session *session)
+{
+    return session->request.body && !session->waiting && !session_is_behind(session);
+}
+
+static void serve_slice(struct session *session)
+{
+    const struct request_handler *handler = request_handler(session->request.type);
+    if (!session->work)
+        session->work = xalloc(handler->work_size);
+    struct drover_error err;
+    int progress = request_check(session, handler, &err);
+    if (progress == 0)
+        progress = handler->serve(session, session->request.body, &err);
+    session->waiting = progress == REQUEST_WAITING;
+    if (progress > REQUEST_DONE)
+        return;
+    if (progress < 0)
+        message_encode_error(&session->draft, &err);
+    else if (!session->node)
+        message_encode(&session->draft, MESSAGE_DONE, NULL);
+    clear_request(session);
+}
+
+void sessions_work(struct master *master)
+{
+    struct session *session;
+    TAILQ_FOREACH(session, &master->busy_sessions, in_busy) {
+        if (!journal_is_full(master->journal)) {
+            if (can_work(session))
+                serve_slice(session);
+            continue;
+        }
+        /* Those that were served go to the back, so that a long request starves nobody. */
+        for (struct session *first; (first = TAILQ_FIRST(&master->busy_sessions)) != session;) {
+            mark_idle(first);
+            mark_busy(first);
+        }
+        return;
+    }
+}
+
+static void deliver(struct errand *errand, bool durable)
+{
+    struct output *output = CONTAINER_OF(errand, struct output, errand);
+    struct session *session = output->session;
+    session->held -= output->frames.size;
+    if (durable && session->link) {
+        link_send_frames(session->link, &output->frames);
+        carry_on(session);
+    }
+    buffer_clear(&output->frames);
+    free(output);
+    session_release(session);
+}
+
+void session_post_output(struct session *session)
+{
+    if (session->draft.size == 0)
+        return;
+    struct output *output = xalloc(sizeof *output);
+    *output =
+        (struct output){ .errand.done = deliver, .session = session, .frames = session->draft };
+    session->draft = (struct buffer){ 0 };
+    session->held += output->frames.size;
+    session_hold(session);
+    journal_post(session->master->journal, &output->errand);
+}
+
+void sessions_post_output(struct master *master)
+{
+    for (struct session *session = TAILQ_FIRST(&master->busy_sessions), *next; session;
+         session = next) {
+        next = TAILQ_NEXT(session, in_busy);
+        session_hold(session);
+        session_post_output(session);
+        if (!can_work(session))
+            mark_idle(session);
+        session_release(session);
+    }
+}
+
+bool sessions_have_work(const struct master *master)
+{
+    return !TAILQ_EMPTY(&master->busy_sessions) && !journal_is_full(master->journal);
+}
+
+void sessions_close_all(struct master *master)
+{
+    for (struct session *session = LIST_FIRST(&master->sessions), *next; session; session = next) {
+        next = LIST_NEXT(session, in_master);
+        session_close(session);
+    }
+}

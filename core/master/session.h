@@ -1,0 +1,72 @@
+/*
+ * A connection to the master, from a client or an execd.
+ *
+ * A client's request is served in slices, one each turn of the loop, and only while the client
+ * keeps up with the replies. All output waits until the changes made before it are durable.
+ */
+#ifndef DROVER_MASTER_SESSION_H
+#define DROVER_MASTER_SESSION_H
+
+#include "master/master.h"
+
+/* What a slice of a request returns, unless it fails with -1. */
+enum progress {
+    REQUEST_DONE = 0,
+    REQUEST_MORE = 1,    /* call again */
+    REQUEST_WAITING = 2, /* call again after session_wake */
+};
+
+struct session {
+    struct master *master;
+    struct link *link; /* NULL once closed */
+    struct owner user; /* as the kernel tells it; the name is NULL if the user is unknown */
+    bool is_manager;
+    struct node *node; /* if it is an execd's */
+
+    struct message request; /* being served, if it has a body */
+    void *work;             /* the request's own memory between slices: zeroed at first */
+    bool waiting;
+
+    struct buffer draft; /* output of this turn */
+    size_t held;         /* bytes of output that wait for a commit */
+    int references;
+    bool is_busy;
+    LIST_ENTRY(session) in_master;
+    TAILQ_ENTRY(session) in_busy;
+};
+
+/* How one type of request is served; see requests.c. */
+struct request_handler {
+    int (*serve)(struct session *session, void *request, struct drover_error *err);
+    size_t work_size;
+    void (*clear_work)(void *work); /* optional */
+    bool changes;                   /* it is refused while the store fails */
+};
+
+/* The `accepted` of the master's listener. */
+void session_accept(void *master, int fd);
+/* The session lives on, closed, while anything holds it. */
+void session_close(struct session *session);
+void session_hold(struct session *session);
+void session_release(struct session *session);
+
+/* Queues a message, to leave once all changes so far are durable. */
+void session_reply(struct session *session, enum message_type type, const void *body);
+/* Hands queued messages to the journal now, and not at the end of the turn. */
+void session_post_output(struct session *session);
+/* Lets a request that returned REQUEST_WAITING go on. */
+void session_wake(struct session *session);
+/* Whether so much output is waiting that a request should pause. */
+bool session_is_behind(const struct session *session);
+/* Whether the caller may change a job, and read its script and environment. */
+bool session_controls(const struct session *session, const struct job *job);
+
+/* Serves a slice of each request that can go on. */
+void sessions_work(struct master *master);
+/* Hands this turn's output to the journal. */
+void sessions_post_output(struct master *master);
+/* Whether another turn could get on without waiting for anything. */
+bool sessions_have_work(const struct master *master);
+void sessions_close_all(struct master *master);
+
+#endif

@@ -1,0 +1,107 @@
+#include "master/starts.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "master/endings.h"
+
+struct delivery {
+    struct errand errand;
+    struct session *session;
+    struct start start;
+    struct digest script;
+    struct digest environment;
+    int status;
+    struct drover_error error;
+};
+
+static void add_limits(struct start *start, const struct resources *resources,
+                       const struct queue *queue)
+{
+    int64_t slots = allocation_slots_on(&start->allocation, start->allocation.grants.items->host);
+    for (enum resource_index limit = 0; limit < LIMIT_COUNT; limit++) {
+        double requested = request_limit(&start->job.spec.request, limit);
+        double value = MIN(requested, queue->offers[limit].value.number);
+        if (isfinite(value))
+            *ARRAY_PUSH(&start->limits) = (struct limit){
+                .name = xstrdup(resources->items[limit].name),
+                .value = limit_is_per_slot(limit) ? value * (double)slots : value,
+            };
+    }
+}
+
+static void describe(const struct state *state, const struct run *run, const struct queue *queue,
+                     struct start *start)
+{
+    *start = (struct start){
+        .run = run->record.id,
+        .epoch = state->counters.epoch,
+        .task = run->record.task,
+        .ticket = run->record.ticket,
+        .restarted = run->record.flags & TASK_RESTARTED,
+        .shell = xstrdup(config_get(queue->config, "shell")),
+        .ignore_hash_bang =
+            text_equal(config_get(queue->config, "shell_start_mode"), "posix_compliant"),
+        .tmpdir = xstrdup(config_get(queue->config, "tmpdir")),
+        .notify_seconds = config_get_number(queue->config, "notify"),
+    };
+    const char *host = run->record.allocation.grants.items->host;
+    start->arch = xstrdup(host_load_text(cluster_find_host(state->cluster, host), "arch"));
+    job_read_record(run->job, &start->job);
+    record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
+    add_limits(start, state->cluster->resources, queue);
+}
+
+static void read_payload(struct errand *errand, struct store *store)
+{
+    struct delivery *delivery = CONTAINER_OF(errand, struct delivery, errand);
+    struct start *start = &delivery->start;
+    delivery->status = store_read_blob(store, &delivery->script, &start->script, &delivery->error);
+    if (delivery->status == 0)
+        delivery->status =
+            store_read_blob(store, &delivery->environment, &start->environment, &delivery->error);
+}
+
+static void deliver(struct delivery *delivery, struct run *run)
+{
+    struct session *session = delivery->session;
+    if (delivery->status == 0) {
+        link_send(session->link, MESSAGE_START, &delivery->start);
+    } else if (!digest_equal(&delivery->environment, &run->job->environment)) {
+        /* qalter replaced the environment in the same commit. */
+        starts_send(session->node, run);
+        nodes_send_order(session->master, run, false);
+    } else {
+        endings_fail(session->master, run, RUN_CANNOT_START, delivery->error.message);
+    }
+}
+
+static void finish_delivery(struct errand *errand, bool durable)
+{
+    struct delivery *delivery = CONTAINER_OF(errand, struct delivery, errand);
+    struct session *session = delivery->session;
+    struct run *run = durable && session->link
+                          ? state_find_run(session->master->state, delivery->start.run)
+                          : NULL;
+    if (run)
+        deliver(delivery, run);
+    record_clear(&start_schema, &delivery->start);
+    free(delivery);
+    session_release(session);
+}
+
+void starts_send(struct node *node, const struct run *run)
+{
+    struct state *state = node->session->master->state;
+    struct delivery *delivery = xalloc(sizeof *delivery);
+    delivery->errand = (struct errand){ .read = read_payload, .done = finish_delivery };
+    delivery->session = node->session;
+    delivery->script = run->job->script;
+    delivery->environment = run->job->environment;
+    describe(state, run,
+             cluster_find_queue(state->cluster, run->record.allocation.grants.items->queue),
+             &delivery->start);
+    session_hold(node->session);
+    session_post_output(node->session); /* what was said before must arrive before */
+    journal_post(state->journal, &delivery->errand);
+}

@@ -1,0 +1,128 @@
+/*
+ * The master's memory: the cluster, its live jobs and their runs. Everyone reads it. It changes
+ * through state_apply (apply.h), and is rebuilt from the store by state_restore (rows.h).
+ */
+#ifndef DROVER_MASTER_STATE_H
+#define DROVER_MASTER_STATE_H
+
+#include "loader/policies.h"
+#include "master/job_table.h"
+#include "master/journal.h"
+#include "wire/client_messages.h"
+
+/* What few jobs have is kept apart, so that a plain job stays small. */
+struct job_extras {
+    char *project;
+    int64_t share;
+    char *mail_when;
+    char *mail_to;
+    struct task_errors errors;
+    int64_t unfinished_predecessors;
+    struct integers array_predecessors;
+    struct integers successors; /* both lists may name jobs that have finished since */
+    struct integers array_successors;
+};
+
+struct run {
+    struct run_record record;
+    struct job *job;
+    struct usage usage; /* as last reported */
+    TAILQ_ENTRY(run) in_job;
+};
+
+struct job {
+    struct drover_job sched;
+    char *name;
+    struct bytes record; /* its job_record, encoded, which is a fraction of the size */
+    struct digest script;
+    struct digest environment;
+    struct task_map waiting; /* the tasks that neither run nor have ended */
+    TAILQ_HEAD(, run) runs;
+    struct job_extras *extras; /* or NULL */
+    struct heap_node alarm;    /* in the state's alarms while it is too early to start */
+    int32_t running;
+    int32_t max_running;
+    bool array;
+    bool unsaved;
+    bool finished;
+};
+
+/* The last numbers that were handed out. */
+struct counters {
+    int64_t job;
+    int64_t event;
+    int64_t history;
+    int64_t revision;
+    int64_t epoch; /* counts the master's starts */
+};
+
+/* A recent submission, remembered so that a retry makes no second job. */
+struct token {
+    int64_t value;
+    int64_t job;
+    int64_t expiry; /* on the monotonic clock */
+    STAILQ_ENTRY(token) by_age;
+};
+
+struct state {
+    struct journal *journal;
+    struct counters counters;
+    bool counters_unsaved;
+    struct cluster *cluster;
+    struct policy_set policies;
+    struct backlog *backlog;
+    struct job_table jobs;
+    struct map runs;
+    struct heap alarms;
+    struct integers immediate; /* -now y jobs that no complete pass has seen yet */
+    struct map tokens;
+    STAILQ_HEAD(, token) tokens_by_age;
+    ARRAY_OF(struct job *) unsaved; /* finished jobs, too, stay here until the next commit */
+};
+
+/* An empty state with no cluster yet. */
+struct state *state_create(struct journal *journal) NEVER_NULL;
+/* Accepts NULL. */
+void state_destroy(struct state *state);
+/* Compiles a configuration and moves all jobs and runs over to it. The policies are loaded. */
+void state_configure(struct state *state, const struct config *config);
+
+/* Each gives NULL if there is none. */
+struct job *state_find_job(const struct state *state, int64_t id);
+struct run *state_find_run(const struct state *state, int64_t id);
+struct run *job_find_run(const struct job *job, int64_t task);
+
+const char *job_owner(const struct job *job);
+/* The caller clears the record. */
+void job_read_record(const struct job *job, struct job_record *record);
+/* For reading: all empty if the job has none. */
+const struct job_extras *job_extras(const struct job *job) NEVER_NULL;
+struct job_extras *job_make_extras(struct job *job) NEVER_NULL;
+/* The flags that all of a job's waiting tasks have on top of their own. */
+int64_t job_waiting_flags(const struct job *job);
+/* A run's flags, with those that follow from its queue. */
+int64_t run_flags(const struct state *state, const struct run *run);
+/* Whether a task that was interrupted may be run again. */
+bool run_is_rerunnable(const struct state *state, const struct run *run);
+
+/* The building blocks of apply.c and rows.c. They change memory only. */
+
+/* Adds a job that has no tasks yet. */
+struct job *state_add_job(struct state *state, const struct job_record *record) NEVER_NULL;
+void state_replace_record(struct state *state, struct job *job, const struct job_record *record);
+/* Takes a job out of every index, but does not free it. */
+void state_remove_job(struct state *state, struct job *job);
+void job_free(struct job *job);
+/* Takes over what the record owns. */
+struct run *state_add_run(struct state *state, struct job *job,
+                          struct run_record *record) NEVER_NULL;
+void state_remove_run(struct state *state, struct run *run);
+void state_add_token(struct state *state, int64_t value, int64_t job);
+/* Keeps a job from starting before a moment, in place of any earlier such moment. */
+void state_delay_job(struct state *state, struct job *job, int64_t until);
+/* Tells the scheduler whether the job has a task that may start. Call it after any change. */
+void state_refresh_job(struct state *state, struct job *job);
+/* Notes that the job's tasks must be written with the next commit. */
+void state_touch_job(struct state *state, struct job *job);
+
+#endif

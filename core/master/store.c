@@ -1,0 +1,129 @@
+#include "master/store.h"
+
+#include <inttypes.h>
+#include <openssl/sha.h>
+#include <string.h>
+
+#include "base/paths.h"
+#include "wire/codec.h"
+
+#define DEFAULT_STORE "sqlite"
+
+_Static_assert(SHA256_DIGEST_LENGTH == DROVER_DIGEST_SIZE, "digests are SHA-256");
+
+/* The hash has to be a strong one: a user who could make a collision could swap another's script.
+ */
+struct digest digest_of(const struct bytes *content)
+{
+    struct digest digest = { 0 };
+    if (content->size)
+        SHA256((const unsigned char *)content->data, content->size, digest.bytes);
+    return digest;
+}
+
+bool digest_equal(const struct digest *a, const struct digest *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+bool digest_is_none(const struct digest *digest)
+{
+    return digest_equal(digest, &(struct digest){ 0 });
+}
+
+int store_init(struct store *store, const char *root, struct drover_error *err)
+{
+    store->location = path_join(root, PATH_STORE);
+    store->plugin = plugin_load(DEFAULT_STORE, DROVER_KIND_STORE, err);
+    return store->plugin ? 0 : -1;
+}
+
+static void store_close(struct store *store)
+{
+    if (store->handle)
+        store->plugin->ops.store.close(store->handle);
+    store->handle = NULL;
+}
+
+void store_destroy(struct store *store)
+{
+    store_close(store);
+    plugin_unload(store->plugin);
+    free(store->location);
+}
+
+int store_open(struct store *store, bool create, struct drover_error *err)
+{
+    store_close(store);
+    return store->plugin->ops.store.open(&core_services, store->location, create, &store->handle,
+                                         err);
+}
+
+int store_commit(struct store *store, const struct drover_store_change *first,
+                 struct drover_error *err)
+{
+    return store->plugin->ops.store.commit(store->handle, first, err);
+}
+
+struct row_reader {
+    enum table table;
+    const struct schema *schema;
+    store_visit *visit;
+    void *context;
+};
+
+static int decode_row(void *context, int64_t key, const void *data, size_t size,
+                      struct drover_error *err)
+{
+    const struct row_reader *reader = context;
+    void *record = xalloc(reader->schema->size);
+    int status = codec_decode(reader->schema, data, size, record, err);
+    if (status == 0)
+        status = reader->visit(reader->context, key, record, err);
+    record_clear(reader->schema, record);
+    free(record);
+    if (status < 0)
+        return FAIL_IN(err, "the store is damaged at row %" PRId64 " of table %d", key,
+                       reader->table);
+    return 0;
+}
+
+int store_read_rows(struct store *store, enum table table, int64_t from,
+                    const struct schema *schema, store_visit *visit, void *context,
+                    struct drover_error *err)
+{
+    struct row_reader reader = { table, schema, visit, context };
+    return store->plugin->ops.store.read_rows(store->handle, table, from, decode_row, &reader, err);
+}
+
+static int copy_blob(void *content, int64_t key, const void *data, size_t size,
+                     struct drover_error *err)
+{
+    (void)key;
+    (void)err;
+    *(struct bytes *)content = bytes_copy(data, size);
+    return 0;
+}
+
+int store_read_blob(struct store *store, const struct digest *digest, struct bytes *content,
+                    struct drover_error *err)
+{
+    *content = (struct bytes){ 0 };
+    if (digest_is_none(digest))
+        return 0;
+    if (store->plugin->ops.store.read_blob(store->handle, digest->bytes, copy_blob, content, err) <
+        0)
+        return -1;
+    return content->data ? 0
+                         : NOT_FOUND(err, "the job's script or environment is not in the store");
+}
+
+int store_read_log(struct store *store, enum drover_store_log log, int64_t after, int64_t job,
+                   int64_t limit, drover_store_visit *visit, void *context,
+                   struct drover_error *err)
+{
+    struct drover_store_query query = {
+        .size = sizeof query, .log = log, .after = after, .job = job, .limit = limit
+    };
+    return store->plugin->ops.store.read_log(store->handle, &query, visit, context, err);
+}

@@ -1,0 +1,54 @@
+/* The store plugin, with records in place of bytes. One thread uses it at a time. */
+#ifndef DROVER_MASTER_STORE_H
+#define DROVER_MASTER_STORE_H
+
+#include "base/record.h"
+#include "loader/loader.h"
+
+/* These values are stored, and so are fixed. */
+enum table {
+    TABLE_COUNTERS = 1, /* one row */
+    TABLE_CONFIG = 2,   /* by revision */
+    TABLE_QUEUES = 3,   /* one row */
+    TABLE_JOBS = 4,     /* by job: what was submitted */
+    TABLE_TASKS = 5,    /* by job: how far it has got */
+    TABLE_RUNS = 6,     /* by run */
+    TABLE_TOKENS = 7,   /* by job */
+};
+
+/* Names a script or an environment by its content. All zeroes stands for none. */
+struct digest {
+    unsigned char bytes[DROVER_DIGEST_SIZE];
+};
+
+struct store {
+    struct plugin *plugin;
+    char *location;
+    void *handle; /* NULL while it is closed */
+};
+
+struct digest digest_of(const struct bytes *content);
+bool digest_equal(const struct digest *a, const struct digest *b);
+bool digest_is_none(const struct digest *digest);
+
+/* Loads the plugin for the cluster at `root` into a zeroed store, which stays closed. */
+int store_init(struct store *store, const char *root, struct drover_error *err);
+void store_destroy(struct store *store);
+/* Opens the store, after closing it if it is open. */
+int store_open(struct store *store, bool create, struct drover_error *err);
+
+int store_commit(struct store *store, const struct drover_store_change *first,
+                 struct drover_error *err);
+/* Decodes each row from the key `from` on. The visitor may take things out of the record. */
+typedef int store_visit(void *context, int64_t key, void *record, struct drover_error *err);
+int store_read_rows(struct store *store, enum table table, int64_t from,
+                    const struct schema *schema, store_visit *visit, void *context,
+                    struct drover_error *err);
+/* A blob that is missing is an error, unless the digest is none. The caller frees `*content`. */
+int store_read_blob(struct store *store, const struct digest *digest, struct bytes *content,
+                    struct drover_error *err);
+int store_read_log(struct store *store, enum drover_store_log log, int64_t after, int64_t job,
+                   int64_t limit, drover_store_visit *visit, void *context,
+                   struct drover_error *err);
+
+#endif

@@ -1,0 +1,203 @@
+/* Accepting a job, and altering one. Both put the whole job through the same checks. */
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "master/apply.h"
+#include "master/dependencies.h"
+#include "master/requests.h"
+#include "wire/codec.h"
+
+static int check_size(const char *what, size_t size, int64_t limit, struct drover_error *err)
+{
+    if ((int64_t)size <= limit)
+        return 0;
+    return INVALID(err, "the job's %s of %s is over the limit of %s", what,
+                   format_memory((double)size, 1).text, format_memory((double)limit, 0).text);
+}
+
+static int check_record_size(const struct job_record *record, struct drover_error *err)
+{
+    struct bytes encoded = codec_encode_bytes(&job_record_schema, record);
+    size_t size = encoded.size;
+    bytes_clear(&encoded);
+    return check_size("list of options, arguments and dependencies", size, JOB_MAX_RECORD, err);
+}
+
+/* Checks and normalises a job. `old` is the job before an alteration, and empty for a new one. */
+static int check_job(const struct session *session, struct job_record *record,
+                     const struct bytes *environment, const struct job_record *old,
+                     struct drover_error *err)
+{
+    const struct state *state = session->master->state;
+    struct job_spec *spec = &record->spec;
+    if (job_check_spec(spec, err) < 0 ||
+        check_size("environment", environment->size, JOB_MAX_ENVIRONMENT, err) < 0 ||
+        cluster_check_request(state->cluster, &spec->request, err) < 0)
+        return -1;
+    if (spec->project)
+        return INVALID(err, "project \"%s\" does not exist; this cluster has no projects",
+                       spec->project);
+    if (spec->priority > 0 && spec->priority > old->spec.priority && !session->is_manager)
+        return DENIED(err, "%s must be a manager to raise a job's priority above 0",
+                      session->user.name);
+    if (dependencies_resolve(state, record, old, err) < 0)
+        return -1;
+    return check_record_size(record, err);
+}
+
+static bool only_verifies(int64_t verification)
+{
+    return verification == VERIFY_ONLY_IDLE || verification == VERIFY_ONLY_NOW;
+}
+
+/* Puts in the receipt why no queue suits the job, or refuses the job for that if it asks so. */
+static int verify(const struct cluster *cluster, const struct request *request,
+                  int64_t verification, struct receipt *receipt, struct drover_error *err)
+{
+    if (verification == VERIFY_NONE)
+        return 0;
+    struct need need;
+    need_init(&need, cluster, request);
+    match_run(&(struct match){ .cluster = cluster,
+                               .need = &need,
+                               .when_idle = verification != VERIFY_ONLY_NOW,
+                               .reasons = &receipt->warnings });
+    need_clear(&need);
+    if (verification == VERIFY_REFUSE && receipt->warnings.count)
+        return INVALID(err, "no suitable queues: %s", receipt->warnings.items[0]);
+    return 0;
+}
+
+static int answer_retry(struct session *session, const struct token *token,
+                        struct drover_error *err)
+{
+    const char *fault = session->master->fault;
+    if (fault)
+        return FAIL_AS(err, DROVER_ERROR_AGAIN,
+                       "job %" PRId64
+                       " was written but is not safe, because the qmaster %s; the job "
+                       "may yet run, so look for it with qstat before submitting it again",
+                       token->job, fault);
+    session_reply(session, MESSAGE_RECEIPT, &(struct receipt){ .job = token->job });
+    return REQUEST_DONE;
+}
+
+static int check_submitter(const struct session *session, const struct submission *submission,
+                           struct drover_error *err)
+{
+    if (geteuid() != 0 && session->user.uid != geteuid())
+        return DENIED(err,
+                      "this is the personal cluster of user id %u, and runs nobody else's jobs",
+                      geteuid());
+    if (submission->holds & ~(session->is_manager ? TASK_MANUAL_HOLDS : TASK_HOLD_USER))
+        return DENIED(err, "%s must be a manager to set that hold", session->user.name);
+    if (submission->spec.binary != (submission->script.size == 0))
+        return INVALID(err, "the job needs either a script or -b y");
+    return check_size("script", submission->script.size, JOB_MAX_SCRIPT, err);
+}
+
+static int submit(struct session *session, void *request, struct drover_error *err)
+{
+    struct submission *submission = request;
+    struct state *state = session->master->state;
+    const struct token *token = map_get_id(&state->tokens, submission->token);
+    if (token)
+        return answer_retry(session, token, err);
+    if (session->master->fault)
+        return request_refuse_change(session->master, err);
+    if (check_submitter(session, submission, err) < 0)
+        return -1;
+
+    struct job_record record = { .id = state->counters.job + 1,
+                                 .submit_time = clock_now(),
+                                 .spec = submission->spec };
+    submission->spec = (struct job_spec){ 0 };
+    record_copy(&owner_schema, &record.owner, &session->user);
+    struct receipt receipt = { 0 };
+    int status =
+        check_job(session, &record, &submission->environment, &(struct job_record){ 0 }, err);
+    if (status == 0)
+        status =
+            verify(state->cluster, &record.spec.request, submission->verification, &receipt, err);
+    if (status == 0 && !only_verifies(submission->verification)) {
+        state_apply(state, &(struct change){ .type = EVENT_SUBMITTED,
+                                             .actor = session->user.name,
+                                             .holds = submission->holds,
+                                             .record = &record,
+                                             .script = &submission->script,
+                                             .environment = &submission->environment,
+                                             .token = submission->token });
+        receipt.job = record.id;
+    }
+    if (status == 0)
+        session_reply(session, MESSAGE_RECEIPT, &receipt);
+    record_clear(&receipt_schema, &receipt);
+    record_clear(&job_record_schema, &record);
+    return status;
+}
+
+const struct request_handler submit_handler = { .serve = submit };
+
+static int check_alteration(const struct job_record *old, const struct alteration *alteration,
+                            struct drover_error *err)
+{
+    const struct job_spec *spec = &alteration->spec;
+    if (alteration->version != old->version)
+        return FAIL_AS(err, DROVER_ERROR_CONFLICT, "job %" PRId64 " was changed meanwhile",
+                       old->id);
+    if (memcmp(&spec->tasks, &old->spec.tasks, sizeof spec->tasks) != 0 ||
+        spec->binary != old->spec.binary || spec->interactive != old->spec.interactive)
+        return INVALID(err, "a job's kind and task range cannot be altered");
+    return 0;
+}
+
+static int replace_job(struct session *session, struct job *job, const struct job_record *old,
+                       struct alteration *alteration, struct drover_error *err)
+{
+    struct state *state = session->master->state;
+    struct job_record record = { .id = old->id,
+                                 .version = old->version + 1,
+                                 .submit_time = old->submit_time,
+                                 .spec = alteration->spec };
+    alteration->spec = (struct job_spec){ 0 };
+    record_copy(&owner_schema, &record.owner, &old->owner);
+    struct receipt receipt = { .job = record.id };
+    int status = check_job(session, &record, &alteration->environment, old, err);
+    if (status == 0)
+        status =
+            verify(state->cluster, &record.spec.request, alteration->verification, &receipt, err);
+    if (status == 0 && !only_verifies(alteration->verification))
+        state_apply(state, &(struct change){ .type = EVENT_ALTERED,
+                                             .actor = session->user.name,
+                                             .job = job,
+                                             .record = &record,
+                                             .environment = &alteration->environment });
+    if (status == 0)
+        session_reply(session, MESSAGE_RECEIPT, &receipt);
+    record_clear(&receipt_schema, &receipt);
+    record_clear(&job_record_schema, &record);
+    return status;
+}
+
+static int alter(struct session *session, void *request, struct drover_error *err)
+{
+    struct alteration *alteration = request;
+    struct job *job = state_find_job(session->master->state, alteration->job);
+    if (!job)
+        return NOT_FOUND(err, "job \"%" PRId64 "\" does not exist", alteration->job);
+    if (!session_controls(session, job))
+        return DENIED(err,
+                      "\"%s\" must be the owner of job %" PRId64 ", or a manager, to change it",
+                      session->user.name, alteration->job);
+    struct job_record old;
+    job_read_record(job, &old);
+    int status = check_alteration(&old, alteration, err);
+    if (status == 0)
+        status = replace_job(session, job, &old, alteration, err);
+    record_clear(&job_record_schema, &old);
+    return status;
+}
+
+const struct request_handler alter_handler = { .serve = alter, .changes = true };
