@@ -1,0 +1,41 @@
+/*
+ * drover-execd. It starts a shepherd for each run that the master sends, passes orders down and
+ * results up, and reports the load. All that must outlive it is in the spool (wire/spool.h).
+ */
+#ifndef DROVER_EXECD_EXECD_H
+#define DROVER_EXECD_EXECD_H
+
+#include <sys/queue.h>
+
+#include "base/map.h"
+#include "wire/daemon.h"
+#include "wire/link.h"
+#include "wire/users.h"
+
+struct execd {
+    struct daemon daemon;
+    char *boot_id;
+    struct users *users;
+    bool stopping;
+
+    struct link *master; /* NULL while there is no connection */
+    bool joined;         /* the master has welcomed this connection */
+    bool reported;       /* and has had a load report on it, so it sends jobs */
+    struct welcome settings;
+    uv_timer_t reconnect;
+    uint64_t reconnect_delay;
+    char *last_refusal;
+
+    struct listener *listener;
+    LIST_HEAD(, visitor) visitors;
+
+    struct map runs;
+    uv_timer_t inspection;
+    struct helper *spawner; /* or NULL */
+    char *spawner_fault;
+
+    ARRAY_OF(struct sensor *) sensors;
+    uv_timer_t sampling;
+};
+
+#endif

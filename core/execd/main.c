@@ -1,0 +1,92 @@
+/* drover-execd's command line, start and stop. */
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/paths.h"
+#include "execd/runs.h"
+#include "execd/sensors.h"
+#include "execd/spawner.h"
+#include "execd/uplink.h"
+#include "execd/visitors.h"
+
+#define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static const char usage[] =
+    "usage: drover-execd [" DAEMON_READY_OPTION " FD]\n"
+    "Runs this host's jobs for the cluster in $DROVER_ROOT. It stays in the foreground and logs "
+    "to\n"
+    "standard error; \"drover start\" runs it in the background.\n"
+    "  " DAEMON_READY_OPTION " FD  write a line feed there once it serves, or why it cannot\n";
+
+static void stop(struct daemon *daemon)
+{
+    struct execd *execd = CONTAINER_OF(daemon, struct execd, daemon);
+    execd->stopping = true;
+    visitors_stop(execd);
+    uplink_stop(execd);
+    sensors_stop(execd);
+    spawner_stop(execd);
+    runs_stop(execd);
+}
+
+static int read_boot_id(struct execd *execd, struct drover_error *err)
+{
+    struct buffer text = { 0 };
+    int status = read_file(BOOT_ID_PATH, PATH_MAX, &text, err);
+    execd->boot_id = buffer_take_text(&text);
+    execd->boot_id[strcspn(execd->boot_id, "\n")] = '\0';
+    return status;
+}
+
+static int serve(struct execd *execd, struct drover_error *err)
+{
+    uv_loop_t *loop = &execd->daemon.loop;
+    execd->users = users_create(loop);
+    uv_timer_init(loop, &execd->reconnect);
+    uv_timer_init(loop, &execd->inspection);
+    uv_timer_init(loop, &execd->sampling);
+
+    int status = read_boot_id(execd, err);
+    if (status == 0)
+        status = runs_recover(execd, err);
+    if (status == 0)
+        status = visitors_start(execd, err);
+    if (status == 0) {
+        uplink_start(execd);
+        daemon_run(&execd->daemon);
+    } else {
+        stop(&execd->daemon);
+        uv_run(loop, UV_RUN_DEFAULT);
+    }
+    users_destroy(execd->users);
+    record_clear(&welcome_schema, &execd->settings);
+    free(execd->boot_id);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--help") == 0) {
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    struct drover_error err;
+    int64_t ready_fd = -1;
+    if (argc > 1 && (argc != 3 || strcmp(argv[1], DAEMON_READY_OPTION) != 0 ||
+                     parse_integer(argv[2], 0, INT_MAX, &ready_fd, &err) < 0)) {
+        fprintf(stderr, "drover-execd: invalid option \"%s\"\n%s", argv[1], usage);
+        return EXIT_USAGE;
+    }
+
+    static struct execd execd;
+    int status = daemon_open(&execd.daemon, PATH_EXECD_LOCK, (int)ready_fd, stop, &err);
+    if (status == 0)
+        status = serve(&execd, &err);
+    return daemon_close(&execd.daemon, status < 0 ? &err : NULL);
+}

@@ -1,0 +1,273 @@
+#include "execd/runs.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "execd/spawner.h"
+#include "execd/uplink.h"
+#include "wire/spool.h"
+
+/* Also the time that the spawner gets to kill what a dead shepherd left, before that is reported.
+ */
+enum {
+    INSPECTION_MS = 250
+};
+
+enum phase {
+    LOOKING_UP, /* the owner */
+    SUPERVISED, /* its shepherd is connected */
+    ORPHANED,   /* its shepherd is not, so the spool has to tell */
+    ENDED,
+};
+
+struct host_run {
+    int64_t id;
+    struct execd *execd;
+    enum phase phase;
+    struct start *start; /* while LOOKING_UP */
+    struct link *shepherd;
+    struct order order; /* the latest, if its run is set */
+    struct run_result result;
+};
+
+static struct host_run *add_run(struct execd *execd, int64_t id, enum phase phase)
+{
+    struct host_run *run = xalloc(sizeof *run);
+    *run = (struct host_run){ .id = id, .execd = execd, .phase = phase };
+    map_put_id(&execd->runs, &run->id, run);
+    return run;
+}
+
+static void drop_start(struct host_run *run)
+{
+    if (run->start)
+        record_clear(&start_schema, run->start);
+    free(run->start);
+    run->start = NULL;
+}
+
+static void free_run(struct host_run *run)
+{
+    drop_start(run);
+    link_close(run->shepherd);
+    record_clear(&order_schema, &run->order);
+    record_clear(&run_result_schema, &run->result);
+    free(run);
+}
+
+/* Takes over what `result` owns. */
+static void end_run(struct host_run *run, struct run_result *result)
+{
+    link_close(run->shepherd);
+    run->shepherd = NULL;
+    run->phase = ENDED;
+    run->result = *result;
+    run->result.run = run->id;
+    *result = (struct run_result){ 0 };
+    uplink_send(run->execd, MESSAGE_RESULT, &run->result);
+}
+
+static void fail_run(struct host_run *run, enum run_outcome outcome, const char *reason)
+{
+    struct run_result result = run_result_failed(run->id, outcome, reason);
+    end_run(run, &result);
+}
+
+static void conclude_from_spool(struct host_run *run, enum spool_state state,
+                                struct spool_contents *contents)
+{
+    if (state == SPOOL_FINISHED) {
+        end_run(run, &contents->result);
+    } else if (state == SPOOL_UNUSED) {
+        fail_run(run, RUN_HOST_FAULT,
+                 text_or(run->execd->spawner_fault, "a shepherd died before it started its job"));
+    } else if (state == SPOOL_ABANDONED) {
+        log_warning("the shepherd of run %" PRId64 " left no result", run->id);
+        spawner_clean_up(run->execd, &contents->begun);
+        fail_run(run, RUN_LOST, "its shepherd was killed, or its host was rebooted");
+    }
+}
+
+static void inspect_orphans(uv_timer_t *timer)
+{
+    struct execd *execd = CONTAINER_OF(timer, struct execd, inspection);
+    bool any_left = false;
+    size_t position = 0;
+    for (struct host_run *run; (run = map_next(&execd->runs, &position));) {
+        if (run->phase != ORPHANED)
+            continue;
+        struct spool_contents contents;
+        conclude_from_spool(run, spool_inspect(execd->daemon.root, run->id, &contents), &contents);
+        spool_contents_clear(&contents);
+        any_left = any_left || run->phase == ORPHANED;
+    }
+    if (any_left)
+        uv_timer_start(timer, inspect_orphans, INSPECTION_MS, 0);
+}
+
+static void on_shepherd_lost(void *owner)
+{
+    struct host_run *run = owner;
+    link_close(run->shepherd);
+    run->shepherd = NULL;
+    run->phase = ORPHANED;
+    uv_timer_start(&run->execd->inspection, inspect_orphans, INSPECTION_MS, 0);
+}
+
+static void on_shepherd_message(void *owner, struct message *message)
+{
+    struct host_run *run = owner;
+    if (message->type == MESSAGE_RESULT)
+        end_run(run, message->body);
+    else if (message->type == MESSAGE_USAGE)
+        uplink_send(run->execd, MESSAGE_USAGE, message->body);
+}
+
+static const struct link_handlers shepherd_handlers = { .message = on_shepherd_message,
+                                                        .lost = on_shepherd_lost };
+
+static void pass_order(const struct host_run *run)
+{
+    if (run->shepherd && run->order.run)
+        link_send(run->shepherd, MESSAGE_ORDER, &run->order);
+}
+
+static int start_shepherd(struct host_run *run, struct drover_error *err)
+{
+    struct execd *execd = run->execd;
+    int record = spool_claim(execd->daemon.root, run->id, err);
+    int socket = record < 0 ? -1 : spawner_fork(execd, record, err);
+    if (socket < 0)
+        return -1;
+    run->shepherd = link_open(&execd->daemon.loop, socket, &shepherd_handlers, run);
+    run->phase = SUPERVISED;
+    link_send(run->shepherd, MESSAGE_START, run->start);
+    pass_order(run);
+    return 0;
+}
+
+static int check_owner(const struct host_run *run, const struct user *user,
+                       struct drover_error *err)
+{
+    const char *name = text_or(run->start->job.owner.name, "");
+    const char *host = run->execd->daemon.host;
+    if (!user->login.name)
+        return FAIL(err, "user \"%s\" is not known on host %s", name, host);
+    if (geteuid() != 0 && user->login.uid != geteuid())
+        return FAIL(err, "the execd on %s does not run as root, so it cannot become \"%s\"", host,
+                    name);
+    return 0;
+}
+
+static void on_owner_found(void *context, const struct user *user)
+{
+    struct host_run *run = context;
+    struct drover_error err;
+    if (run->execd->stopping) {
+        free_run(run);
+        return;
+    }
+    record_clear(&login_schema, &run->start->login);
+    record_copy(&login_schema, &run->start->login, &user->login);
+    if (check_owner(run, user, &err) < 0)
+        fail_run(run, RUN_CANNOT_START, err.message);
+    else if (start_shepherd(run, &err) < 0)
+        fail_run(run, RUN_HOST_FAULT, err.message);
+    drop_start(run);
+}
+
+void runs_start(struct execd *execd, struct start *start)
+{
+    if (map_get_id(&execd->runs, start->run))
+        return;
+    struct host_run *run = add_run(execd, start->run, LOOKING_UP);
+    run->start = xalloc(sizeof *run->start);
+    *run->start = *start;
+    *start = (struct start){ 0 };
+    const struct owner *owner = &run->start->job.owner;
+    users_find(execd->users, text_or(owner->name, ""), owner->uid, owner->gid, on_owner_found, run);
+}
+
+void runs_order(struct execd *execd, const struct order *order)
+{
+    struct host_run *run = map_get_id(&execd->runs, order->run);
+    if (!run)
+        return;
+    record_clear(&order_schema, &run->order);
+    record_copy(&order_schema, &run->order, order);
+    pass_order(run);
+}
+
+void runs_forget(struct execd *execd, int64_t id)
+{
+    struct host_run *run = map_get_id(&execd->runs, id);
+    if (!run || run->phase != ENDED)
+        return;
+    spool_remove(execd->daemon.root, id);
+    map_remove_id(&execd->runs, id);
+    free_run(run);
+}
+
+int runs_adopt(struct execd *execd, int64_t id, struct link *shepherd)
+{
+    struct host_run *run = map_get_id(&execd->runs, id);
+    if (!run || run->phase != ORPHANED)
+        return -1;
+    link_hand_over(shepherd, &shepherd_handlers, run);
+    run->shepherd = shepherd;
+    run->phase = SUPERVISED;
+    pass_order(run);
+    return 0;
+}
+
+struct link *runs_find_shepherd(const struct execd *execd, int64_t id)
+{
+    const struct host_run *run = map_get_id(&execd->runs, id);
+    return run ? run->shepherd : NULL;
+}
+
+void runs_list(const struct execd *execd, struct integers *ids)
+{
+    size_t position = 0;
+    for (const struct host_run *run; (run = map_next(&execd->runs, &position));)
+        *ARRAY_PUSH(ids) = run->id;
+}
+
+void runs_resend_results(struct execd *execd)
+{
+    size_t position = 0;
+    for (const struct host_run *run; (run = map_next(&execd->runs, &position));)
+        if (run->phase == ENDED)
+            uplink_send(execd, MESSAGE_RESULT, &run->result);
+}
+
+/* A run that was never begun is left out of HELLO, and so the master sends it again. */
+int runs_recover(struct execd *execd, struct drover_error *err)
+{
+    struct integers ids = { 0 };
+    if (spool_list(execd->daemon.root, &ids, err) < 0)
+        return -1;
+    ARRAY_EACH(id, &ids) {
+        struct spool_contents contents;
+        enum spool_state state = spool_inspect(execd->daemon.root, *id, &contents);
+        if (state == SPOOL_UNUSED)
+            spool_remove(execd->daemon.root, *id);
+        else
+            conclude_from_spool(add_run(execd, *id, ORPHANED), state, &contents);
+        spool_contents_clear(&contents);
+    }
+    ARRAY_CLEAR(&ids);
+    uv_timer_start(&execd->inspection, inspect_orphans, INSPECTION_MS, 0);
+    return 0;
+}
+
+void runs_stop(struct execd *execd)
+{
+    size_t position = 0;
+    for (struct host_run *run; (run = map_next(&execd->runs, &position));)
+        if (run->phase != LOOKING_UP) /* on_owner_found frees those */
+            free_run(run);
+    map_clear(&execd->runs);
+    uv_close((uv_handle_t *)&execd->inspection, NULL);
+}

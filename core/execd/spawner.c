@@ -1,0 +1,84 @@
+#include "execd/spawner.h"
+
+#include <inttypes.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "execd/helper.h"
+
+#define PROGRAM "drover-shepherd"
+
+static void on_message(void *owner, struct message *message)
+{
+    struct execd *execd = owner;
+    struct drover_error err;
+    message_to_error(message, &err);
+    text_replace(&execd->spawner_fault, err.message);
+}
+
+static void on_lost(void *owner)
+{
+    struct execd *execd = owner;
+    log_warning("the spawner has gone: %s", text_or(execd->spawner_fault, "it was killed"));
+    helper_release(execd->spawner);
+    execd->spawner = NULL;
+}
+
+static const struct link_handlers handlers = { .message = on_message, .lost = on_lost };
+
+static int start_spawner(struct execd *execd, struct drover_error *err)
+{
+    struct texts arguments = { 0 };
+    texts_add(&arguments, PROGRAM);
+    texts_add(&arguments, "--spawn");
+    texts_add(&arguments, execd->daemon.root);
+    texts_add(&arguments, execd->settings.executor);
+    texts_adopt(&arguments, xformat("%" PRId64, execd->daemon.descriptor_limit));
+    text_replace(&execd->spawner_fault, NULL);
+    execd->spawner = helper_start(&execd->daemon.loop, &arguments, &handlers, execd, err);
+    texts_clear(&arguments);
+    return execd->spawner ? 0 : -1;
+}
+
+int spawner_fork(struct execd *execd, int record, struct drover_error *err)
+{
+    int ends[2];
+    int status = execd->spawner ? 0 : start_spawner(execd, err);
+    if (status == 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) < 0)
+        status = FAIL(err, "cannot make a socket: %m");
+    if (status < 0) {
+        close(record);
+        return -1;
+    }
+    link_attach(execd->spawner->link, ends[1]);
+    link_attach(execd->spawner->link, record);
+    link_send(execd->spawner->link, MESSAGE_FORK, NULL);
+    return ends[0];
+}
+
+void spawner_clean_up(struct execd *execd, const struct begun *begun)
+{
+    if (!begun->tmpdir)
+        return;
+    struct texts arguments = { 0 };
+    texts_add(&arguments, PROGRAM);
+    texts_add(&arguments, "--clean");
+    texts_add(&arguments, begun->tmpdir);
+    texts_adopt(&arguments, xformat("%" PRId64, begun->uid));
+    texts_adopt(&arguments, xformat("%" PRId64, begun->gid));
+    struct drover_error err;
+    struct helper *helper = helper_start(&execd->daemon.loop, &arguments, &handlers, execd, &err);
+    if (!helper)
+        log_warning("%s stays: %s", begun->tmpdir, err.message);
+    helper_release(helper);
+    texts_clear(&arguments);
+}
+
+void spawner_stop(struct execd *execd)
+{
+    helper_release(execd->spawner);
+    execd->spawner = NULL;
+    text_replace(&execd->spawner_fault, NULL);
+    helpers_abandon(&execd->daemon.loop);
+}

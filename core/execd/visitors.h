@@ -1,0 +1,10 @@
+/* Connections to the execd's own socket: shepherds that come back, qrsh, and `drover status`. */
+#ifndef DROVER_EXECD_VISITORS_H
+#define DROVER_EXECD_VISITORS_H
+
+#include "execd/execd.h"
+
+int visitors_start(struct execd *execd, struct drover_error *err);
+void visitors_stop(struct execd *execd);
+
+#endif

@@ -1,0 +1,23 @@
+/* The way from a fresh child of the shepherd to a step's command. */
+#ifndef DROVER_SHEPHERD_LAUNCH_H
+#define DROVER_SHEPHERD_LAUNCH_H
+
+#include "shepherd/shepherd.h"
+
+struct launch {
+    const struct shepherd *shepherd;
+    const struct attachment *attachment; /* NULL for a batch job, whose streams are files */
+    int streams[3];                      /* with an attachment */
+    int report;
+};
+
+/* What the child writes to `report` if it cannot run the command. */
+struct launch_failure {
+    enum failure code;
+    struct drover_error error;
+};
+
+/* Takes a struct launch. Becomes the job's owner, and runs the command. */
+_Noreturn void launch_enter(void *argument);
+
+#endif

@@ -1,0 +1,184 @@
+#include "shepherd/lifecycle.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "shepherd/identity.h"
+#include "shepherd/processes.h"
+#include "shepherd/scratch.h"
+#include "shepherd/steps.h"
+#include "shepherd/streams.h"
+#include "shepherd/watch.h"
+#include "wire/spool.h"
+
+#define SCRIPT_MODE 0500
+#define HOSTFILE_MODE 0400
+
+enum {
+    ATTACH_SECONDS = 30,
+    REPORT_MS = 5000,
+    NOTICE_SECONDS = 10
+};
+
+static const struct drover_executor_services services = {
+    .size = sizeof services,
+    .core = &core_services,
+    .each_process = processes_each,
+};
+
+/* Only the job's owner can read the file, and only the daemons' user can make one here. */
+static int write_spool_file(const struct shepherd *shepherd, const char *name, const char *data,
+                            size_t size, mode_t mode, struct drover_error *err)
+{
+    const struct login *login = &shepherd->start.login;
+    char *path = spool_path(shepherd->site->root, shepherd->start.run, name);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int status = 0;
+    if (fd < 0 || write_all(fd, data, size) < 0 || identity_give(login, fd) < 0)
+        status = FAIL(err, "cannot write %s: %m", path);
+    close_fd(&fd);
+    free(path);
+    return status;
+}
+
+static int write_hostfile(const struct shepherd *shepherd, struct drover_error *err)
+{
+    struct buffer text = { 0 };
+    ARRAY_EACH(grant, &shepherd->start.allocation.grants)
+        buffer_printf(&text, "%s %" PRId64 " %s@%s UNDEFINED\n", grant->host, grant->slots,
+                      grant->queue, grant->host);
+    int status =
+        write_spool_file(shepherd, SPOOL_HOSTFILE, text.data, text.size, HOSTFILE_MODE, err);
+    buffer_clear(&text);
+    return status;
+}
+
+static int prepare(struct shepherd *shepherd, struct drover_error *err)
+{
+    const struct start *start = &shepherd->start;
+    struct drover_run_info info = {
+        .size = sizeof info,
+        .job = start->job.id,
+        .task = start->task,
+        .slots = allocation_slots_on(&start->allocation, shepherd_host(shepherd)),
+        .uid = (uid_t)start->login.uid,
+    };
+    if (start->script.size && write_spool_file(shepherd, SPOOL_SCRIPT, start->script.data,
+                                               start->script.size, SCRIPT_MODE, err) < 0)
+        return -1;
+    if (start->allocation.pe && write_hostfile(shepherd, err) < 0)
+        return -1;
+    shepherd->tmpdir = scratch_create(shepherd->site->root, start, err);
+    if (!shepherd->tmpdir)
+        return -1;
+    return shepherd->site->executor->prepare(&services, &info, &shepherd->container, err);
+}
+
+int lifecycle_begin(struct shepherd *shepherd, struct drover_error *err)
+{
+    if (prepare(shepherd, err) < 0)
+        return -1;
+    struct begun begun = { .time = clock_now(),
+                           .uid = shepherd->start.login.uid,
+                           .gid = shepherd->start.login.gid,
+                           .tmpdir = shepherd->tmpdir };
+    if (spool_append(shepherd->record, MESSAGE_BEGUN, &begun, err) < 0)
+        return -1;
+    watch_begin(shepherd);
+    if (!shepherd->start.job.spec.interactive)
+        return steps_start_batch(shepherd, err);
+    shepherd->due.attach = deadline_in(ATTACH_SECONDS);
+    return 0;
+}
+
+static void clean_up(struct shepherd *shepherd)
+{
+    if (shepherd->container)
+        shepherd->site->executor->clean_up(shepherd->container);
+    shepherd->container = NULL;
+    if (shepherd->tmpdir)
+        scratch_remove(shepherd->tmpdir, &shepherd->start.login);
+}
+
+/* The spool has the result first, so it does not matter whether the execd hears it. */
+static void report(struct shepherd *shepherd, const struct run_result *result)
+{
+    struct drover_error err;
+    if (spool_append(shepherd->record, MESSAGE_RESULT, result, &err) < 0)
+        log_warning("job %" PRId64 ": %s", shepherd->start.job.id, err.message);
+    close_fd(&shepherd->record);
+    message_encode(&shepherd->execd.out, MESSAGE_RESULT, result);
+    channel_drain(&shepherd->execd, REPORT_MS);
+    channel_close(&shepherd->execd);
+    shepherd->concluded = true;
+}
+
+void lifecycle_abort(struct shepherd *shepherd, const struct drover_error *cause)
+{
+    clean_up(shepherd);
+    struct run_result result =
+        run_result_failed(shepherd->start.run, RUN_HOST_FAULT, cause->message);
+    report(shepherd, &result);
+    record_clear(&run_result_schema, &result);
+}
+
+/* A job that ended by itself, just before it would have been killed, was not killed. */
+static void explain_end(struct shepherd *shepherd)
+{
+    struct step_result *result = &shepherd->main.result;
+    const struct cause *killing = &shepherd->killing;
+    if (result->failed)
+        return;
+    if (killing->reason &&
+        (killing->signal != SIGKILL || result->exit_status == EXIT_SIGNAL_BASE + SIGKILL ||
+         !result->start_time)) {
+        result->failed = killing->failure;
+        result->reason = xstrdup(killing->reason);
+    } else if ((result->reason = watch_explain(shepherd))) {
+        result->failed = FAILURE_LIMIT;
+    } else if (result->signal) {
+        result->failed = FAILURE_KILLED;
+        result->reason = xformat("killed by %s, which did not come from the scheduler",
+                                 signal_name(result->signal).text);
+    }
+    if (!result->start_time)
+        result->exit_status = EXIT_FAILURE;
+}
+
+static void write_notice(const void *context)
+{
+    const struct shepherd *shepherd = context;
+    const struct start *start = &shepherd->start;
+    alarm(NOTICE_SECONDS); /* the file may be on a server that is gone */
+    char *path = streams_path(start, STDERR_FILENO);
+    int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd >= 0)
+        dprintf(fd, "drover: job %s was %s\n",
+                job_task_label(start->job.id, job_is_array(&start->job.spec), start->task).text,
+                shepherd->main.result.reason);
+    close_fd(&fd);
+    free(path);
+}
+
+void lifecycle_conclude(struct shepherd *shepherd)
+{
+    const struct step_result *main = &shepherd->main.result;
+    explain_end(shepherd);
+    if (main->failed && main->start_time && !shepherd->start.job.spec.interactive)
+        identity_run_as(&shepherd->start.login, write_notice, shepherd);
+    clean_up(shepherd);
+
+    struct run_result result = { .run = shepherd->start.run, /* it borrows */
+                                 .outcome = main->start_time ? RUN_ENDED : RUN_CANNOT_START,
+                                 .main = *main };
+    ARRAY_EACH(step, &shepherd->steps)
+        *ARRAY_PUSH(&result.steps) = (*step)->result;
+    report(shepherd, &result);
+    ARRAY_CLEAR(&result.steps);
+}

@@ -1,0 +1,33 @@
+/* drover-shepherd's command line. Only the execd starts it. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "shepherd/scratch.h"
+#include "shepherd/spawner.h"
+
+enum {
+    EXIT_USAGE = 2,
+    ARGUMENT_COUNT = 5
+};
+
+int main(int argc, char **argv)
+{
+    struct drover_error err;
+    int64_t number;
+    if (argc == ARGUMENT_COUNT && parse_integer(argv[4], 0, INT64_MAX, &number, &err) == 0) {
+        keep_only_descriptor(HELPER_CHANNEL_FD);
+        /* --spawn ROOT EXECUTOR DESCRIPTOR_LIMIT */
+        if (strcmp(argv[1], "--spawn") == 0)
+            return spawner_run(argv[2], argv[3], number);
+        /* --clean DIRECTORY UID GID */
+        struct login owner = { .gid = number };
+        if (strcmp(argv[1], "--clean") == 0 &&
+            parse_integer(argv[3], 0, INT64_MAX, &owner.uid, &err) == 0) {
+            scratch_remove(argv[2], &owner);
+            return EXIT_SUCCESS;
+        }
+    }
+    fputs("drover-shepherd is started by drover-execd, and is of no use by hand\n", stderr);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,225 @@
+#include "shepherd/relay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pty.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "shepherd/identity.h"
+
+enum {
+    STREAM_COUNT = 3
+};
+
+struct relay {
+    struct channel client;
+    int streams[STREAM_COUNT]; /* our ends; -1 once closed. A terminal has no third */
+    bool is_terminal;
+    struct buffer input; /* not yet taken by the step */
+    bool input_ended;
+    bool line_is_open; /* the last input did not end in a line feed */
+    bool result_sent;
+};
+
+struct relay *relay_create(int client)
+{
+    struct relay *relay = xalloc(sizeof *relay);
+    *relay = (struct relay){ .client = channel_open(client), .streams = { -1, -1, -1 } };
+    return relay;
+}
+
+void relay_destroy(struct relay *relay)
+{
+    channel_close(&relay->client);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        close_fd(&relay->streams[i]);
+    buffer_clear(&relay->input);
+    free(relay);
+}
+
+static void resize(const struct relay *relay, const struct window *window)
+{
+    struct winsize size = { .ws_row = (unsigned short)window->rows,
+                            .ws_col = (unsigned short)window->columns };
+    if (relay->is_terminal)
+        ioctl(relay->streams[STDOUT_FILENO], TIOCSWINSZ, &size);
+}
+
+static int duplicate(int fd)
+{
+    return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
+static int open_terminal(struct relay *relay, int step_ends[3])
+{
+    int master;
+    int slave;
+    if (openpty(&master, &slave, NULL, NULL, NULL) < 0)
+        return -1;
+    relay->is_terminal = true;
+    relay->streams[STDIN_FILENO] = duplicate(master);
+    relay->streams[STDOUT_FILENO] = duplicate(master);
+    int status = relay->streams[STDIN_FILENO] < 0 || relay->streams[STDOUT_FILENO] < 0 ? -1 : 0;
+    for (int i = 0; i < STREAM_COUNT; i++)
+        if ((step_ends[i] = duplicate(slave)) < 0)
+            status = -1;
+    close_fd(&master);
+    close_fd(&slave);
+    return status;
+}
+
+static int open_pipes(struct relay *relay, int step_ends[3])
+{
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) < 0)
+            return -1;
+        step_ends[i] = ends[i == STDIN_FILENO ? 0 : 1];
+        relay->streams[i] = ends[i == STDIN_FILENO ? 1 : 0];
+    }
+    return 0;
+}
+
+int relay_open_streams(struct relay *relay, const struct attachment *attachment,
+                       const struct login *owner, int step_ends[3], struct drover_error *err)
+{
+    for (int i = 0; i < STREAM_COUNT; i++)
+        step_ends[i] = -1;
+    if ((attachment->pty ? open_terminal : open_pipes)(relay, step_ends) < 0)
+        return FAIL(err, "cannot make the job's %s: %m", attachment->pty ? "terminal" : "pipes");
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        /* Otherwise the job could not open its own /dev/stderr. */
+        if (identity_give(owner, step_ends[i]) < 0)
+            return FAIL(err, "cannot give the job its streams: %m");
+        if (relay->streams[i] >= 0)
+            set_nonblocking(relay->streams[i]);
+    }
+    resize(relay, &attachment->window);
+    return 0;
+}
+
+void relay_accept(struct relay *relay)
+{
+    channel_send(&relay->client, MESSAGE_DONE, NULL);
+}
+
+void relay_refuse(struct relay *relay, const struct drover_error *err)
+{
+    message_encode_error(&relay->client.out, err);
+    channel_flush(&relay->client);
+    relay_destroy(relay);
+}
+
+static bool client_has_room(const struct relay *relay)
+{
+    return channel_unsent(&relay->client) < STREAM_WINDOW;
+}
+
+void relay_watch(const struct relay *relay, struct poll_set *set)
+{
+    short to_client = channel_unsent(&relay->client) ? POLLOUT : 0;
+    *ARRAY_PUSH(set) = (struct pollfd){ .fd = relay->client.fd, .events = POLLIN | to_client };
+    if (relay->input.size)
+        *ARRAY_PUSH(set) = (struct pollfd){ .fd = relay->streams[STDIN_FILENO], .events = POLLOUT };
+    for (int i = STDOUT_FILENO; i < STREAM_COUNT && client_has_room(relay); i++)
+        *ARRAY_PUSH(set) = (struct pollfd){ .fd = relay->streams[i], .events = POLLIN };
+}
+
+/* A terminal cannot be closed for writing alone, so the end of input is typed as a person would. */
+static void type_end_of_input(struct relay *relay)
+{
+    for (int times = relay->line_is_open ? 2 : 1; times > 0; times--)
+        buffer_add_char(&relay->input, CEOF);
+}
+
+static void take_input(struct relay *relay, const struct bytes *data)
+{
+    if (data->size) {
+        buffer_add(&relay->input, data->data, data->size);
+        relay->line_is_open = data->data[data->size - 1] != '\n';
+    } else if (relay->is_terminal) {
+        type_end_of_input(relay);
+    } else {
+        relay->input_ended = true;
+    }
+}
+
+static void pass_signal(const struct step *step, int64_t number)
+{
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT ||
+        number == SIGUSR1 || number == SIGUSR2)
+        step_signal(step, (int)number);
+}
+
+/* Returns false if the client is gone, or ignores the window. */
+static bool hear_client(struct relay *relay, const struct step *step)
+{
+    if (channel_fill(&relay->client) < 0)
+        return false;
+    struct message message;
+    struct drover_error err;
+    int status;
+    while ((status = channel_next(&relay->client, &message, &err)) > 0) {
+        if (message.type == MESSAGE_DATA)
+            take_input(relay, &((struct stream_data *)message.body)->data);
+        else if (message.type == MESSAGE_SIGNAL)
+            pass_signal(step, ((struct stream_number *)message.body)->number);
+        else if (message.type == MESSAGE_RESIZE)
+            resize(relay, message.body);
+        message_clear(&message);
+    }
+    return status == 0 && relay->input.size <= 2 * (size_t)STREAM_WINDOW;
+}
+
+static void feed_step(struct relay *relay)
+{
+    int *fd = &relay->streams[STDIN_FILENO];
+    ssize_t taken =
+        relay->input.size && *fd >= 0 ? write(*fd, relay->input.data, relay->input.size) : 0;
+    if (taken > 0) {
+        buffer_consume(&relay->input, (size_t)taken);
+        message_encode(&relay->client.out, MESSAGE_CREDIT, &(struct stream_number){ taken });
+    }
+    /* A step that has closed its input earns the client no credit, so that stops reading too. */
+    if ((taken < 0 && errno != EAGAIN) || (relay->input_ended && relay->input.size == 0))
+        close_fd(fd);
+    if (*fd < 0)
+        buffer_clear(&relay->input);
+}
+
+/* A process that is left behind may keep a terminal open; as with ssh, nobody waits for that. */
+static void drain_step(struct relay *relay, int stream, bool over)
+{
+    char chunk[STREAM_CHUNK];
+    while (relay->streams[stream] >= 0 && client_has_room(relay)) {
+        ssize_t got = read(relay->streams[stream], chunk, sizeof chunk);
+        if (got < 0 && errno == EAGAIN && !(over && relay->is_terminal))
+            return;
+        if (got <= 0)
+            close_fd(&relay->streams[stream]);
+        else
+            message_encode(&relay->client.out, MESSAGE_DATA,
+                           &(struct stream_data){ stream, { chunk, (size_t)got } });
+    }
+}
+
+bool relay_pump(struct relay *relay, const struct step *step, bool over)
+{
+    if (!hear_client(relay, step) || channel_flush(&relay->client) < 0)
+        return false;
+    feed_step(relay);
+    drain_step(relay, STDERR_FILENO, over);
+    drain_step(relay, STDOUT_FILENO, over);
+    bool drained = relay->streams[STDOUT_FILENO] < 0 && relay->streams[STDERR_FILENO] < 0;
+    if (over && drained && !relay->result_sent) {
+        message_encode(&relay->client.out, MESSAGE_EXITED, &step->result);
+        relay->result_sent = true;
+    }
+    if (channel_flush(&relay->client) < 0)
+        return false;
+    return !relay->result_sent || channel_unsent(&relay->client) > 0;
+}

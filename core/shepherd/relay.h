@@ -1,0 +1,32 @@
+/* Carries a step's streams to and from its qrsh, through pipes or a pseudo-terminal. */
+#ifndef DROVER_SHEPHERD_RELAY_H
+#define DROVER_SHEPHERD_RELAY_H
+
+#include <poll.h>
+
+#include "shepherd/shepherd.h"
+
+struct poll_set {
+    ARRAY_MEMBERS(struct pollfd);
+};
+
+/* The relay owns the client's socket. */
+struct relay *relay_create(int client) NEVER_NULL;
+void relay_destroy(struct relay *relay);
+
+/* Makes the step's three streams. The caller closes the step's ends, even after a failure. */
+int relay_open_streams(struct relay *relay, const struct attachment *attachment,
+                       const struct login *owner, int step_ends[3], struct drover_error *err);
+/* Each answers the client's ATTACH. Refusing also destroys the relay. */
+void relay_accept(struct relay *relay);
+void relay_refuse(struct relay *relay, const struct drover_error *err);
+
+/* Adds what the relay waits for. */
+void relay_watch(const struct relay *relay, struct poll_set *set);
+/*
+ * Moves what it can without waiting. Once the step is `over` and its output is through, sends its
+ * result. Returns false when that is done, or the client is gone.
+ */
+bool relay_pump(struct relay *relay, const struct step *step, bool over);
+
+#endif

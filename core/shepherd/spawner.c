@@ -1,0 +1,146 @@
+#include "shepherd/spawner.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/paths.h"
+#include "shepherd/processes.h"
+#include "shepherd/shepherd.h"
+
+enum {
+    SWEEP_MS = 20
+};
+
+struct spawner {
+    struct site site;
+    struct channel execd;
+    struct integers shepherds;
+    bool has_strays;
+};
+
+static void fork_shepherd(struct spawner *spawner)
+{
+    int socket = channel_detach(&spawner->execd);
+    int record = channel_detach(&spawner->execd);
+    pid_t pid = socket >= 0 && record >= 0 ? fork() : -1;
+    if (pid == 0) {
+        channel_close(&spawner->execd);
+        shepherd_run(&spawner->site, socket, record);
+        _exit(EXIT_SUCCESS);
+    }
+    if (pid > 0)
+        *ARRAY_PUSH(&spawner->shepherds) = pid;
+    else
+        log_error("cannot fork a shepherd: %m");
+    close_fd(&socket);
+    close_fd(&record);
+}
+
+static void serve_execd(struct spawner *spawner)
+{
+    bool gone = channel_fill(&spawner->execd) < 0;
+    struct message message;
+    struct drover_error err;
+    while (channel_next(&spawner->execd, &message, &err) > 0) {
+        bool is_fork = message.type == MESSAGE_FORK;
+        message_clear(&message);
+        if (is_fork)
+            fork_shepherd(spawner);
+    }
+    if (gone)
+        channel_close(&spawner->execd);
+}
+
+static void reap(struct spawner *spawner)
+{
+    struct signalfd_siginfo ignored;
+    while (read(spawner->site.signals, &ignored, sizeof ignored) > 0)
+        continue;
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        ARRAY_EACH(shepherd, &spawner->shepherds) {
+            if (*shepherd == pid) {
+                *shepherd = spawner->shepherds.items[--spawner->shepherds.count];
+                spawner->has_strays = spawner->has_strays || status != 0;
+                break;
+            }
+        }
+    }
+}
+
+static void kill_stray(const struct drover_process *process, void *found)
+{
+    kill(process->pid, SIGKILL);
+    *(bool *)found = true;
+}
+
+static void sweep(struct spawner *spawner)
+{
+    ARRAY_SORT(&spawner->shepherds, compare_integers);
+    spawner->has_strays = false;
+    processes_each_except(&spawner->shepherds, kill_stray, &spawner->has_strays);
+}
+
+static void serve(struct spawner *spawner)
+{
+    while (spawner->execd.fd >= 0 || spawner->shepherds.count || spawner->has_strays) {
+        struct pollfd watched[] = { { .fd = spawner->execd.fd, .events = POLLIN },
+                                    { .fd = spawner->site.signals, .events = POLLIN } };
+        poll(watched, LENGTH_OF(watched), spawner->has_strays ? SWEEP_MS : WAIT_FOREVER);
+        if (watched[0].revents)
+            serve_execd(spawner);
+        if (watched[1].revents)
+            reap(spawner);
+        if (spawner->has_strays)
+            sweep(spawner);
+    }
+}
+
+/* Shepherds inherit all this. A signalfd reports the signals of whichever process reads it. */
+static int watch_signals(struct drover_error *err)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    sigaddset(&set, SIGTERM);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    int fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    return fd < 0 ? FAIL(err, "cannot watch signals: %m") : fd;
+}
+
+int spawner_run(const char *root, const char *executor, int64_t descriptor_limit)
+{
+    prctl(PR_SET_NAME, "drover-spawner");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct drover_error err;
+    struct plugin *plugin = plugin_load(executor, DROVER_KIND_EXECUTOR, &err);
+    struct spawner spawner = {
+        .site = { .root = root,
+                  .commands = install_directory(INSTALL_COMMANDS),
+                  .executor = plugin ? &plugin->ops.executor : NULL,
+                  .descriptor_limit = descriptor_limit,
+                  .signals = plugin ? watch_signals(&err) : -1 },
+        .execd = channel_open(HELPER_CHANNEL_FD),
+    };
+    spawner.execd.takes_descriptors = true;
+    if (spawner.site.signals >= 0) {
+        serve(&spawner);
+    } else {
+        message_encode_error(&spawner.execd.out, &err);
+        channel_drain(&spawner.execd, WAIT_FOREVER);
+    }
+    channel_close(&spawner.execd);
+    ARRAY_CLEAR(&spawner.shepherds);
+    free(spawner.site.commands);
+    plugin_unload(plugin);
+    return spawner.site.signals >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

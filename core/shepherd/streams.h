@@ -1,0 +1,14 @@
+/* Where a batch job works, reads and writes. */
+#ifndef DROVER_SHEPHERD_STREAMS_H
+#define DROVER_SHEPHERD_STREAMS_H
+
+#include "wire/host_messages.h"
+
+const char *streams_directory(const struct start *start) NEVER_NULL;
+/*
+ * The absolute path of stream 0, 1 or 2. It looks whether the user named a directory, so call it
+ * with the user's rights. The caller frees the result.
+ */
+char *streams_path(const struct start *start, int stream) NEVER_NULL;
+
+#endif

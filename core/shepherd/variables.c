@@ -1,0 +1,149 @@
+#include "shepherd/variables.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/paths.h"
+#include "model/environment.h"
+#include "shepherd/streams.h"
+#include "wire/spool.h"
+
+#define SYSTEM_PATH "/usr/local/bin:/bin:/usr/bin"
+
+static void add(struct texts *variables, const char *name, const char *value)
+{
+    if (value)
+        texts_adopt(variables, environment_entry(name, value));
+}
+
+static void add_number(struct texts *variables, const char *name, int64_t value)
+{
+    add(variables, name, label_format("%" PRId64, value).text);
+}
+
+static void add_spool_path(struct texts *variables, const char *name,
+                           const struct shepherd *shepherd, const char *file)
+{
+    char *path = spool_path(shepherd->site->root, shepherd->start.run, file);
+    add(variables, name, path);
+    free(path);
+}
+
+static void add_task(struct texts *variables, const struct start *start)
+{
+    const struct task_range *tasks = &start->job.spec.tasks;
+    static const char *const names[] = { "SGE_TASK_ID", "SGE_TASK_FIRST", "SGE_TASK_LAST",
+                                         "SGE_TASK_STEPSIZE" };
+    const int64_t values[] = { start->task, tasks->first, tasks->last, tasks->step };
+    for (size_t i = 0; i < LENGTH_OF(names); i++) {
+        if (job_is_array(&start->job.spec))
+            add_number(variables, names[i], values[i]);
+        else
+            add(variables, names[i], "undefined");
+    }
+}
+
+static void add_job(struct texts *variables, const struct shepherd *shepherd)
+{
+    const struct start *start = &shepherd->start;
+    const struct job_spec *spec = &start->job.spec;
+    add_number(variables, "JOB_ID", start->job.id);
+    add(variables, "JOB_NAME", spec->name);
+    add(variables, "REQUEST", spec->name);
+    add(variables, "REQNAME", spec->name);
+    add(variables, "ENVIRONMENT", "BATCH");
+    add(variables, "RESTARTED", start->restarted ? "1" : "0");
+    add(variables, "SGE_ACCOUNT", text_or(spec->account, DEFAULT_ACCOUNT));
+    add(variables, "SGE_CWD_PATH", streams_directory(start));
+    add(variables, "SGE_O_HOST", spec->submit_host);
+    add(variables, "SGE_O_WORKDIR", spec->submit_directory);
+    add_spool_path(variables, "SGE_JOB_SPOOL_DIR", shepherd, NULL);
+    if (spec->binary)
+        add(variables, "JOB_SCRIPT", spec->interactive ? "QRSH" : spec->command);
+    else
+        add_spool_path(variables, "JOB_SCRIPT", shepherd, SPOOL_SCRIPT);
+    add_task(variables, start);
+}
+
+static int64_t count_hosts(const struct allocation *allocation)
+{
+    struct texts hosts = { 0 };
+    ARRAY_EACH(grant, &allocation->grants)
+        if (!texts_contain(&hosts, grant->host))
+            texts_add(&hosts, grant->host);
+    int64_t count = (int64_t)hosts.count;
+    texts_clear(&hosts);
+    return count;
+}
+
+static void add_place(struct texts *variables, const struct shepherd *shepherd)
+{
+    const struct allocation *allocation = &shepherd->start.allocation;
+    add(variables, "QUEUE", allocation->grants.items->queue);
+    add(variables, "HOSTNAME", shepherd_host(shepherd));
+    add_number(variables, "NSLOTS", allocation_slots(allocation));
+    add_number(variables, "NHOSTS", count_hosts(allocation));
+    add_number(variables, "NQUEUES", (int64_t)allocation->grants.count);
+    add(variables, "PE", allocation->pe);
+    if (allocation->pe)
+        add_spool_path(variables, "PE_HOSTFILE", shepherd, SPOOL_HOSTFILE);
+    add(variables, "ARC", shepherd->start.arch);
+    add(variables, "SGE_ARCH", shepherd->start.arch);
+    add(variables, "TMPDIR", shepherd->tmpdir);
+    add(variables, "TMP", shepherd->tmpdir);
+}
+
+static void add_cluster(struct texts *variables, const struct site *site)
+{
+    add(variables, "DROVER_ROOT", site->root);
+    add(variables, "SGE_ROOT", site->root);
+    add(variables, "SGE_CELL", CELL_NAME);
+    add(variables, "SGE_CLUSTER_NAME", CLUSTER_NAME);
+    add(variables, "SGE_BINARY_PATH", site->commands);
+}
+
+static void add_user(struct texts *variables, const struct login *login)
+{
+    add(variables, "USER", login->name);
+    add(variables, "LOGNAME", login->name);
+    add(variables, "HOME", login->home);
+    add(variables, "SHELL", login->shell);
+}
+
+/* A job that submits jobs must find this cluster's qsub, and not another that is installed. */
+static void add_path(struct texts *variables, const struct shepherd *shepherd, const char *passed)
+{
+    const char *commands = shepherd->site->commands;
+    char *path;
+    if (passed || strcmp(commands, "/usr/bin") == 0)
+        path = xformat("%s:%s", shepherd->tmpdir, text_or(passed, SYSTEM_PATH));
+    else
+        path = xformat("%s:%s:" SYSTEM_PATH, shepherd->tmpdir, commands);
+    add(variables, "PATH", path);
+    free(path);
+}
+
+struct texts variables_for_step(const struct shepherd *shepherd,
+                                const struct attachment *attachment)
+{
+    struct texts environment = { 0 };
+    struct texts additions = { 0 };
+    environment_unpack(&environment, &shepherd->start.environment);
+    if (attachment) {
+        environment_unpack(&additions, &attachment->environment);
+        environment_merge(&environment, &additions);
+        texts_clear(&additions);
+    }
+    /* With -V from inside another job, these would be that job's. */
+    environment_set(&environment, "PE", NULL);
+    environment_set(&environment, "PE_HOSTFILE", NULL);
+
+    add_job(&additions, shepherd);
+    add_place(&additions, shepherd);
+    add_cluster(&additions, shepherd->site);
+    add_user(&additions, &shepherd->start.login);
+    add_path(&additions, shepherd, environment_get(&environment, "PATH"));
+    environment_merge(&environment, &additions);
+    texts_clear(&additions);
+    return environment;
+}

@@ -1,0 +1,11 @@
+/* A step's environment. Nothing of the daemons' own gets into it. */
+#ifndef DROVER_SHEPHERD_VARIABLES_H
+#define DROVER_SHEPHERD_VARIABLES_H
+
+#include "shepherd/shepherd.h"
+
+/* What the user passed, under what Grid Engine promises. `attachment` is NULL for a batch job. */
+struct texts variables_for_step(const struct shepherd *shepherd,
+                                const struct attachment *attachment);
+
+#endif
