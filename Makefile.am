@@ -1,0 +1,42 @@
+# One Makefile builds everything. Each directory's local.mk says what is built from it.
+ACLOCAL_AMFLAGS = -I m4
+
+plugindir = $(pkglibdir)
+
+# Plugins get only these, so a plugin that includes a core header does not compile.
+SDK_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/sdk/include
+AM_CPPFLAGS = $(SDK_CPPFLAGS) -I$(top_srcdir)/core -I$(top_srcdir)/sdk \
+	-DDROVER_PREFIX='"$(prefix)"' -DDROVER_BINDIR='"$(bindir)"' -DDROVER_SBINDIR='"$(sbindir)"' \
+	-DDROVER_LIBEXECDIR='"$(pkglibexecdir)"' -DDROVER_PLUGINDIR='"$(plugindir)"' \
+	$(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(CRYPTO_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-fstack-protector-strong $(WERROR) $(SANITIZERS)
+# Binding at start-up spares every forked shepherd from resolving the same symbols again.
+AM_LDFLAGS = -Wl,--as-needed -Wl,-z,now
+
+PLUGIN_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
+
+noinst_LTLIBRARIES =
+plugin_LTLIBRARIES =
+EXTRA_DIST = autogen.sh quickstart LICENSE README.md docs tests
+
+include core/local.mk
+include sdk/local.mk
+include policies/local.mk
+include sensors/local.mk
+include executors/local.mk
+include plugins/local.mk
+
+# The one program is every command. Plugins are opened by their .so, so their .la files can go.
+COMMANDS = qacct qalter qconf qdel qhold qhost qmod qresub qrls qrsh qselect qstat qsub
+
+install-exec-hook:
+	cd '$(DESTDIR)$(bindir)' && for name in $(COMMANDS); do rm -f $$name && $(LN_S) drover $$name; done
+
+install-data-hook:
+	rm -f '$(DESTDIR)$(plugindir)'/*.la
+
+uninstall-local:
+	for name in $(COMMANDS); do rm -f '$(DESTDIR)$(bindir)'/$$name; done
+	for name in $(plugin_LTLIBRARIES); do rm -f '$(DESTDIR)$(plugindir)'/`basename $$name .la`.so; done

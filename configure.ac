@@ -1,0 +1,46 @@
+AC_PREREQ([2.69])
+AC_INIT([Drover], [0.1.0], [], [drover])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_SRCDIR([core/master/master.c])
+# Autoconf removes core dumps with "rm -f core ...", which would trip over our directory core/.
+rm () {
+  if test "$[]1 $[]2" = "-f core"; then shift 2; set -- -f "$[]@"; fi
+  command rm "$[]@"
+}
+
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_LN_S
+LT_INIT([dlopen disable-static])
+PKG_PROG_PKG_CONFIG
+
+dnl DROVER_REQUIRE(PREFIX, PKG-CONFIG MODULE, DEBIAN PACKAGE)
+AC_DEFUN([DROVER_REQUIRE],
+         [PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing; on Debian, install $3])])])
+
+DROVER_REQUIRE([UV], [libuv >= 1.40], [libuv1-dev])
+DROVER_REQUIRE([SQLITE], [sqlite3 >= 3.26], [libsqlite3-dev])
+DROVER_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
+DROVER_REQUIRE([CRYPTO], [libcrypto], [libssl-dev])
+DROVER_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
+PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [DROVER_REQUIRE([MSGPACK], [msgpack], [libmsgpack-dev])])
+AC_CHECK_LIB([ltdl], [lt_dlopen], [AC_SUBST([LTDL_LIBS], [-lltdl])],
+             [AC_MSG_ERROR([libltdl is missing; on Debian, install libltdl-dev])])
+AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([Drover needs Linux with glibc 2.34 or later])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+                  [AC_MSG_WARN([cmocka is missing, so "make check" builds no unit tests; on Debian, install libcmocka-dev])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+
+AC_CONFIG_FILES([Makefile sdk/drover.pc])
+AC_OUTPUT

@@ -1,0 +1,52 @@
+/* drover: the command for the cluster itself. */
+#include "cli/drover.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    command_main *run;
+    const char *help;
+} subcommands[] = {
+    { "run", drover_run_main, "run a command, or a shell, in a private cluster" },
+    { "init", drover_init_main, "make a cluster in $DROVER_ROOT" },
+    { "start", drover_start_main, "start its daemons" },
+    { "stop", drover_stop_main, "stop them; jobs go on" },
+    { "status", drover_status_main, "say how it is doing" },
+    { "events", drover_events_main, "print what has happened, or follow it" },
+};
+
+static void print_help(FILE *out)
+{
+    fputs("usage: drover COMMAND [OPTION...]\nDrover is a batch scheduler that answers to Grid "
+          "Engine's commands.\n",
+          out);
+    for (size_t i = 0; i < LENGTH_OF(subcommands); i++)
+        fprintf(out, "  %-10s%s\n", subcommands[i].name, subcommands[i].help);
+    fputs(
+        "  --version\n"
+        "For jobs: qsub qrsh qstat qdel qhold qrls qalter qresub qmod qacct qhost qselect qconf.\n"
+        "Every command explains itself with --help.\n",
+        out);
+}
+
+int drover_main(struct drover_client *client, char **words)
+{
+    const char *word = text_or(words[0], "");
+    for (size_t i = 0; i < LENGTH_OF(subcommands); i++)
+        if (strcmp(word, subcommands[i].name) == 0)
+            return subcommands[i].run(client, words + 1);
+    if (strcmp(word, "--version") == 0) {
+        puts("drover " PACKAGE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-help") == 0 || strcmp(word, "help") == 0) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (*word)
+        say_on_stderr("drover: unknown command \"%s\"", word);
+    print_help(stderr);
+    return EXIT_USAGE;
+}

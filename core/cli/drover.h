@@ -1,0 +1,48 @@
+/* The subcommands of `drover`, and what they share. */
+#ifndef DROVER_CLI_DROVER_H
+#define DROVER_CLI_DROVER_H
+
+#include "cli/cli.h"
+
+command_main drover_events_main, drover_init_main, drover_run_main, drover_start_main,
+    drover_status_main, drover_stop_main;
+
+enum {
+    SLOTS_DEFAULT = -1
+};
+
+/* Makes a one-host cluster in a directory that is missing or empty. */
+int cluster_make(const char *root, int64_t slots, struct drover_error *err);
+bool cluster_exists(const char *root);
+/* The variables that point commands at a cluster, all but PATH. The caller clears them. */
+struct settings cluster_variables(const char *root);
+
+enum daemon_kind {
+    DAEMON_MASTER,
+    DAEMON_EXECD,
+    DAEMON_COUNT
+};
+
+struct daemon_info {
+    const char *word; /* on the command line */
+    const char *program;
+    const char *socket;
+    const char *lock;
+    const char *log;
+};
+
+extern const struct daemon_info daemons[DAEMON_COUNT];
+
+/* Whether a process holds the daemon's lock. `pid` may be NULL, and is 0 in another namespace. */
+bool daemon_is_running(const char *root, enum daemon_kind kind, pid_t *pid);
+/* Starts a daemon unless it runs, and returns once it serves. */
+int daemon_start(const char *root, enum daemon_kind kind, struct drover_error *err);
+/* If both daemons run, waits until the host takes jobs. */
+int daemons_await_join(const char *root, struct drover_error *err);
+/* Stops a daemon if it runs, and returns once it is gone. */
+int daemon_stop(const char *root, enum daemon_kind kind, struct drover_error *err);
+/* Runs a daemon's program with more words, if `words` is not NULL, and waits until it is ready. */
+int daemon_launch(const char *root, enum daemon_kind kind, char *const *words,
+                  struct drover_error *err);
+
+#endif

@@ -1,0 +1,222 @@
+/* qacct: chooses records from the history. */
+#include "cli/qacct.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/flags.h"
+#include "cli/job_detail.h"
+#include "cli/json.h"
+#include "model/pattern.h"
+
+#define MS_PER_DAY (MS_PER_SECOND * 24 * 60 * 60)
+
+enum {
+    MAX_DAYS = 1000000
+};
+enum {
+    FLAG_U = DIMENSION_COUNT,
+    FLAG_J,
+    FLAG_T,
+    FLAG_B,
+    FLAG_E,
+    FLAG_D,
+    FLAG_BY_END,
+    FLAG_M,
+    FLAG_JSON
+};
+
+static const struct flag flags[] = {
+    [BY_HOST] = { "-h", "[HOST]", "sum by host, or take only this one" },
+    [BY_QUEUE] = { "-q", "[QUEUE]", "likewise for queues" },
+    [BY_GROUP] = { "-g", "[GROUP]", "likewise for groups" },
+    [BY_OWNER] = { "-o", "[USER]", "likewise for owners" },
+    [BY_PROJECT] = { "-P", "[PROJECT]", "likewise for projects" },
+    [BY_DEPARTMENT] = { "-D", "[DEPARTMENT]", "likewise for departments" },
+    [BY_PE] = { "-pe", "[NAME]", "likewise for parallel environments" },
+    [BY_SLOTS] = { "-slots", "[COUNT]", "likewise for numbers of slots" },
+    [BY_ACCOUNT] = { "-A", "[ACCOUNT]", "likewise for accounts" },
+    [FLAG_U] = { "-u", "[USER]", "as -o" },
+    [FLAG_J] = { "-j", "[JOB,...]",
+                 "show each record, of all jobs or these ids, names or patterns" },
+    [FLAG_T] = { "-t", "FIRST[-LAST[:STEP]]", "only these tasks" },
+    [FLAG_B] = { "-b", "DATE", "only jobs started from [[CC]YY]MMDDhhmm[.SS] on" },
+    [FLAG_E] = { "-e", "DATE", "only jobs started until then" },
+    [FLAG_D] = { "-d", "DAYS", "only the last days, or those after -b or before -e" },
+    [FLAG_BY_END] = { "-E", NULL, "-b, -e and -d go by when jobs ended" },
+    [FLAG_M] = { "-m", NULL, "leave out the tasks of qrsh -inherit" },
+    [FLAG_JSON] = { "--json", NULL, "print JSON" },
+};
+
+struct report {
+    const char *wanted[DIMENSION_COUNT];
+    struct selection jobs;
+    struct task_range tasks;
+    int64_t begin;
+    int64_t end;
+    int64_t days;
+    bool by_end;
+    bool main_only;
+    bool each; /* -j */
+    bool json;
+
+    struct summary summary;
+    struct json_list list;
+    bool found;
+};
+
+static int take(void *context, int which, const char *argument, struct drover_error *err)
+{
+    struct report *report = context;
+    report->each |= which == FLAG_J;
+    report->by_end |= which == FLAG_BY_END;
+    report->main_only |= which == FLAG_M;
+    report->json |= which == FLAG_JSON;
+    switch (which) {
+    case FLAG_OPERAND:
+        return flags_refuse_operand(argument, err);
+    case FLAG_J:
+        return argument ? flags_add_targets(&report->jobs, argument, err) : 0;
+    case FLAG_T:
+        return task_range_parse(argument, &report->tasks, err);
+    case FLAG_B:
+    case FLAG_E:
+        return clock_parse(argument, clock_now(), which == FLAG_B ? &report->begin : &report->end,
+                           err);
+    case FLAG_D:
+        return parse_integer(argument, 1, MAX_DAYS, &report->days, err);
+    default:
+        which = which == FLAG_U ? BY_OWNER : which;
+        if (which < DIMENSION_COUNT) {
+            report->summary.by[which] = true;
+            report->wanted[which] = argument;
+        }
+        return 0;
+    }
+}
+
+static void settle_period(struct report *report)
+{
+    int64_t span = report->days * MS_PER_DAY;
+    if (span && !report->begin)
+        report->begin = (report->end ? report->end : clock_now()) - span;
+    else if (span && !report->end)
+        report->end = report->begin + span;
+}
+
+static bool has_value(const struct accounting *record, enum dimension dimension, const char *wanted)
+{
+    if (dimension == BY_QUEUE)
+        return record->queue && pattern_matches_instance(wanted, record->queue, record->host);
+    char *value = accounting_value(record, dimension);
+    bool matches = strcmp(value, wanted) == 0 ||
+                   pattern_matches(wanted, value, dimension == BY_HOST ? IGNORE_CASE : MATCH_CASE);
+    free(value);
+    return matches;
+}
+
+static bool is_chosen(const struct report *report, const struct accounting *record)
+{
+    const struct step_result *result = &record->result;
+    int64_t moment = report->by_end || !result->start_time ? result->end_time : result->start_time;
+    if (moment < report->begin || (report->end && moment >= report->end + MS_PER_SECOND) ||
+        (report->main_only && record->step))
+        return false;
+    for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
+        if (report->wanted[dimension] && !has_value(record, dimension, report->wanted[dimension]))
+            return false;
+    return true;
+}
+
+static bool is_chosen_task(const struct report *report, const struct accounting *record,
+                           int64_t task)
+{
+    if (report->tasks.first && (!record->array || !task_range_contains(&report->tasks, task)))
+        return false;
+    ARRAY_EACH(target, &report->jobs.targets)
+        if (target_matches(target, record->job, record->name) &&
+            (!target->tasks.first || task_range_contains(&target->tasks, task)))
+            return true;
+    return report->jobs.targets.count == 0;
+}
+
+/* Tasks that were deleted together share a record, but scripts expect one for each. */
+static bool see_record(void *context, void *reply)
+{
+    struct report *report = context;
+    struct accounting *record = reply;
+    struct task_range tasks = record->tasks;
+    if (!is_chosen(report, record) || !task_range_is_valid(&tasks) ||
+        (!report->each && !record->queue))
+        return true;
+    for (int64_t task = tasks.first; task <= tasks.last && !ferror(stdout); task += tasks.step) {
+        if (!is_chosen_task(report, record, task))
+            continue;
+        report->found = true;
+        record->tasks = task_range_single(task);
+        if (!report->each)
+            summary_add(&report->summary, record);
+        else if (report->json)
+            json_list_add(&report->list, json_from_record(&accounting_schema, record));
+        else
+            accounting_print(record, task);
+    }
+    return true;
+}
+
+/* Ids are looked up by the store's index. Anything else reads the whole history. */
+static int read_records(struct drover_client *client, struct report *report,
+                        struct drover_error *err)
+{
+    struct integers ids = { 0 };
+    ARRAY_EACH(target, &report->jobs.targets)
+        *ARRAY_PUSH(&ids) = target->job;
+    ARRAY_SORT(&ids, compare_integers);
+    if (ids.count == 0 || ids.items[0] == 0) {
+        ARRAY_CLEAR(&ids);
+        *ARRAY_PUSH(&ids) = 0;
+    }
+    int status = 0;
+    ARRAY_EACH(id, &ids)
+        if (status == 0 && (id == ids.items || id[-1] != *id))
+            status = client_read_log(client, MESSAGE_READ_HISTORY, (struct log_query){ .job = *id },
+                                     see_record, report, err);
+    ARRAY_CLEAR(&ids);
+    return status;
+}
+
+static int run(struct drover_client *client, struct report *report)
+{
+    struct drover_error err;
+    settle_period(report);
+    if (read_records(client, report, &err) < 0)
+        return complain(&err, EXIT_FAILURE);
+    if (!report->each)
+        summary_print(&report->summary, report->json);
+    else if (report->json)
+        json_list_end(&report->list);
+    if (report->found || report->jobs.targets.count == 0)
+        return EXIT_SUCCESS;
+    const struct target *first = report->jobs.targets.items;
+    if (first->job)
+        say_on_stderr("error: job id %" PRId64 " not found", first->job);
+    else
+        say_on_stderr("error: job name %s not found", first->name);
+    return EXIT_FAILURE;
+}
+
+int qacct_main(struct drover_client *client, char **words)
+{
+    static const struct syntax syntax = {
+        "qacct [OPTION...]", "Sums the usage of jobs that have ended, or with -j shows each.\n",
+        FLAGS(flags), .take = take
+    };
+    struct report report = { 0 };
+    int status = flags_parse(&syntax, words, &report);
+    if (status == FLAGS_PROCEED)
+        status = run(client, &report);
+    record_clear(&selection_schema, &report.jobs);
+    summary_clear(&report.summary);
+    return status;
+}

@@ -1,0 +1,98 @@
+/* qresub: submits copies of jobs. */
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/random.h"
+#include "cli/control.h"
+#include "cli/flags.h"
+#include "cli/job_detail.h"
+#include "cli/submit.h"
+
+enum {
+    EXIT_NO_JOB = 4
+}; /* as in Grid Engine */
+
+struct resubmission {
+    struct selection selection;
+    int64_t holds;
+};
+
+static const struct flag flags[] = { { "-h", "u|o|s|n", "hold the copies, or not (the default)" } };
+
+static int take(void *context, int which, const char *argument, struct drover_error *err)
+{
+    struct resubmission *wanted = context;
+    if (which != FLAG_OPERAND)
+        return strcmp(argument, "n") == 0 ? 0 : control_parse_holds(argument, &wanted->holds, err);
+    if (flags_add_targets(&wanted->selection, argument, err) < 0)
+        return -1;
+    ARRAY_EACH(target, &wanted->selection.targets)
+        if (target->tasks.first)
+            return INVALID(err, "\"%s\" names tasks, and only a whole job can be copied", argument);
+    return 0;
+}
+
+/* The copy belongs to the caller, so a manager who copied another's job would run it as root. */
+static int check_copyable(const struct job_record *record, struct drover_error *err)
+{
+    if (record->owner.uid != geteuid())
+        return DENIED(err, "job %" PRId64 " belongs to %s, and only its owner can copy it",
+                      record->id, record->owner.name);
+    if (record->spec.interactive)
+        return INVALID(err, "job %" PRId64 " is interactive, and cannot be copied", record->id);
+    return 0;
+}
+
+static int copy_job(struct drover_client *client, int64_t job, int64_t holds)
+{
+    struct job_detail detail;
+    struct drover_error err;
+    int status;
+    if (job_detail_fetch(client, job, true, &detail, &err) < 0 ||
+        check_copyable(&detail.record, &err) < 0) {
+        status = complain(&err, EXIT_FAILURE);
+    } else {
+        struct job_options options = { .submission = { .token = random_id(), /* it borrows */
+                                                       .spec = detail.record.spec,
+                                                       .script = detail.script,
+                                                       .environment = detail.environment,
+                                                       .holds = holds } };
+        int64_t copy;
+        options.submission.spec.immediate = false;
+        status = submit_job(client, &options, &copy);
+        if (copy)
+            submit_announce(copy, &detail.record.spec, false, stdout);
+    }
+    record_clear(&job_detail_schema, &detail);
+    return status;
+}
+
+static int copy_all(struct drover_client *client, const struct resubmission *wanted)
+{
+    if (wanted->selection.targets.count == 0) {
+        say_on_stderr("qresub: no job was named");
+        return EXIT_FAILURE;
+    }
+    struct integers jobs = { 0 };
+    int status = job_detail_find(client, &wanted->selection, &jobs) ? EXIT_SUCCESS : EXIT_NO_JOB;
+    ARRAY_EACH(job, &jobs)
+        if (copy_job(client, *job, wanted->holds) != EXIT_SUCCESS)
+            status = EXIT_FAILURE;
+    ARRAY_CLEAR(&jobs);
+    return status;
+}
+
+int qresub_main(struct drover_client *client, char **words)
+{
+    static const struct syntax syntax = {
+        "qresub [OPTION...] JOB...", "Submits a copy of each of your waiting or running jobs.\n",
+        FLAGS(flags), .take = take
+    };
+    struct resubmission wanted = { 0 };
+    int status = flags_parse(&syntax, words, &wanted);
+    if (status == FLAGS_PROCEED)
+        status = copy_all(client, &wanted);
+    record_clear(&selection_schema, &wanted.selection);
+    return status;
+}

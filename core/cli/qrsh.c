@@ -1,0 +1,169 @@
+/* qrsh: runs a command, or a shell, as a job, connected to this one's streams. */
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/paths.h"
+#include "cli/session.h"
+#include "cli/submit.h"
+#include "cli/waiting.h"
+#include "libdrover/compose.h"
+#include "model/environment.h"
+#include "wire/socket.h"
+
+enum {
+    FIRST_PAUSE_MS = 1,
+    LONGEST_PAUSE_MS = 100
+};
+
+static const char usage[] =
+    "usage: qrsh [OPTION...] [COMMAND [ARGUMENT...]]\n"
+    "       qrsh -inherit [OPTION...] HOST COMMAND [ARGUMENT...]\n"
+    "Runs COMMAND, or a login shell, as a job that is connected to this terminal or these pipes, "
+    "and\n"
+    "exits with its status. It fails if the job cannot start at once, unless -now n is given.\n";
+
+static int try_attach(const struct drover_client *client, const struct attachment *attachment,
+                      struct channel *channel, struct drover_error *err)
+{
+    char *path = path_join(client->root, PATH_EXECD_SOCKET);
+    *channel = channel_open(socket_connect(path));
+    free(path);
+    if (channel->fd < 0)
+        return FAIL_AS(err, DROVER_ERROR_AGAIN, "cannot reach the execd: %m");
+    channel->cancel_fd = client->cancel_fd;
+    message_encode(&channel->out, MESSAGE_ATTACH, attachment);
+    struct message answer;
+    int status = channel_receive(channel, WAIT_FOREVER, &answer, err);
+    if (status == 0) {
+        status = answer.type == MESSAGE_DONE ? 0 : message_to_error(&answer, err);
+        message_clear(&answer);
+    }
+    if (status < 0)
+        channel_close(channel);
+    return status;
+}
+
+/* The execd may not have heard of the run yet, or may be restarting. */
+static int attach(struct drover_client *client, const struct ticket_query *query,
+                  struct attachment *attachment, struct channel *channel, struct drover_error *err)
+{
+    int64_t deadline = clock_monotonic() + client->patience + MS_PER_SECOND;
+    for (int64_t pause = FIRST_PAUSE_MS;; pause = pause < LONGEST_PAUSE_MS ? 2 * pause : pause) {
+        struct ticket ticket;
+        if (client_ask(client, MESSAGE_GET_TICKET, query, MESSAGE_TICKET, &ticket, err) < 0)
+            return -1;
+        attachment->run = ticket.run;
+        attachment->secret = ticket.secret;
+        if (try_attach(client, attachment, channel, err) == 0)
+            return 0;
+        /* After a lost connection a further step may be running, and must not be run twice. */
+        bool lost = err->code == DROVER_ERROR_UNREACHABLE && attachment->command.count == 0;
+        if ((err->code != DROVER_ERROR_AGAIN && !lost) || clock_monotonic() > deadline)
+            return -1;
+        clock_sleep(pause);
+    }
+}
+
+static bool keep_reason(void *err, void *reply)
+{
+    const struct event *event = reply;
+    if (event->reason)
+        error_set(err, DROVER_ERROR_FAILED, "job %" PRId64 " ended: %s", event->job, event->reason);
+    return true;
+}
+
+static int explain_failure(struct drover_client *client, int64_t job, struct drover_error *err)
+{
+    struct drover_error ignored;
+    if (err->code == DROVER_ERROR_CANCELLED)
+        return submit_withdraw(client, job);
+    if (err->code == DROVER_ERROR_NOT_FOUND)
+        client_read_log(client, MESSAGE_READ_EVENTS, (struct log_query){ .job = job }, keep_reason,
+                        err, &ignored);
+    else
+        drover_control(client, DROVER_DELETE, job, 0, &ignored);
+    return complain(err, EXIT_FAILURE);
+}
+
+static int run_job(struct drover_client *client, const struct job_options *options)
+{
+    const struct job_spec *spec = &options->submission.spec;
+    int64_t job;
+    int status = submit_job(client, options, &job);
+    if (!job)
+        return status;
+    client->cancel_fd = catch_interruptions();
+    if (options->verbose)
+        submit_announce(job, spec, false, stderr);
+    status = wait_for_start(client, job, spec, options->verbose);
+    if (status != EXIT_SUCCESS)
+        return status;
+
+    bool pty = options->pty == ANSWER_YES ||
+               (options->pty == ANSWER_DEFAULT && !spec->command && isatty(STDIN_FILENO));
+    struct attachment attachment = { .pty = pty, .window = session_window() };
+    struct channel channel;
+    struct drover_error err;
+    if (attach(client, &(struct ticket_query){ .job = job }, &attachment, &channel, &err) < 0)
+        return explain_failure(client, job, &err);
+    channel_close(&client->channel);
+    return session_run(&channel, client->cancel_fd, pty, !options->no_stdin);
+}
+
+static int find_calling_job(struct ticket_query *query, struct drover_error *err)
+{
+    if (parse_integer(text_or(getenv("JOB_ID"), ""), 1, INT64_MAX, &query->job, err) < 0)
+        return INVALID(err, "-inherit works only inside a job, and JOB_ID is not set");
+    const char *task = text_or(getenv("SGE_TASK_ID"), "undefined");
+    if (strcmp(task, "undefined") != 0 && parse_integer(task, 1, TASK_MAX, &query->task, err) < 0)
+        return FAIL_IN(err, "SGE_TASK_ID");
+    return 0;
+}
+
+static int run_step(struct drover_client *client, const struct job_options *options)
+{
+    const struct job_spec *spec = &options->submission.spec;
+    struct ticket_query query = { .host = spec->command };
+    struct drover_error err;
+    if (spec->arguments.count == 0) {
+        error_set(&err, DROVER_ERROR_INVALID, "-inherit needs a host and a command");
+        return complain(&err, EXIT_USAGE);
+    }
+    struct texts environment = { 0 };
+    compose_environment(options, &environment);
+    struct attachment attachment = { .pty = options->pty == ANSWER_YES, /* it borrows */
+                                     .window = session_window(),
+                                     .command = spec->arguments,
+                                     .no_shell = spec->no_shell,
+                                     .environment = environment_pack(&environment),
+                                     .directory = spec->directory };
+    texts_clear(&environment);
+    struct channel channel;
+    int status = find_calling_job(&query, &err);
+    if (status == 0)
+        status = attach(client, &query, &attachment, &channel, &err);
+    bytes_clear(&attachment.environment);
+    if (status < 0)
+        return complain(&err, EXIT_FAILURE);
+    if (options->verbose)
+        say_on_stderr("Started a task of job %" PRId64 " on host %s", query.job, query.host);
+    channel_close(&client->channel);
+    return session_run(&channel, catch_interruptions(), attachment.pty, !options->no_stdin);
+}
+
+int qrsh_main(struct drover_client *client, char **words)
+{
+    struct job_options options;
+    struct drover_error err;
+    int status = EXIT_SUCCESS;
+    if (compose_job(client->root, FOR_QRSH, (const char *const *)words, &options, &err) < 0)
+        status = submit_complain(&err);
+    else if (options.help)
+        submit_print_help(usage, FOR_QRSH);
+    else
+        status = options.inherit ? run_step(client, &options) : run_job(client, &options);
+    job_options_clear(&options);
+    return status;
+}

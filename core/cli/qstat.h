@@ -1,0 +1,76 @@
+/* qstat's parts: qstat.c reads the options and fetches, and the others print. */
+#ifndef DROVER_CLI_QSTAT_H
+#define DROVER_CLI_QSTAT_H
+
+#include "cli/queues.h"
+
+enum output_format {
+    FORMAT_TEXT,
+    FORMAT_XML,
+    FORMAT_JSON
+};
+
+struct qstat_options {
+    enum output_format format;
+    struct selection selection;
+    struct queue_filter filter;
+    char *states;  /* -s */
+    bool describe; /* -j */
+    bool full;     /* -f */
+    bool offers;   /* -F */
+    struct texts wanted_offers;
+    bool summary;    /* -g c */
+    bool each_task;  /* -g d */
+    bool each_slot;  /* -g t */
+    bool extended;   /* -ext */
+    bool urgency;    /* -urg */
+    bool priorities; /* -pri */
+    bool requests;   /* -r */
+    bool hide_empty; /* -ne */
+    bool no_binding; /* -ncb */
+    bool explain;
+    bool wide;
+};
+
+/* A line of a listing: a running task, or all of a job's waiting tasks that are in one state. */
+struct entry {
+    const struct task_row *row;
+    char *tasks; /* "3" or "1,5-9:1"; NULL if the job is no array */
+};
+
+struct listing {
+    const struct qstat_options *options;
+    struct task_rows rows;
+    ARRAY_OF(struct entry) entries; /* running ones first */
+    struct queue_rows queues;
+};
+
+/* The sums over one cluster queue's instances. */
+struct queue_summary {
+    const char *name;
+    double load; /* per processor; NaN if no host reports one */
+    int64_t used;
+    int64_t available;
+    int64_t total;
+    int64_t in_alarm;
+    int64_t out_of_service; /* disabled, suspended or unknown */
+    int64_t suspended;
+    int64_t unknown;
+    int64_t disabled;
+};
+
+/* The job's priority from 0 to 1, and 0 for one that cannot start. */
+double entry_priority(const struct task_row *row);
+/* Sums the instances from `*next` on that belong to one queue, and moves `*next` past them. */
+struct queue_summary queues_summarise(const struct queue_rows *queues, size_t *next);
+/* The record that came with a row. The caller clears it. */
+struct job_record entry_record(const struct entry *entry);
+
+void qstat_print_text(const struct listing *listing);
+void qstat_print_xml(const struct listing *listing);
+void qstat_print_json(const struct listing *listing);
+/* The listings, and qstat -j. Each returns the exit status. */
+int qstat_list(struct drover_client *client, const struct qstat_options *options);
+int qstat_describe(struct drover_client *client, const struct qstat_options *options);
+
+#endif

@@ -1,0 +1,228 @@
+/* Fetches qstat's listing, and puts it in order. */
+#include <math.h>
+#include <pwd.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cli/qstat.h"
+#include "model/cluster.h"
+#include "model/pattern.h"
+#include "wire/codec.h"
+
+#define PRIORITY_SPAN 2048.0
+
+enum {
+    RECENT_RECORDS = 100,
+    MAX_EXPANDED_TASKS = 5000000
+};
+
+double entry_priority(const struct task_row *row)
+{
+    bool idle = !(row->flags & TASK_RUNNING) && (row->flags & (TASK_HOLDS | TASK_FINISHED));
+    return idle ? 0 : (double)(row->priority + JOB_MAX_PRIORITY) / PRIORITY_SPAN;
+}
+
+struct job_record entry_record(const struct entry *entry)
+{
+    struct job_record record;
+    struct drover_error ignored; /* a finished job comes without one */
+    codec_decode(&job_record_schema, entry->row->record.data, entry->row->record.size, &record,
+                 &ignored);
+    return record;
+}
+
+struct queue_summary queues_summarise(const struct queue_rows *queues, size_t *next)
+{
+    struct queue_summary sum = { .name = queues->items[*next].queue };
+    double loads = 0;
+    int reporting = 0;
+    for (; *next < queues->count && strcmp(queues->items[*next].queue, sum.name) == 0; ++*next) {
+        const struct queue_row *row = &queues->items[*next];
+        const struct offer_row *load = offers_find(&row->offers, "np_load_avg");
+        loads += load ? load->number : 0;
+        reporting += load != NULL;
+        sum.used += row->used;
+        sum.total += row->slots;
+        sum.available += row->flags ? 0 : MAX(row->slots - row->used, 0);
+        sum.in_alarm += row->flags == QUEUE_ALARM ? row->slots : 0;
+        sum.out_of_service += row->flags & ~QUEUE_ALARM ? row->slots : 0;
+        sum.suspended += row->flags & QUEUE_SUSPENDED ? row->slots : 0;
+        sum.unknown += row->flags & QUEUE_UNKNOWN ? row->slots : 0;
+        sum.disabled += row->flags & QUEUE_DISABLED ? row->slots : 0;
+    }
+    sum.load = reporting ? loads / reporting : NAN;
+    return sum;
+}
+
+static int64_t hold_flag(char letter)
+{
+    static const char letters[] = "uosdja";
+    static const int64_t flags[] = { TASK_HOLD_USER,  TASK_HOLD_OPERATOR, TASK_HOLD_SYSTEM,
+                                     TASK_HOLD_ARRAY, TASK_HOLD_JOB,      TASK_HOLD_TIME };
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    return found ? flags[found - letters] : 0;
+}
+
+static char class_of(int64_t flags)
+{
+    if (flags & TASK_FINISHED)
+        return 'z';
+    if (!(flags & TASK_RUNNING))
+        return 'p';
+    return flags & (TASK_SUSPENDED | TASK_QUEUE_SUSPENDED) ? 's' : 'r';
+}
+
+static bool is_in_states(const char *states, int64_t flags)
+{
+    for (const char *c = states; *c; c++) {
+        bool matches = *c == class_of(flags) || (*c == 'a' && !(flags & TASK_FINISHED));
+        if (*c == 'h')
+            matches = flags & (hold_flag(c[1]) ? hold_flag(*++c) : TASK_HOLDS | TASK_HOLD_TIME);
+        if (matches)
+            return true;
+    }
+    return false;
+}
+
+static bool add_finished(void *context, void *reply)
+{
+    struct listing *listing = context;
+    const struct accounting *record = reply;
+    const struct texts *users = &listing->options->selection.users;
+    const struct passwd *me = users->count ? NULL : getpwuid(geteuid());
+    bool is_wanted = me ? strcmp(me->pw_name, record->owner) == 0
+                        : users->count == 0 || patterns_match(users, record->owner);
+    if (is_wanted && !record->step && !record->interim)
+        *ARRAY_PUSH(&listing->rows) = (struct task_row){ .job = record->job,
+                                                         .name = xstrdup(record->name),
+                                                         .owner = xstrdup(record->owner),
+                                                         .priority = record->priority,
+                                                         .submit_time = record->submit_time,
+                                                         .array = record->array,
+                                                         .tasks = record->tasks,
+                                                         .flags = TASK_FINISHED,
+                                                         .slots = record->slots };
+    return true;
+}
+
+static int fetch(struct drover_client *client, struct listing *listing, struct drover_error *err)
+{
+    const struct qstat_options *options = listing->options;
+    if ((options->full || options->summary || options->filter.states) &&
+        queues_fetch(client, &options->filter, &listing->queues, err) < 0)
+        return -1;
+    if (options->summary)
+        return 0;
+    struct job_query query = { .selection = options->selection, /* it borrows */
+                               .filter = options->filter.request,
+                               .with_record = options->requests };
+    if (client_call(client, MESSAGE_LIST_JOBS, &query, MESSAGE_TASK_ROW, &listing->rows, err) < 0)
+        return -1;
+    if (!options->states || !strchr(options->states, 'z'))
+        return 0;
+    return client_read_log(client, MESSAGE_READ_HISTORY,
+                           (struct log_query){ .after = -RECENT_RECORDS }, add_finished, listing,
+                           err);
+}
+
+static int rank_of(const struct task_row *row)
+{
+    if (row->flags & TASK_RUNNING)
+        return 0;
+    return row->flags & TASK_FINISHED ? 2 : 1;
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    const struct task_row *left = a;
+    const struct task_row *right = b;
+    if (rank_of(left) != rank_of(right))
+        return rank_of(left) - rank_of(right);
+    if (rank_of(left) == 1 && entry_priority(left) != entry_priority(right))
+        return entry_priority(left) > entry_priority(right) ? -1 : 1;
+    if (left->job != right->job)
+        return compare_integers(&left->job, &right->job);
+    int order = rank_of(left) == 1 ? strcmp(left->state, right->state) : 0;
+    return order ? order : compare_integers(&left->tasks.first, &right->tasks.first);
+}
+
+static bool is_shown(const struct listing *listing, const struct task_row *row)
+{
+    const struct qstat_options *options = listing->options;
+    if (options->states && !is_in_states(options->states, row->flags))
+        return false;
+    if (!options->filter.states)
+        return true;
+    ARRAY_EACH(queue, &listing->queues)
+        if (task_is_in(row, queue) || !(row->flags & TASK_RUNNING))
+            return true;
+    return false;
+}
+
+static void add_each_task(struct listing *listing, const struct task_row *row)
+{
+    for (int64_t task = row->tasks.first; task <= row->tasks.last; task += row->tasks.step) {
+        struct task_range single = task_range_single(task);
+        *ARRAY_PUSH(&listing->entries) =
+            (struct entry){ row, xstrdup(task_range_format_short(&single).text) };
+    }
+}
+
+/* Grid Engine folds waiting tasks that are alike into one line. JSON keeps a plain range in each.
+ */
+static void add_entry(struct listing *listing, const struct task_row *row)
+{
+    struct entry *last =
+        listing->entries.count ? &listing->entries.items[listing->entries.count - 1] : NULL;
+    struct label tasks = task_range_format_short(&row->tasks);
+    if (last && last->row->job == row->job && rank_of(row) == 1 && rank_of(last->row) == 1 &&
+        strcmp(last->row->state, row->state) == 0 && listing->options->format != FORMAT_JSON) {
+        char *joined = xformat("%s,%s", text_or(last->tasks, ""), tasks.text);
+        free(last->tasks);
+        last->tasks = joined;
+    } else {
+        *ARRAY_PUSH(&listing->entries) =
+            (struct entry){ row, row->array ? xstrdup(tasks.text) : NULL };
+    }
+}
+
+static int arrange(struct listing *listing, struct drover_error *err)
+{
+    ARRAY_EACH(row, &listing->rows)
+        text_replace(&row->state, task_state_letters(row->flags).text);
+    ARRAY_SORT(&listing->rows, compare_rows);
+    ARRAY_EACH(row, &listing->rows) {
+        if (!is_shown(listing, row))
+            continue;
+        if (!row->array || !listing->options->each_task)
+            add_entry(listing, row);
+        else if (task_range_count(&row->tasks) + (int64_t)listing->entries.count <=
+                 MAX_EXPANDED_TASKS)
+            add_each_task(listing, row);
+        else
+            return FAIL(err, "-g d lists at most %d tasks; leave it out", MAX_EXPANDED_TASKS);
+    }
+    return 0;
+}
+
+int qstat_list(struct drover_client *client, const struct qstat_options *options)
+{
+    struct listing listing = { .options = options };
+    struct drover_error err;
+    int status = EXIT_SUCCESS;
+    if (fetch(client, &listing, &err) < 0 || arrange(&listing, &err) < 0)
+        status = complain(&err, EXIT_FAILURE);
+    else if (options->format == FORMAT_TEXT)
+        qstat_print_text(&listing);
+    else if (options->format == FORMAT_XML)
+        qstat_print_xml(&listing);
+    else
+        qstat_print_json(&listing);
+    ARRAY_EACH(entry, &listing.entries)
+        free(entry->tasks);
+    ARRAY_CLEAR(&listing.entries);
+    records_clear(&task_row_schema, &listing.rows);
+    records_clear(&queue_row_schema, &listing.queues);
+    return status;
+}

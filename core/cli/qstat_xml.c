@@ -1,0 +1,195 @@
+/* qstat -xml, with Grid Engine's element names. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "cli/qstat.h"
+#include "cli/xml.h"
+#include "model/cluster.h"
+
+#define NEUTRAL "0.50000"
+
+static void print_real(const char *name, double number)
+{
+    xml_text(name, label_format("%.5f", number).text);
+}
+
+static void print_zeroes(const char *const *names)
+{
+    for (; *names; names++)
+        xml_number(*names, 0);
+}
+
+static void print_priorities(const struct qstat_options *options, const struct task_row *row)
+{
+    print_real("JAT_prio", entry_priority(row));
+    if (options->extended || options->priorities)
+        xml_text("JAT_ntix", NEUTRAL);
+    if (options->priorities)
+        print_real("JB_nppri", entry_priority(row));
+    if (options->urgency || options->priorities)
+        xml_text("JB_nurg", NEUTRAL);
+    if (options->urgency)
+        print_zeroes((const char *const[]){ "JB_rrcontr", "JB_wtcontr", "JB_dlcontr", NULL });
+    if (options->priorities)
+        xml_number("JB_priority", row->priority);
+}
+
+static void print_extension(const struct task_row *row)
+{
+    if (row->usage.max_virtual_bytes) {
+        print_real("cpu_usage", usage_cpu_seconds(&row->usage));
+        print_real("mem_usage", row->usage.memory_gb_seconds);
+        print_real("io_usage", usage_io_bytes(&row->usage) / GIB);
+    }
+    print_zeroes((const char *const[]){ "tickets", "JB_override_tickets", NULL });
+    xml_number("JB_jobshare", row->share);
+    print_zeroes((const char *const[]){ "otickets", "ftickets", "stickets", NULL });
+    print_real("JAT_share", 0);
+}
+
+static void print_each(const char *name, const struct texts *texts)
+{
+    ARRAY_EACH(text, texts)
+        xml_text(name, *text);
+}
+
+static void print_requests(const struct qstat_options *options, const struct entry *entry)
+{
+    struct job_record record = entry_record(entry);
+    const struct request *request = &record.spec.request;
+    xml_text("full_job_name", entry->row->name);
+    if (request->pe)
+        xml_leaf("requested_pe", request_format_slots(request).text, "name", request->pe, NULL);
+    if (entry->row->pe)
+        xml_leaf("granted_pe", label_format("%" PRId64, entry->row->slots).text, "name",
+                 entry->row->pe, NULL);
+    ARRAY_EACH(item, &request->hard)
+        xml_leaf("hard_request", text_or(item->value, ""), "name", item->name,
+                 "resource_contribution", "0.000000", NULL);
+    ARRAY_EACH(item, &request->soft)
+        xml_leaf("soft_request", text_or(item->value, ""), "name", item->name, NULL);
+    print_each("hard_req_queue", &request->hard_queues);
+    print_each("soft_req_queue", &request->soft_queues);
+    print_each("predecessor_jobs_req", &record.spec.hold_jobs);
+    ARRAY_EACH(id, &record.predecessors)
+        xml_number("predecessor_jobs", *id);
+    print_each("ad_predecessor_jobs_req", &record.spec.hold_tasks);
+    ARRAY_EACH(id, &record.array_predecessors)
+        xml_number("ad_predecessor_jobs", *id);
+    if (!options->no_binding)
+        xml_text("binding", "NONE");
+    record_clear(&job_record_schema, &record);
+}
+
+/* `role` is MASTER or SLAVE for one slot of a job, and NULL for the whole job. */
+static void print_job(const struct qstat_options *options, const struct entry *entry,
+                      const char *role)
+{
+    const struct task_row *row = entry->row;
+    const char *waiting = row->flags & TASK_FINISHED ? "zombie" : "pending";
+    xml_open("job_list", "state", row->flags & TASK_RUNNING ? "running" : waiting, NULL);
+    xml_number("JB_job_number", row->job);
+    print_priorities(options, row);
+    xml_text("JB_name", row->name);
+    xml_text("JB_owner", row->owner);
+    if (options->extended) {
+        xml_text("JB_project", text_or(row->project, ""));
+        xml_text("JB_department", DEFAULT_DEPARTMENT);
+    }
+    xml_text("state", row->state);
+    xml_text(row->start_time ? "JAT_start_time" : "JB_submission_time",
+             clock_format(row->start_time ? row->start_time : row->submit_time, TIME_ISO).text);
+    if (options->extended)
+        print_extension(row);
+    char *instance = row->queue ? xformat("%s@%s", row->queue, row->host) : NULL;
+    if (!options->full)
+        xml_text("queue_name", text_or(instance, ""));
+    free(instance);
+    xml_text("master", role);
+    xml_number("slots", role ? 1 : row->slots);
+    xml_text("tasks", entry->tasks);
+    if (options->requests)
+        print_requests(options, entry);
+    xml_close("job_list");
+}
+
+static void print_running(const struct qstat_options *options, const struct entry *entry)
+{
+    print_job(options, entry, options->each_slot ? "MASTER" : NULL);
+    for (int64_t slot = 1; options->each_slot && slot < entry->row->slots; slot++)
+        print_job(options, entry, "SLAVE");
+}
+
+static void print_instance(const struct listing *listing, const struct queue_row *queue)
+{
+    const struct qstat_options *options = listing->options;
+    const struct offer_row *load = offers_find(&queue->offers, "load_avg");
+    const struct offer_row *arch = offers_find(&queue->offers, "arch");
+    char *name = xformat("%s@%s", queue->queue, queue->host);
+    xml_open("Queue-List", NULL);
+    xml_text("name", name);
+    free(name);
+    xml_text("qtype", queue_type_letters(queue));
+    xml_number("slots_used", queue->used);
+    xml_number("slots_resv", 0);
+    xml_number("slots_total", queue->slots);
+    if (load)
+        print_real("load_avg", load->number);
+    xml_text("arch", arch ? arch->text : NULL);
+    xml_text("state", queue->flags ? queue_state_letters(queue->flags).text : NULL);
+    xml_text("load-alarm-reason", options->explain ? queue->alarm : NULL);
+    ARRAY_EACH(offer, &queue->offers)
+        if (options->offers && offer_is_wanted(offer, &options->wanted_offers))
+            xml_leaf("resource", offer->text, "name", offer->name, "type", offer->source, NULL);
+    ARRAY_EACH(entry, &listing->entries)
+        if (task_is_in(entry->row, queue))
+            print_running(options, entry);
+    xml_close("Queue-List");
+}
+
+static void print_summaries(const struct queue_rows *queues)
+{
+    for (size_t next = 0; next < queues->count;) {
+        struct queue_summary sum = queues_summarise(queues, &next);
+        xml_open("cluster_queue_summary", NULL);
+        xml_text("name", sum.name);
+        if (!isnan(sum.load))
+            print_real("load", sum.load);
+        xml_number("used", sum.used);
+        xml_number("resv", 0);
+        xml_number("available", sum.available);
+        xml_number("total", sum.total);
+        xml_number("temp_disabled", sum.in_alarm);
+        xml_number("manual_intervention", sum.out_of_service);
+        xml_close("cluster_queue_summary");
+    }
+}
+
+static void print_jobs(const struct listing *listing)
+{
+    const struct qstat_options *options = listing->options;
+    xml_open("queue_info", NULL);
+    ARRAY_EACH(queue, &listing->queues)
+        if (options->full && (queue->used || !options->hide_empty))
+            print_instance(listing, queue);
+    ARRAY_EACH(entry, &listing->entries)
+        if (!options->full && (entry->row->flags & TASK_RUNNING))
+            print_running(options, entry);
+    xml_close("queue_info");
+    xml_open("job_info", NULL);
+    ARRAY_EACH(entry, &listing->entries)
+        if (!(entry->row->flags & TASK_RUNNING))
+            print_job(options, entry, NULL);
+    xml_close("job_info");
+}
+
+void qstat_print_xml(const struct listing *listing)
+{
+    xml_begin("job_info");
+    if (listing->options->summary)
+        print_summaries(&listing->queues);
+    else
+        print_jobs(listing);
+    xml_close("job_info");
+}

@@ -1,0 +1,89 @@
+#include "cli/queues.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/cluster.h"
+
+int queue_filter_pe(struct queue_filter *filter, const char *list)
+{
+    text_replace(&filter->request.pe, list);
+    for (char *c = filter->request.pe; *c; c++)
+        if (*c == ',')
+            *c = '|';
+    filter->request.min_slots = 1;
+    filter->request.max_slots = 1;
+    return 0;
+}
+
+int queue_filter_states(struct queue_filter *filter, const char *letters, struct drover_error *err)
+{
+    if (!*letters || letters[strspn(letters, "acdosuACDES")])
+        return INVALID(err, "\"%s\" is not made of the letters acdosuACDES", letters);
+    text_replace(&filter->states, letters);
+    return 0;
+}
+
+void queue_filter_clear(struct queue_filter *filter)
+{
+    record_clear(&request_schema, &filter->request);
+    text_replace(&filter->states, NULL);
+}
+
+int queues_fetch(struct drover_client *client, const struct queue_filter *filter,
+                 struct queue_rows *rows, struct drover_error *err)
+{
+    if (client_call(client, MESSAGE_LIST_QUEUES, &filter->request, MESSAGE_QUEUE_ROW, rows, err) <
+        0)
+        return -1;
+    size_t kept = 0;
+    ARRAY_EACH(row, rows) {
+        if (!filter->states || strpbrk(queue_state_letters(row->flags).text, filter->states))
+            rows->items[kept++] = *row;
+        else
+            record_clear(&queue_row_schema, row);
+    }
+    rows->count = kept;
+    return 0;
+}
+
+const char *queue_type_letters(const struct queue_row *row)
+{
+    return row->parallel ? "BIP" : "BI";
+}
+
+struct label queue_slots_label(const struct queue_row *row)
+{
+    return label_format("0/%" PRId64 "/%" PRId64, row->used, row->slots);
+}
+
+bool task_is_in(const struct task_row *task, const struct queue_row *queue)
+{
+    return (task->flags & TASK_RUNNING) && text_equal(task->queue, queue->queue) &&
+           text_equal(task->host, queue->host);
+}
+
+const struct offer_row *offers_find(const struct offer_rows *offers, const char *name)
+{
+    ARRAY_EACH(offer, offers)
+        if (strcmp(offer->name, name) == 0)
+            return offer;
+    return NULL;
+}
+
+int offers_choose(const char *list, struct texts *wanted, struct drover_error *err)
+{
+    texts_split(wanted, text_or(list, ""), ", ");
+    ARRAY_EACH(name, wanted) {
+        const struct resource *resource = resources_find(&builtin_resources, *name);
+        if (!resource)
+            return INVALID(err, "unknown resource \"%s\"; qconf -sc lists the known ones", *name);
+        text_replace(name, resource->name);
+    }
+    return 0;
+}
+
+bool offer_is_wanted(const struct offer_row *offer, const struct texts *wanted)
+{
+    return wanted->count == 0 || texts_contain(wanted, offer->name);
+}

@@ -1,0 +1,88 @@
+#include "cli/submit.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "libdrover/compose.h"
+
+enum {
+    EXIT_NO_SCRIPT = 14
+};
+
+void submit_print_help(const char *usage, enum front_end front_end)
+{
+    fputs(usage, stdout);
+    options_print_help(front_end, stdout);
+}
+
+int submit_complain(const struct drover_error *err)
+{
+    return complain(err, err->code == DROVER_ERROR_INVALID ? EXIT_USAGE : EXIT_NO_SCRIPT);
+}
+
+bool submit_only_verifies(int64_t verification)
+{
+    return verification == VERIFY_ONLY_IDLE || verification == VERIFY_ONLY_NOW;
+}
+
+/* Clients parse all that qsub prints, so unasked warnings go only to a person at a terminal. */
+int submit_report_verification(int64_t verification, const struct receipt *receipt)
+{
+    bool only_verifies = submit_only_verifies(verification);
+    if (receipt->warnings.count == 0) {
+        if (only_verifies)
+            say("verification: found suitable queue(s)");
+        return EXIT_SUCCESS;
+    }
+    if (verification == VERIFY_WARN_QUIETLY && !(isatty(STDERR_FILENO) && isatty(STDOUT_FILENO)))
+        return EXIT_SUCCESS;
+    say_on_stderr("%s: no suitable queues", only_verifies ? "verification" : "warning");
+    ARRAY_EACH(warning, &receipt->warnings)
+        say_on_stderr("    %s", *warning);
+    return only_verifies ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int submit_job(struct drover_client *client, const struct job_options *options, int64_t *job)
+{
+    struct receipt receipt;
+    struct drover_error err;
+    *job = 0;
+    if (client_ask(client, MESSAGE_SUBMIT, &options->submission, MESSAGE_RECEIPT, &receipt, &err) <
+        0) {
+        compose_locate_error(options, &err);
+        say_on_stderr("Unable to run job: %s", err.message);
+        return EXIT_FAILURE;
+    }
+    *job = receipt.job;
+    int status = submit_report_verification(options->submission.verification, &receipt);
+    record_clear(&receipt_schema, &receipt);
+    return status;
+}
+
+void submit_announce(int64_t job, const struct job_spec *spec, bool terse, FILE *out)
+{
+    bool array = job_is_array(spec);
+    struct label id = label_format("%" PRId64 "%s%s", job, array ? "." : "",
+                                   array ? task_range_format(&spec->tasks).text : "");
+    void (*print)(const char *, ...) = out == stdout ? say : say_on_stderr;
+    if (terse)
+        print("%s", id.text);
+    else
+        print("Your job%s %s (\"%s\") has been submitted", array ? "-array" : "", id.text,
+              spec->name);
+    fflush(out);
+}
+
+int submit_withdraw(struct drover_client *client, int64_t job)
+{
+    int signal = take_signal(client->cancel_fd);
+    struct drover_error err;
+    if (drover_control(client, DROVER_DELETE, job, 0, &err) == 0)
+        say_on_stderr("%s: interrupted; job %" PRId64 " is deleted", program_invocation_short_name,
+                      job);
+    else if (err.code != DROVER_ERROR_NOT_FOUND)
+        say_on_stderr("%s: interrupted, but job %" PRId64 " stays: %s",
+                      program_invocation_short_name, job, err.message);
+    return EXIT_SIGNAL_BASE + signal;
+}

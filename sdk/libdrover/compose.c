@@ -1,0 +1,244 @@
+#include "libdrover/compose.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/paths.h"
+#include "base/random.h"
+#include "libdrover/mentions.h"
+#include "libdrover/words.h"
+#include "model/environment.h"
+
+#define DEFAULT_PREFIX "#$"
+#define REQUEST_FILE ".sge_request"
+#define STDIN_NAME "STDIN"
+#define ELF_MAGIC "\177ELF"
+
+/* In the order that they are applied. */
+enum source {
+    FROM_SITE,
+    FROM_HOME,
+    FROM_HERE,
+    FROM_SCRIPT,
+    FROM_WORDS,
+    SOURCE_COUNT
+};
+
+struct sources {
+    struct mentions mentions[SOURCE_COUNT];
+    const char *const *operands;
+    struct buffer script;
+    char *here;
+};
+
+static int read_defaults(struct sources *sources, const char *root, enum front_end front_end,
+                         struct drover_error *err)
+{
+    const char *home = getenv("HOME");
+    char *paths[] = {
+        [FROM_SITE] = path_join(root, PATH_SITE_REQUEST),
+        [FROM_HOME] = home ? path_join(home, REQUEST_FILE) : NULL,
+        [FROM_HERE] = text_equal(home, sources->here) ? NULL : xstrdup(REQUEST_FILE),
+    };
+    int status = 0;
+    for (size_t i = 0; i < LENGTH_OF(paths); i++) {
+        if (status == 0 && paths[i])
+            status = mentions_from_defaults(&sources->mentions[i], front_end, paths[i], err);
+        free(paths[i]);
+    }
+    return status;
+}
+
+static int apply_all(const struct sources *sources, struct job_options *options,
+                     struct drover_error *err)
+{
+    job_options_clear(options);
+    for (size_t i = 0; i < SOURCE_COUNT; i++)
+        if (mentions_apply(&sources->mentions[i], options, err) < 0)
+            return -1;
+    return 0;
+}
+
+static bool reads_stdin(const struct sources *sources)
+{
+    return !sources->operands[0] || strcmp(sources->operands[0], "-") == 0;
+}
+
+static int read_script(struct sources *sources, const char *name, struct drover_error *err)
+{
+    struct buffer *script = &sources->script;
+    if (!reads_stdin(sources) && read_file(name, JOB_MAX_SCRIPT, script, err) < 0)
+        return -1;
+    if (reads_stdin(sources) && read_all(STDIN_FILENO, JOB_MAX_SCRIPT, script) < 0)
+        return errno == EFBIG ? INVALID(err, "the script is larger than the limit of %s",
+                                        format_memory(JOB_MAX_SCRIPT, 0).text)
+                              : FAIL(err, "cannot read the script from standard input: %m");
+    if (words_normalise(script, name, err) < 0)
+        return -1;
+    if (script->size == 0)
+        return INVALID(err, "the script %s is empty", name);
+    bool nul_in_first_line = !strchr(script->data, '\n') && strlen(script->data) < script->size;
+    if (text_starts_with(script->data, ELF_MAGIC) || nul_in_first_line)
+        return INVALID(err, "%s is not a script; to run a program, add -b y", name);
+    return 0;
+}
+
+static int add_script(struct sources *sources, struct job_options *options,
+                      struct drover_error *err)
+{
+    const char *name = reads_stdin(sources) ? STDIN_NAME : sources->operands[0];
+    if (read_script(sources, name, err) < 0 ||
+        mentions_from_script(&sources->mentions[FROM_SCRIPT], options->front_end,
+                             sources->script.data, name, text_or(options->prefix, DEFAULT_PREFIX),
+                             err) < 0 ||
+        apply_all(sources, options, err) < 0)
+        return -1;
+    if (options->submission.spec.binary)
+        return INVALID(err, "%s: \"-b y\" cannot be a directive; put it on the command line", name);
+    options->submission.spec.command = xstrdup(name);
+    options->submission.script = buffer_take_bytes(&sources->script);
+    return 0;
+}
+
+static void add_arguments(const struct sources *sources, struct job_spec *spec)
+{
+    if (!sources->operands[0])
+        return;
+    if (!spec->command)
+        spec->command = xstrdup(sources->operands[0]);
+    for (const char *const *word = sources->operands + 1; *word; word++)
+        texts_add(&spec->arguments, *word);
+}
+
+void compose_environment(const struct job_options *options, struct texts *environment)
+{
+    struct texts additions = { 0 };
+    for (char **entry = environ; options->export_all && *entry; entry++)
+        texts_add(&additions, *entry);
+    ARRAY_EACH(entry, &options->variables)
+        texts_add(&additions, *entry);
+    environment_merge(environment, &additions);
+    texts_clear(&additions);
+}
+
+static void add_environment(struct job_options *options)
+{
+    static const char *const described[] = { "HOME", "LOGNAME", "MAIL", "PATH", "SHELL", "TZ" };
+    struct texts environment = { 0 };
+    if (options->front_end == FOR_QRSH)
+        environment_set(&environment, "TERM", getenv("TERM"));
+    compose_environment(options, &environment);
+    for (size_t i = 0; i < LENGTH_OF(described); i++)
+        environment_set(&environment, label_format("SGE_O_%s", described[i]).text,
+                        getenv(described[i]));
+    options->submission.environment = environment_pack(&environment);
+    texts_clear(&environment);
+}
+
+/* A command line for a shell is named after its first word. */
+static char *name_for(const struct job_spec *spec)
+{
+    if (!spec->command)
+        return xstrdup("QRLOGIN");
+    const char *start = spec->command + strspn(spec->command, " \t\n");
+    char *word = xmemdup(start, spec->binary ? strcspn(start, " \t\n;|&") : strlen(start));
+    char *name = job_default_name(word);
+    free(word);
+    return name;
+}
+
+static void note_places(const struct sources *sources, struct job_options *options)
+{
+    for (size_t i = 0; i < SOURCE_COUNT; i++) {
+        ARRAY_EACH(mention, &sources->mentions[i]) {
+            if (mention->arguments[0])
+                *ARRAY_PUSH(&options->places) =
+                    (struct setting){ xstrdup(mention->arguments[0]), xstrdup(mention->place) };
+        }
+    }
+}
+
+static void complete(const struct sources *sources, struct job_options *options)
+{
+    struct job_spec *spec = &options->submission.spec;
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    add_arguments(sources, spec);
+    if (!spec->name)
+        spec->name = name_for(spec);
+    spec->submit_host = xstrdup(host);
+    spec->submit_directory = xstrdup(sources->here);
+    spec->immediate =
+        options->now == ANSWER_YES || (options->now == ANSWER_DEFAULT && spec->interactive);
+    options->submission.token = random_id();
+    add_environment(options);
+    note_places(sources, options);
+}
+
+static int compose(struct sources *sources, const char *root, struct job_options *options,
+                   struct drover_error *err)
+{
+    struct job_spec *spec = &options->submission.spec;
+    if (mentions_from_words(&sources->mentions[FROM_WORDS], options->front_end, &sources->operands,
+                            err) < 0 ||
+        apply_all(sources, options, err) < 0)
+        return -1;
+    if (options->help || options->inherit) {
+        add_arguments(sources, spec);
+        return 0;
+    }
+    if (read_defaults(sources, root, options->front_end, err) < 0 ||
+        apply_all(sources, options, err) < 0)
+        return -1;
+    if (options->front_end == FOR_QRSH) {
+        spec->interactive = true;
+        spec->binary = true;
+    } else if (spec->binary && !sources->operands[0]) {
+        return INVALID(err, "-b y needs a command to run");
+    } else if (!spec->binary && add_script(sources, options, err) < 0) {
+        return -1;
+    }
+    complete(sources, options);
+    return 0;
+}
+
+int compose_job(const char *root, enum front_end front_end, const char *const *words,
+                struct job_options *options, struct drover_error *err)
+{
+    *options = (struct job_options){ .front_end = front_end };
+    struct sources sources = { .operands = words, .here = get_current_dir_name() };
+    int status = compose(&sources, root, options, err);
+    for (size_t i = 0; i < SOURCE_COUNT; i++)
+        mentions_clear(&sources.mentions[i]);
+    buffer_clear(&sources.script);
+    free(sources.here);
+    return status;
+}
+
+/* Whether `word` is a whole name or value in a list such as "a=1,b". */
+static bool list_has_word(const char *list, const char *word)
+{
+    struct texts parts = { 0 };
+    texts_split(&parts, list, ",= ");
+    bool found = strcmp(list, word) == 0 || texts_contain(&parts, word);
+    texts_clear(&parts);
+    return found;
+}
+
+void compose_locate_error(const struct job_options *options, struct drover_error *err)
+{
+    const char *quote = strchr(err->message, '"');
+    if (err->code != DROVER_ERROR_INVALID || !quote)
+        return;
+    char *word = xmemdup(quote + 1, strcspn(quote + 1, "\""));
+    const char *place = NULL;
+    ARRAY_EACH(argument, &options->places)
+        if (list_has_word(argument->name, word))
+            place = argument->value;
+    if (place)
+        error_add_context(err, "%s", place);
+    free(word);
+}

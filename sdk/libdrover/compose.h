@@ -1,0 +1,22 @@
+/* Makes a submission out of defaults files, a script's directives and a command line. */
+#ifndef DROVER_LIBDROVER_COMPOSE_H
+#define DROVER_LIBDROVER_COMPOSE_H
+
+#include "libdrover/options.h"
+
+/*
+ * Each source overrides those before it: the cluster's sge_request, ~/.sge_request, ./.sge_request,
+ * the directives, and the words. A script that is missing gives DROVER_ERROR_NOT_FOUND. With -help
+ * or -inherit nothing but the words is read. The caller clears the options, even after a failure.
+ */
+int compose_job(const char *root, enum front_end front_end, const char *const *words,
+                struct job_options *options, struct drover_error *err);
+/* Sets what -V and -v ask for in an environment. */
+void compose_environment(const struct job_options *options, struct texts *environment);
+/*
+ * After the master has refused a job with `err`, puts the file and line before the message if an
+ * option there brought in the word that the message quotes.
+ */
+void compose_locate_error(const struct job_options *options, struct drover_error *err);
+
+#endif

@@ -1,0 +1,128 @@
+#include "libdrover/options.h"
+
+#include <string.h>
+
+#include "libdrover/option_values.h"
+
+enum {
+    BATCH = FOR_QSUB | FOR_LIBRARY,
+    NEW = BATCH | FOR_QRSH,
+    ALTERABLE_BATCH = BATCH | FOR_QALTER,
+    ALL = NEW | FOR_QALTER,
+    HELP_COLUMN = 28,
+};
+
+#define AT(member) .offset = offsetof(struct job_options, member)
+#define SPEC(member) AT(submission.spec.member)
+#define REFUSED(option_name, reason)                               \
+    {                                                              \
+        .name = (option_name), .front_ends = ALL, .help = (reason) \
+    }
+
+/* clang-format off */
+static const struct option table[] = {
+    { "-@", "FILE", ALL, option_nothing, .help = "read options from a file" },
+    { "-a", "DATE", ALTERABLE_BATCH, option_date, SPEC(not_before), "start no earlier than [[CC]YY]MMDDhhmm[.SS]" },
+    { "-A", "ACCOUNT", ALL, option_text, SPEC(account), "the account to record" },
+    { "-ac", "NAME[=VALUE],...", ALL, option_add_context, .help = "add context variables", .keeps_quotes = true },
+    { "-b", "y|n", BATCH, option_yes_no, SPEC(binary), "run a program rather than a script" },
+    { "-C", "PREFIX", BATCH, option_text, AT(prefix), "what starts a directive, instead of #$" },
+    { "-clear", NULL, NEW, option_clear, .help = "forget all options so far" },
+    { "-cwd", NULL, ALL, option_directory, .help = "run in the current directory, not at home" },
+    { "-dc", "NAME,...", ALL, option_delete_context, .help = "delete context variables" },
+    { "-e", "PATH", ALTERABLE_BATCH, option_text, SPEC(stderr_path), "file or directory for standard error" },
+    { "-h", NULL, NEW, option_hold, .help = "hold the job until qrls" },
+    { "-hard", NULL, ALL, option_hard, .help = "the -l and -q that follow must be met (the default)" },
+    { "-help", NULL, ALL & ~FOR_LIBRARY, option_flag, AT(help), "show this text" },
+    { "-hold_jid", "JOB,...", ALL, option_list, SPEC(hold_jobs), "wait until these jobs have ended" },
+    { "-hold_jid_ad", "JOB,...", ALTERABLE_BATCH, option_list, SPEC(hold_tasks), "each task waits for its twin in these arrays" },
+    { "-i", "FILE", ALTERABLE_BATCH, option_text, SPEC(stdin_path), "file for standard input" },
+    { "-inherit", NULL, FOR_QRSH, option_flag, AT(inherit), "run HOST COMMAND inside the calling parallel job" },
+    { "-j", "y|n", ALTERABLE_BATCH, option_yes_no, SPEC(merge_stderr), "send standard error to the output file" },
+    { "-js", "SHARE", ALL, option_count, SPEC(share), "the job's share, for ticket policies" },
+    { "-l", "NAME=VALUE,...", ALL, option_resources, .help = "request resources; see qconf -sc" },
+    { "-m", "b|e|a|s|n", ALL, option_mail_when, .help = "send mail at begin, end, abort, suspension, or never" },
+    { "-M", "USER[@HOST],...", ALL, option_mail_to, SPEC(mail_to), "where mail goes" },
+    { "-N", "NAME", ALL, option_name, .help = "the job's name" },
+    { "-noshell", NULL, FOR_QRSH, option_flag, SPEC(no_shell), "run the command without a shell" },
+    { "-nostdin", NULL, FOR_QRSH, option_flag, AT(no_stdin), "give the command no input" },
+    { "-notify", NULL, ALL, option_flag, SPEC(notify), "send SIGUSR1 before suspending, SIGUSR2 before killing" },
+    { "-now", "y|n", NEW, option_answer, AT(now), "start at once or not at all" },
+    { "-o", "PATH", ALTERABLE_BATCH, option_text, SPEC(stdout_path), "file or directory for standard output" },
+    { "-p", "PRIORITY", ALL, option_priority, SPEC(priority), "-1023 to 1024; above 0 only for managers" },
+    { "-P", "PROJECT", ALL, option_text, SPEC(project), "the job's project" },
+    { "-pe", "NAME SLOTS", ALL, option_pe, .help = "N or MIN-MAX slots in a parallel environment" },
+    { "-pty", "y|n", FOR_QRSH, option_answer, AT(pty), "give the command a terminal" },
+    { "-q", "QUEUE[@HOST],...", ALL, option_queues, .help = "the queues that may be used" },
+    { "-r", "y|n", ALTERABLE_BATCH, option_rerun, .help = "the job may be run again if it is interrupted" },
+    { "-R", "y|n", ALL, option_yes_no, SPEC(request.reserve), "keep freed slots for this job until it fits" },
+    { "-S", "SHELL", ALL, option_text, SPEC(shell), "the shell for a command, or a script without #!" },
+    { "-sc", "NAME[=VALUE],...", ALL, option_set_context, .help = "replace the context variables", .keeps_quotes = true },
+    { "-shell", "y|n", ALL, option_shell, .help = "with -b y, whether a shell runs the command" },
+    { "-soft", NULL, ALL, option_flag, AT(soft), "the -l and -q that follow are preferences" },
+    { "-sync", "y|n", FOR_QSUB, option_yes_no, AT(sync), "wait for the job, and exit with its status" },
+    { "-t", "FIRST[-LAST[:STEP]]", BATCH, option_tasks, .help = "make an array of tasks" },
+    { "-tc", "COUNT", ALTERABLE_BATCH, option_count, SPEC(max_running), "run at most this many tasks at once" },
+    { "-terse", NULL, BATCH, option_flag, AT(terse), "print only the job's id" },
+    { "-v", "NAME[=VALUE],...", ALL, option_variables, .help = "pass environment variables", .keeps_quotes = true },
+    { "-V", NULL, ALL, option_flag, AT(export_all), "pass the whole environment" },
+    { "-verbose", NULL, FOR_QRSH, option_flag, AT(verbose), "report progress on standard error" },
+    { "-verify", NULL, FOR_QSUB, option_flag, AT(print_only), "show the job instead of submitting it" },
+    { "-w", "e|w|n|v|p", ALL, option_verification, .help = "if no queue suits: error, warn, nothing; or only verify, or poke" },
+    { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
+
+    REFUSED("-adds", "job classes"),
+    REFUSED("-ar", "advance reservations"),
+    REFUSED("-binding", "core binding"),
+    REFUSED("-c", "checkpointing"),
+    REFUSED("-ckpt", "checkpointing"),
+    REFUSED("-clears", "job classes"),
+    REFUSED("-display", "X11 forwarding"),
+    REFUSED("-dl", "deadlines"),
+    REFUSED("-jc", "job classes"),
+    REFUSED("-jsv", "submission verifiers"),
+    REFUSED("-masterq", "master queues"),
+    REFUSED("-mbind", "memory binding"),
+    REFUSED("-mods", "job classes"),
+    REFUSED("-ot", "override tickets"),
+    REFUSED("-par", "per-job allocation rules"),
+};
+/* clang-format on */
+
+const struct option *options_find(const char *name)
+{
+    if (strcmp(name, "--help") == 0)
+        name++;
+    for (size_t i = 0; i < LENGTH_OF(table); i++)
+        if (strcmp(table[i].name, name) == 0)
+            return &table[i];
+    return NULL;
+}
+
+size_t option_argument_count(const struct option *option)
+{
+    if (!option->arguments)
+        return 0;
+    return strchr(option->arguments, ' ') ? OPTION_MAX_ARGUMENTS : 1;
+}
+
+void options_print_help(enum front_end front_end, FILE *out)
+{
+    for (size_t i = 0; i < LENGTH_OF(table); i++) {
+        const struct option *option = &table[i];
+        if (option->apply && (option->front_ends & front_end))
+            fprintf(out, "  %-*s%s\n", HELP_COLUMN,
+                    label_format("%s %s", option->name, text_or(option->arguments, "")).text,
+                    option->help);
+    }
+}
+
+void job_options_clear(struct job_options *options)
+{
+    record_clear(&submission_schema, &options->submission);
+    texts_clear(&options->variables);
+    settings_clear(&options->places);
+    free(options->prefix);
+    ARRAY_CLEAR(&options->replaced);
+    *options = (struct job_options){ .front_end = options->front_end };
+}

@@ -1,0 +1,63 @@
+/* The options of qsub, qrsh and qalter: one table of what each means. */
+#ifndef DROVER_LIBDROVER_OPTIONS_H
+#define DROVER_LIBDROVER_OPTIONS_H
+
+#include <stdio.h>
+
+#include "wire/client_messages.h"
+
+/* Who is reading the options. */
+enum front_end {
+    FOR_QSUB = 1 << 0,
+    FOR_QRSH = 1 << 1,
+    FOR_QALTER = 1 << 2,
+    FOR_LIBRARY = 1 << 3,
+};
+
+/* What a series of options adds up to. */
+struct job_options {
+    enum front_end front_end;
+    struct submission submission;
+    struct texts variables; /* from -v */
+    bool export_all;
+    char *prefix; /* -C */
+    bool soft;
+    bool terse;
+    bool sync;
+    bool print_only; /* -verify */
+    bool help;
+    enum answer now;
+    struct settings places; /* each option's argument, and the file and line that it stood on */
+    /* qrsh */
+    enum answer pty;
+    bool inherit;
+    bool no_stdin;
+    bool verbose;
+    /* qalter */
+    ARRAY_OF(void *) replaced; /* the lists that have been emptied to take new values */
+};
+
+enum {
+    OPTION_MAX_ARGUMENTS = 2
+};
+
+struct option {
+    const char *name;
+    const char *arguments; /* their names, separated by spaces; NULL if it takes none */
+    int front_ends;
+    /* NULL for an option of Grid Engine's that is refused, with `help` as the reason. */
+    int (*apply)(struct job_options *options, const struct option *option, char *const *arguments,
+                 struct drover_error *err);
+    size_t offset; /* in job_options, for the general kinds of `apply` */
+    const char *help;
+    bool keeps_quotes; /* its argument comes as it stood in a file */
+};
+
+/* The option of that name, for any front end; or NULL. */
+const struct option *options_find(const char *name);
+size_t option_argument_count(const struct option *option);
+void options_print_help(enum front_end front_end, FILE *out);
+/* Frees all that the options own, and zeroes them but for their front end. */
+void job_options_clear(struct job_options *options);
+
+#endif

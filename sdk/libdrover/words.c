@@ -1,0 +1,126 @@
+#include "libdrover/words.h"
+
+#include <string.h>
+
+#include "base/files.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+static bool is_utf16(const struct buffer *text)
+{
+    return text_starts_with(text->data, "\xff\xfe") || text_starts_with(text->data, "\xfe\xff") ||
+           (text->size >= 4 && text->data[0] == '#' && !text->data[1] && !text->data[3]);
+}
+
+/* What follows a NUL is no text, but perhaps an archive that the script carries, and stays. */
+static void convert_line_ends(struct buffer *text, bool lone_returns_too)
+{
+    size_t length = strlen(text->data);
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        char c = text->data[i];
+        bool ends_line = c == '\r' && (text->data[i + 1] == '\n' || i + 1 == text->size);
+        if (c == '\r' && lone_returns_too && !ends_line)
+            c = '\n';
+        if (!ends_line)
+            text->data[kept++] = c;
+    }
+    memmove(text->data + kept, text->data + length, text->size - length + 1);
+    text->size -= length - kept;
+}
+
+int words_normalise(struct buffer *text, const char *source, struct drover_error *err)
+{
+    buffer_reserve(text, 0);
+    if (is_utf16(text))
+        return INVALID(err, "%s is saved as UTF-16; save it as UTF-8, or convert it with iconv",
+                       source);
+    if (text_starts_with(text->data, BYTE_ORDER_MARK))
+        buffer_consume(text, strlen(BYTE_ORDER_MARK));
+    const char *first_end = text->data + strcspn(text->data, "\r\n");
+    if (*first_end == '\r')
+        convert_line_ends(text, first_end[1] != '\n');
+    return 0;
+}
+
+int words_read_file(const char *path, struct buffer *text, struct drover_error *err)
+{
+    if (read_file(path, OPTIONS_FILE_MAX_SIZE, text, err) < 0 ||
+        words_normalise(text, path, err) < 0)
+        return -1;
+    return strlen(text->data) == text->size ? 0 : INVALID(err, "%s is not a text file", path);
+}
+
+/* A no-break space comes with text that is copied from a web page. */
+static size_t blank_length(const char *text)
+{
+    if (*text == ' ' || *text == '\t' || *text == '\r')
+        return 1;
+    return text_starts_with(text, NO_BREAK_SPACE) ? strlen(NO_BREAK_SPACE) : 0;
+}
+
+static bool ends_line(char c)
+{
+    return c == '\0' || c == '\n';
+}
+
+/* The end of the word that starts here; NULL if a quote in it is not closed. */
+static const char *word_end(const char *word)
+{
+    char quote = '\0';
+    for (; !ends_line(*word) && (quote || !blank_length(word)); word++) {
+        if (*word == quote)
+            quote = '\0';
+        else if (!quote && (*word == '"' || *word == '\''))
+            quote = *word;
+    }
+    return quote ? NULL : word;
+}
+
+static bool has_typographic_quote(const char *word)
+{
+    static const char *const quotes[] = { "\xe2\x80\x9c", "\xe2\x80\x9e", "\xe2\x80\x98" };
+    for (size_t i = 0; i < LENGTH_OF(quotes); i++)
+        if (strstr(word, quotes[i]))
+            return true;
+    return false;
+}
+
+int words_split(const char *line, struct texts *words, struct drover_error *err)
+{
+    for (;;) {
+        while (blank_length(line))
+            line += blank_length(line);
+        if (ends_line(*line) || *line == '#')
+            return 0;
+        const char *end = word_end(line);
+        if (!end)
+            return INVALID(err, "a quote is not closed in %.*s", (int)strcspn(line, "\n"), line);
+        char *word = xmemdup(line, (size_t)(end - line));
+        texts_adopt(words, word);
+        if (!strpbrk(word, "\"'") && has_typographic_quote(word))
+            return INVALID(err, "%s has a typographic quote; type a plain \" instead", word);
+        line = end;
+    }
+}
+
+char *words_unquote(const char *word)
+{
+    struct buffer plain = { 0 };
+    for (char quote = '\0'; *word; word++) {
+        if (*word == quote)
+            quote = '\0';
+        else if (!quote && (*word == '"' || *word == '\''))
+            quote = *word;
+        else
+            buffer_add_char(&plain, *word);
+    }
+    return buffer_take_text(&plain);
+}
+
+const char *words_next_line(const char *line)
+{
+    const char *end = strchr(line, '\n');
+    return end ? end + 1 : NULL;
+}

@@ -1,0 +1,28 @@
+/* Text as people save it, and its words. */
+#ifndef DROVER_LIBDROVER_WORDS_H
+#define DROVER_LIBDROVER_WORDS_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define OPTIONS_FILE_MAX_SIZE (1 << 20)
+
+/*
+ * Drops a byte order mark. If the first line ends as on Windows or an old Mac, gives all lines Unix
+ * ends. Refuses UTF-16, naming the text as `source`.
+ */
+int words_normalise(struct buffer *text, const char *source, struct drover_error *err);
+/* Reads a file of options into an empty buffer, normalised. */
+int words_read_file(const char *path, struct buffer *text, struct drover_error *err);
+
+/*
+ * Appends the words of the line that starts at `line`, quotes and all. Blanks inside quotes do not
+ * split, and a word that starts with "#" begins a comment.
+ */
+int words_split(const char *line, struct texts *words, struct drover_error *err);
+/* A word without its quotes. The caller frees it. */
+char *words_unquote(const char *word) NEVER_NULL;
+/* The start of the next line, or NULL after the last. */
+const char *words_next_line(const char *line);
+
+#endif
