@@ -19,7 +19,7 @@ PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
 
 noinst_LTLIBRARIES =
 plugin_LTLIBRARIES =
-EXTRA_DIST = autogen.sh quickstart LICENSE README.md docs tests
+EXTRA_DIST = autogen.sh quickstart LICENSE README.md docs packaging tests
 
 include core/local.mk
 include sdk/local.mk
@@ -27,6 +27,7 @@ include policies/local.mk
 include sensors/local.mk
 include executors/local.mk
 include plugins/local.mk
+include tests/unit/local.mk
 
 # The one program is every command. Plugins are opened by their .so, so their .la files can go.
 COMMANDS = qacct qalter qconf qdel qhold qhost qmod qresub qrls qrsh qselect qstat qsub

@@ -16,13 +16,17 @@ enum {
 struct resubmission {
     struct selection selection;
     int64_t holds;
+    bool holds_given;
 };
 
-static const struct flag flags[] = { { "-h", "u|o|s|n", "hold the copies, or not (the default)" } };
+static const struct flag flags[] = {
+    { "-h", "u|o|s|n", "hold the copies, or do not; by default, as the originals" }
+};
 
 static int take(void *context, int which, const char *argument, struct drover_error *err)
 {
     struct resubmission *wanted = context;
+    wanted->holds_given |= which != FLAG_OPERAND;
     if (which != FLAG_OPERAND)
         return strcmp(argument, "n") == 0 ? 0 : control_parse_holds(argument, &wanted->holds, err);
     if (flags_add_targets(&wanted->selection, argument, err) < 0)
@@ -44,7 +48,17 @@ static int check_copyable(const struct job_record *record, struct drover_error *
     return 0;
 }
 
-static int copy_job(struct drover_client *client, int64_t job, int64_t holds)
+static int64_t holds_of_copy(const struct resubmission *wanted, const struct job_detail *original)
+{
+    if (wanted->holds_given)
+        return wanted->holds;
+    int64_t holds = TASK_HOLD_USER;
+    ARRAY_EACH(row, &original->rows)
+        holds &= row->flags;
+    return holds;
+}
+
+static int copy_job(struct drover_client *client, int64_t job, const struct resubmission *wanted)
 {
     struct job_detail detail;
     struct drover_error err;
@@ -57,7 +71,7 @@ static int copy_job(struct drover_client *client, int64_t job, int64_t holds)
                                                        .spec = detail.record.spec,
                                                        .script = detail.script,
                                                        .environment = detail.environment,
-                                                       .holds = holds } };
+                                                       .holds = holds_of_copy(wanted, &detail) } };
         int64_t copy;
         options.submission.spec.immediate = false;
         status = submit_job(client, &options, &copy);
@@ -77,7 +91,7 @@ static int copy_all(struct drover_client *client, const struct resubmission *wan
     struct integers jobs = { 0 };
     int status = job_detail_find(client, &wanted->selection, &jobs) ? EXIT_SUCCESS : EXIT_NO_JOB;
     ARRAY_EACH(job, &jobs)
-        if (copy_job(client, *job, wanted->holds) != EXIT_SUCCESS)
+        if (copy_job(client, *job, wanted) != EXIT_SUCCESS)
             status = EXIT_FAILURE;
     ARRAY_CLEAR(&jobs);
     return status;

@@ -1,0 +1,1 @@
+# Unit tests, which "make check" builds and runs.
