@@ -172,6 +172,8 @@ void lifecycle_conclude(struct shepherd *shepherd)
     explain_end(shepherd);
     if (main->failed && main->start_time && !shepherd->start.job.spec.interactive)
         identity_run_as(&shepherd->start.login, write_notice, shepherd);
+    /* Freeing a directory's block can wait for the disk. Held open, that comes after the report. */
+    int tmpdir = open(shepherd->tmpdir, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     clean_up(shepherd);
 
     struct run_result result = { .run = shepherd->start.run, /* it borrows */
@@ -181,4 +183,5 @@ void lifecycle_conclude(struct shepherd *shepherd)
         *ARRAY_PUSH(&result.steps) = (*step)->result;
     report(shepherd, &result);
     ARRAY_CLEAR(&result.steps);
+    close_fd(&tmpdir);
 }

@@ -57,7 +57,6 @@ static void add_job(struct texts *variables, const struct shepherd *shepherd)
     add(variables, "SGE_CWD_PATH", streams_directory(start));
     add(variables, "SGE_O_HOST", spec->submit_host);
     add(variables, "SGE_O_WORKDIR", spec->submit_directory);
-    add_spool_path(variables, "SGE_JOB_SPOOL_DIR", shepherd, NULL);
     if (spec->binary)
         add(variables, "JOB_SCRIPT", spec->interactive ? "QRSH" : spec->command);
     else
@@ -91,6 +90,7 @@ static void add_place(struct texts *variables, const struct shepherd *shepherd)
     add(variables, "SGE_ARCH", shepherd->start.arch);
     add(variables, "TMPDIR", shepherd->tmpdir);
     add(variables, "TMP", shepherd->tmpdir);
+    add(variables, "SGE_JOB_SPOOL_DIR", shepherd->tmpdir);
 }
 
 static void add_cluster(struct texts *variables, const struct site *site)

@@ -6,20 +6,17 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/log.h"
 #include "base/paths.h"
 
-#define SPOOL_RECORD "record"
-#define DIRECTORY_MODE 0711
 #define RECORD_MODE 0600
 
 char *spool_path(const char *root, int64_t run, const char *name)
 {
-    return xformat("%s/" PATH_SPOOL "/%" PRId64 "%s%s", root, run, name ? "/" : "",
+    return xformat("%s/" PATH_SPOOL "/%" PRId64 "%s%s", root, run, name ? "." : "",
                    text_or(name, ""));
 }
 
@@ -43,17 +40,13 @@ int spool_list(const char *root, struct integers *runs, struct drover_error *err
 
 int spool_claim(const char *root, int64_t run, struct drover_error *err)
 {
-    char *directory = spool_path(root, run, NULL);
-    char *path = spool_path(root, run, SPOOL_RECORD);
-    int fd = -1;
-    if (mkdir(directory, DIRECTORY_MODE) == 0)
-        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, RECORD_MODE);
+    char *path = spool_path(root, run, NULL);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, RECORD_MODE);
     if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0) {
         error_set(err, DROVER_ERROR_FAILED, "cannot create %s: %m", path);
         close_fd(&fd);
     }
     free(path);
-    free(directory);
     return fd;
 }
 
@@ -90,9 +83,9 @@ static enum spool_state parse_record(const struct buffer *bytes, struct spool_co
 enum spool_state spool_inspect(const char *root, int64_t run, struct spool_contents *contents)
 {
     *contents = (struct spool_contents){ 0 };
-    char *path = spool_path(root, run, SPOOL_RECORD);
+    char *path = spool_path(root, run, NULL);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool missing = fd < 0 && (errno == ENOENT || errno == ENOTDIR);
+    bool missing = fd < 0 && errno == ENOENT;
     free(path);
 
     /* Whatever cannot be found out now counts as in use, and is asked again later. */
@@ -111,16 +104,14 @@ void spool_contents_clear(struct spool_contents *contents)
     record_clear(&run_result_schema, &contents->result);
 }
 
+/* The record goes last, so that a crash in between leaves nothing that nobody would look for. */
 void spool_remove(const char *root, int64_t run)
 {
-    static const char *const files[] = { SPOOL_SCRIPT, SPOOL_HOSTFILE, SPOOL_RECORD };
-    for (size_t i = 0; i < LENGTH_OF(files); i++) {
-        char *path = spool_path(root, run, files[i]);
-        unlink(path);
+    static const char *const names[] = { SPOOL_SCRIPT, SPOOL_HOSTFILE, NULL };
+    for (size_t i = 0; i < LENGTH_OF(names); i++) {
+        char *path = spool_path(root, run, names[i]);
+        if (unlink(path) < 0 && errno != ENOENT)
+            log_warning("cannot remove %s: %m", path);
         free(path);
     }
-    char *directory = spool_path(root, run, NULL);
-    if (rmdir(directory) < 0 && errno != ENOENT)
-        log_warning("cannot remove %s: %m", directory);
-    free(directory);
 }

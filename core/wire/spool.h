@@ -2,10 +2,13 @@
  * A host's spool: what the execd and a shepherd tell each other through the file system, so that
  * either can die at any moment.
  *
- * Each run has a directory with a record in it. The execd creates and locks the record, and hands
- * it to the shepherd, so the lock is held for exactly as long as a shepherd may live. The shepherd
- * appends BEGUN before it starts anything, and RESULT at the end. Nothing is synced: while the
- * kernel runs, its cache tells the truth, and the master recognises a reboot by the boot id.
+ * Each run has a record, a file named by its number. The execd creates and locks the record, and
+ * hands it to the shepherd, so the lock is held for exactly as long as a shepherd may live. The
+ * shepherd appends BEGUN before it starts anything, and RESULT at the end. Nothing is synced: while
+ * the kernel runs, its cache tells the truth, and the master recognises a reboot by the boot id.
+ *
+ * A run's other files lie beside the record. A directory for each would take a disk block at once,
+ * where the files of a short job never reach the disk.
  */
 #ifndef DROVER_WIRE_SPOOL_H
 #define DROVER_WIRE_SPOOL_H
@@ -28,11 +31,11 @@ struct spool_contents {
     struct run_result result;
 };
 
-/* A run's directory, or a file in it. The caller frees the result. */
+/* One of a run's files, or its record if `name` is NULL. The caller frees the result. */
 char *spool_path(const char *root, int64_t run, const char *name) NEVER_NULL;
-/* The runs that have a directory. */
+/* The runs that have a record. */
 int spool_list(const char *root, struct integers *runs, struct drover_error *err);
-/* Creates a run's directory and record. Returns the record's locked descriptor, or -1. */
+/* Creates a run's record. Returns its locked descriptor, or -1. */
 int spool_claim(const char *root, int64_t run, struct drover_error *err);
 int spool_append(int record, enum message_type type, const void *body, struct drover_error *err);
 /* Reads a record. The caller clears the contents. */
