@@ -2,6 +2,7 @@
  * qalter: changes jobs. It reads each job, applies qsub's own options to it, and sends it back
  * whole, so an altered job goes through exactly the checks that a new one does.
  */
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,8 +39,8 @@ struct alteration_plan {
 static int parse_holds(const char *letters, struct alteration_plan *plan, struct drover_error *err)
 {
     for (const char *letter = letters; *letter; letter++) {
-        const char *upper = strchr("UOS", *letter);
-        char lower[] = { upper ? (char)(*letter - 'A' + 'a') : *letter, '\0' };
+        bool upper = isupper((unsigned char)*letter);
+        char lower[] = { (char)tolower((unsigned char)*letter), '\0' };
         if (*letter == 'n')
             plan->holds_to_release = geteuid() == 0 ? TASK_MANUAL_HOLDS : TASK_HOLD_USER;
         else if (control_parse_holds(lower, upper ? &plan->holds_to_release : &plan->holds_to_set,

@@ -1,5 +1,7 @@
 #include "master/apply.h"
 
+#include <assert.h>
+
 #include "base/clock.h"
 #include "base/random.h"
 #include "master/dependencies.h"
@@ -104,6 +106,7 @@ static void end_run(struct state *state, struct change *change, const struct eve
 {
     struct job *job = change->job;
     const struct run_result *result = change->result;
+    assert(result);
     int64_t task = change->run->record.task;
     int64_t flags = change->run->record.flags & (TASK_MANUAL_HOLDS | TASK_RESTARTED);
     bool is_attempt = change->type != EVENT_REQUEUED || result->outcome != RUN_HOST_FAULT;

@@ -44,7 +44,7 @@ struct request_handler {
 };
 
 /* The `accepted` of the master's listener. */
-void session_accept(void *master, int fd);
+void session_accept(void *owner, int fd);
 /* The session lives on, closed, while anything holds it. */
 void session_close(struct session *session);
 void session_hold(struct session *session);

@@ -170,7 +170,7 @@ static void insert_span(struct task_map *map, size_t index, struct task_span spa
 static size_t split_before(struct task_map *map, int64_t task)
 {
     size_t index = find_span(map, task);
-    if (index == map->spans.count || map->spans.items[index].first >= task)
+    if (index >= map->spans.count || map->spans.items[index].first >= task)
         return index;
     struct task_span *left = &map->spans.items[index];
     struct task_span right = *left;

@@ -100,8 +100,9 @@ static struct command login_command(const struct shepherd *shepherd)
 {
     struct command command = { .role = "the shell" };
     add_shell(shepherd, login_shell(&shepherd->start), &command.arguments);
-    command.program = command.arguments.items[0];
-    command.arguments.items[0] = xformat("-%s", basename(command.program));
+    char **arguments = texts_vector(&command.arguments);
+    command.program = arguments[0];
+    arguments[0] = xformat("-%s", basename(command.program));
     return command;
 }
 
@@ -115,6 +116,6 @@ struct command command_for_step(const struct shepherd *shepherd,
         is_further ? binary_command(shepherd, &attachment->command, attachment->no_shell,
                                     login_shell(&shepherd->start))
                    : main_command(shepherd);
-    command.program = command.arguments.items[0];
+    command.program = texts_vector(&command.arguments)[0];
     return command;
 }

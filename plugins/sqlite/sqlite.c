@@ -265,12 +265,13 @@ static int settle(struct store *store)
 
 static int commit(void *self, const struct drover_store_change *first, struct drover_error *err)
 {
+    static const struct drover_store_change no_values;
     struct store *store = self;
-    int status = settle(store) < 0 ? -1 : run(store, BEGIN, first);
+    int status = settle(store) < 0 ? -1 : run(store, BEGIN, &no_values);
     for (const struct drover_store_change *change = first; change && status >= 0;
          change = change->next)
         status = make_change(store, change);
-    if (status >= 0 && run(store, COMMIT, first) >= 0)
+    if (status >= 0 && run(store, COMMIT, &no_values) >= 0)
         return 0;
     fail(store, "write", err);
     if (!sqlite3_get_autocommit(store->db))

@@ -178,6 +178,23 @@ static void complete(const struct sources *sources, struct job_options *options)
     note_places(sources, options);
 }
 
+/* A further task runs in a job that has been scheduled already. */
+static int check_inherited(const struct mentions *mentions, struct drover_error *err)
+{
+    static const char *const allowed[] = { "-@",       "-cwd",     "-inherit", "-noshell",
+                                           "-nostdin", "-pty",     "-shell",   "-v",
+                                           "-V",       "-verbose", "-wd" };
+    ARRAY_EACH(mention, mentions) {
+        bool applies = false;
+        for (size_t i = 0; i < LENGTH_OF(allowed); i++)
+            applies = applies || strcmp(allowed[i], mention->option->name) == 0;
+        if (!applies)
+            return INVALID(err, "option \"%s\" does not go with -inherit; leave it out",
+                           mention->option->name);
+    }
+    return 0;
+}
+
 static int compose(struct sources *sources, const char *root, struct job_options *options,
                    struct drover_error *err)
 {
@@ -186,9 +203,11 @@ static int compose(struct sources *sources, const char *root, struct job_options
                             err) < 0 ||
         apply_all(sources, options, err) < 0)
         return -1;
-    if (options->help || options->inherit) {
-        add_arguments(sources, spec);
+    if (options->help)
         return 0;
+    if (options->inherit) {
+        add_arguments(sources, spec);
+        return check_inherited(&sources->mentions[FROM_WORDS], err);
     }
     if (read_defaults(sources, root, options->front_end, err) < 0 ||
         apply_all(sources, options, err) < 0)

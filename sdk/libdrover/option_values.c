@@ -78,6 +78,15 @@ APPLY(option_yes_no)
     return parse_boolean(arguments[0], place_of(options, option), err);
 }
 
+APPLY(option_binary)
+{
+    if (option_yes_no(options, option, arguments, err) < 0)
+        return -1;
+    if (options->front_end == FOR_QRSH && !options->submission.spec.binary)
+        return INVALID(err, "qrsh cannot send a script; give it as the command, or use qsub");
+    return 0;
+}
+
 static int parse_answer(const char *text, enum answer *answer, struct drover_error *err)
 {
     bool yes;

@@ -8,8 +8,8 @@ typedef int option_apply(struct job_options *options, const struct option *optio
                          char *const *arguments, struct drover_error *err);
 
 /* These store at the option's offset. */
-option_apply option_flag, option_yes_no, option_answer, option_text, option_count, option_priority,
-    option_date, option_list, option_mail_to;
+option_apply option_flag, option_binary, option_yes_no, option_answer, option_text, option_count,
+    option_priority, option_date, option_list, option_mail_to;
 /* These know their own place. */
 option_apply option_nothing, option_clear, option_hard, option_hold, option_name, option_directory,
     option_resources, option_queues, option_pe, option_tasks, option_rerun, option_shell,

@@ -25,7 +25,7 @@ static const struct option table[] = {
     { "-a", "DATE", ALTERABLE_BATCH, option_date, SPEC(not_before), "start no earlier than [[CC]YY]MMDDhhmm[.SS]" },
     { "-A", "ACCOUNT", ALL, option_text, SPEC(account), "the account to record" },
     { "-ac", "NAME[=VALUE],...", ALL, option_add_context, .help = "add context variables", .keeps_quotes = true },
-    { "-b", "y|n", BATCH, option_yes_no, SPEC(binary), "run a program rather than a script" },
+    { "-b", "y|n", NEW, option_binary, SPEC(binary), "run a program rather than a script" },
     { "-C", "PREFIX", BATCH, option_text, AT(prefix), "what starts a directive, instead of #$" },
     { "-clear", NULL, NEW, option_clear, .help = "forget all options so far" },
     { "-cwd", NULL, ALL, option_directory, .help = "run in the current directory, not at home" },
