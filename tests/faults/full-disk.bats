@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# A cluster, or a part of it, on a small file system that fills up.
+# shellcheck disable=SC2154
+load faults
+
+DISK_SIZE=4m
+LARGE_SCRIPT_BYTES=600000
+
+teardown() {
+    cd /
+    rm -f "$WORK/gate.sh"
+    [ -z "${DISK:-}" ] || make_room
+    remove_cluster
+    [ -z "${DISK:-}" ] || umount --lazy "$DISK"
+    rm -rf "$WORK"
+}
+
+mount_small_disk() { # mount_small_disk DIRECTORY
+    mount -t tmpfs -o "size=$DISK_SIZE,mode=755" drover-test "$1" || skip "may not mount a tmpfs"
+    DISK=$1
+}
+
+move_cluster_to_small_disk() {
+    mkdir disk
+    mount_small_disk "$WORK/disk"
+    drover stop
+    make_cluster "$DISK/cluster"
+}
+
+fill_disk() { ! cat /dev/zero >>"$DISK/filler" 2>/dev/null; }
+make_room() { rm -f "$DISK/filler"; }
+queue_is_in_alarm() { matches "$(qstat -f | grep all.q@)" ' a *$'; }
+
+@test "a full disk refuses new work, keeps results, and recovers when there is room" {
+    move_cluster_to_small_disk
+    master=$(daemon_pid master)
+    waiting=$(submit -h counted.sh)
+    active=$(submit held.sh 7)
+    running "$active"
+    # It is larger than the room that the store can make by folding its log.
+    { cat counted.sh && yes '#' | head -c "$LARGE_SCRIPT_BYTES"; } >large.sh
+    fill_disk
+
+    rejected "disk is full" qsub -cwd large.sh
+    has "$stderr" "takes no changes"
+    fill_disk
+    release "$active"
+    eventually is_dead "$(cat "shepherd.$active")"
+    in_state "$waiting" hqw
+
+    make_room
+    eventually is_healthy
+    prints "$master" daemon_pid master
+    ended_with "$active" 7
+    qrls "$waiting"
+    ended_with "$waiting" 0
+    no_jobs
+    file_is runs "$active." "$waiting."
+    prints "$active $waiting" accounted_jobs
+}
+
+@test "daemons started on a full disk answer listings, and carry on when there is room" {
+    move_cluster_to_small_disk
+    job=$(submit held.sh 7)
+    running "$job"
+    drover stop
+    fill_disk
+    release "$job"
+    eventually is_dead "$(cat "shepherd.$job")"
+    drover start
+    rejected "takes no changes" qsub -cwd counted.sh
+    prints "$job" listed
+
+    make_room
+    eventually is_healthy
+    ended_with "$job" 7
+    takes_and_runs_a_job
+}
+
+@test "an accounting file on a full disk holds up no job, and catches up" {
+    common=$DROVER_ROOT/default/common
+    drover stop
+    cp -a "$common" common
+    rm common/accounting
+    mount_small_disk "$common"
+    cp -a common/. "$common"
+    fill_disk
+    drover start
+    takes_and_runs_a_job
+    takes_and_runs_a_job
+    has "$(cat "$DROVER_ROOT/log/droverd.log")" "No space left"
+    make_room
+    takes_and_runs_a_job
+    prints '1 2 3' accounted_jobs
+}
+
+waits_in_alarm_until() { # waits_in_alarm_until COMMAND...
+    local job
+    job=$(submit counted.sh)
+    eventually queue_is_in_alarm
+    has "$(qstat -f -explain a)" "No space left"
+    in_state "$job" qw
+    shorten_alarms
+    prints '' cat runs
+    "$@"
+    ended_with "$job" 0
+    leaves_nothing_behind
+}
+
+@test "a full spool puts the queue in alarm and loses no job" {
+    mount_small_disk "$DROVER_ROOT/spool"
+    fill_disk
+    waits_in_alarm_until make_room
+}
+
+@test "no room for temporary directories puts the queue in alarm and loses no job" {
+    mount_small_disk "$DROVER_ROOT/tmp"
+    # A directory on a tmpfs takes an inode but no block.
+    mount -o remount,nr_inodes=2 "$DISK"
+    touch "$DISK/filler"
+    waits_in_alarm_until make_room
+}
+
+@test "a result outlives a full spool and a dead execd" {
+    mount_small_disk "$DROVER_ROOT/spool"
+    job=$(submit -r y held.sh 7)
+    running "$job"
+    crash execd
+    fill_disk
+    release "$job"
+    eventually is_dead "$(job_pid "$job")"
+    drover start
+    ended_with "$job" 7
+}
