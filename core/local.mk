@@ -91,7 +91,8 @@ drover_shepherd_SOURCES = \
 	core/shepherd/identity.h core/shepherd/launch.c core/shepherd/launch.h \
 	core/shepherd/lifecycle.c core/shepherd/lifecycle.h core/shepherd/main.c \
 	core/shepherd/processes.c core/shepherd/processes.h core/shepherd/relay.c \
-	core/shepherd/relay.h core/shepherd/scratch.c core/shepherd/scratch.h \
+	core/shepherd/relay.h core/shepherd/remains.c core/shepherd/remains.h \
+	core/shepherd/scratch.c core/shepherd/scratch.h \
 	core/shepherd/shepherd.c core/shepherd/shepherd.h core/shepherd/spawner.c \
 	core/shepherd/spawner.h core/shepherd/steps.c core/shepherd/steps.h \
 	core/shepherd/streams.c core/shepherd/streams.h core/shepherd/variables.c \

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/paths.h"
+#include "execd/helper.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
@@ -33,6 +34,7 @@ static void stop(struct daemon *daemon)
     sensors_stop(execd);
     spawner_stop(execd);
     runs_stop(execd);
+    helpers_abandon(&daemon->loop);
 }
 
 static int read_boot_id(struct execd *execd, struct drover_error *err)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "execd/helper.h"
 #include "execd/spawner.h"
 #include "execd/uplink.h"
 #include "wire/spool.h"

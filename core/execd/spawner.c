@@ -25,10 +25,9 @@ static void on_lost(void *owner)
     execd->spawner = NULL;
 }
 
-static const struct link_handlers handlers = { .message = on_message, .lost = on_lost };
-
 static int start_spawner(struct execd *execd, struct drover_error *err)
 {
+    static const struct link_handlers handlers = { .message = on_message, .lost = on_lost };
     struct texts arguments = { 0 };
     texts_add(&arguments, PROGRAM);
     texts_add(&arguments, "--spawn");
@@ -57,10 +56,11 @@ int spawner_fork(struct execd *execd, int record, struct drover_error *err)
     return ends[0];
 }
 
-void spawner_clean_up(struct execd *execd, const struct begun *begun)
+struct helper *spawner_clean_up(struct execd *execd, const struct begun *begun,
+                                const struct link_handlers *handlers, void *owner)
 {
     if (!begun->tmpdir)
-        return;
+        return NULL;
     struct texts arguments = { 0 };
     texts_add(&arguments, PROGRAM);
     texts_add(&arguments, "--clean");
@@ -68,11 +68,11 @@ void spawner_clean_up(struct execd *execd, const struct begun *begun)
     texts_adopt(&arguments, xformat("%" PRId64, begun->uid));
     texts_adopt(&arguments, xformat("%" PRId64, begun->gid));
     struct drover_error err;
-    struct helper *helper = helper_start(&execd->daemon.loop, &arguments, &handlers, execd, &err);
+    struct helper *helper = helper_start(&execd->daemon.loop, &arguments, handlers, owner, &err);
     if (!helper)
         log_warning("%s stays: %s", begun->tmpdir, err.message);
-    helper_release(helper);
     texts_clear(&arguments);
+    return helper;
 }
 
 void spawner_stop(struct execd *execd)
@@ -80,5 +80,4 @@ void spawner_stop(struct execd *execd)
     helper_release(execd->spawner);
     execd->spawner = NULL;
     text_replace(&execd->spawner_fault, NULL);
-    helpers_abandon(&execd->daemon.loop);
 }

@@ -9,8 +9,12 @@
  * Returns a socket to the shepherd, or -1.
  */
 int spawner_fork(struct execd *execd, int record, struct drover_error *err);
-/* Has the temporary directory of a run that lost its shepherd removed, with its owner's rights. */
-void spawner_clean_up(struct execd *execd, const struct begun *begun);
+/*
+ * Starts a helper that clears up after a run that lost its shepherd. Its link is lost when it has
+ * finished. NULL if there is nothing to do, or it cannot be done.
+ */
+struct helper *spawner_clean_up(struct execd *execd, const struct begun *begun,
+                                const struct link_handlers *handlers, void *owner);
 /* The spawner stays until its last shepherd has ended. */
 void spawner_stop(struct execd *execd);
 

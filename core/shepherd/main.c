@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "shepherd/scratch.h"
+#include "shepherd/remains.h"
 #include "shepherd/spawner.h"
 
 enum {
@@ -24,7 +24,7 @@ int main(int argc, char **argv)
         struct login owner = { .gid = number };
         if (strcmp(argv[1], "--clean") == 0 &&
             parse_integer(argv[3], 0, INT64_MAX, &owner.uid, &err) == 0) {
-            scratch_remove(argv[2], &owner);
+            remains_clear(argv[2], &owner);
             return EXIT_SUCCESS;
         }
     }

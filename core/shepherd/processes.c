@@ -6,7 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/units.h"
+
+#define MAX_ENVIRONMENT (8 * MIB)
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
@@ -24,7 +27,7 @@ struct entry {
     pid_t pid;
     bool stopped;
     bool dead;
-    bool queued;
+    bool found;
     struct drover_usage usage;
 };
 
@@ -92,31 +95,69 @@ static struct entry *first_child(const struct entries *entries, int64_t parent)
     return child;
 }
 
+struct search {
+    struct entries entries;
+    struct integers found;
+    process_visit *visit;
+    void *context;
+};
+
+static void take(struct search *search, struct entry *entry)
+{
+    entry->found = true;
+    *ARRAY_PUSH(&search->found) = entry->pid;
+    struct drover_process process = { sizeof process, entry->pid, entry->stopped, &entry->usage };
+    if (!entry->dead)
+        search->visit(&process, search->context);
+}
+
+/* Takes all that is below what has been found, and ends the search. */
+static void descend(struct search *search, const struct integers *spared)
+{
+    const struct entry *end = search->entries.items + search->entries.count;
+    for (size_t i = 0; i < search->found.count; i++) {
+        int64_t parent = search->found.items[i];
+        for (struct entry *child = first_child(&search->entries, parent);
+             child && child < end && child->parent == parent; child++)
+            if (!child->found && !integers_contain(spared, child->pid))
+                take(search, child);
+    }
+    ARRAY_CLEAR(&search->found);
+    ARRAY_CLEAR(&search->entries);
+}
+
 void processes_each_except(const struct integers *spared, process_visit *visit, void *context)
 {
-    struct entries entries = { 0 };
-    read_all_entries(&entries);
-    struct integers parents = { 0 };
-    *ARRAY_PUSH(&parents) = getpid();
-    for (size_t i = 0; i < parents.count; i++) {
-        int64_t parent = parents.items[i];
-        for (struct entry *child = first_child(&entries, parent);
-             child && child < entries.items + entries.count && child->parent == parent; child++) {
-            if (child->queued || integers_contain(spared, child->pid))
-                continue;
-            child->queued = true;
-            *ARRAY_PUSH(&parents) = child->pid;
-            struct drover_process process = { sizeof process, child->pid, child->stopped,
-                                              &child->usage };
-            if (!child->dead)
-                visit(&process, context);
-        }
-    }
-    ARRAY_CLEAR(&parents);
-    ARRAY_CLEAR(&entries);
+    struct search search = { .visit = visit, .context = context };
+    read_all_entries(&search.entries);
+    *ARRAY_PUSH(&search.found) = getpid();
+    descend(&search, spared);
 }
 
 void processes_each(process_visit *visit, void *context)
 {
     processes_each_except(&(struct integers){ 0 }, visit, context);
+}
+
+static bool has_in_environment(pid_t pid, const char *wanted)
+{
+    struct buffer environment = { 0 };
+    struct drover_error ignored;
+    read_file(label_format("/proc/%d/environ", (int)pid).text, MAX_ENVIRONMENT, &environment,
+              &ignored);
+    bool found = false;
+    for (size_t at = 0; !found && at < environment.size; at += strlen(environment.data + at) + 1)
+        found = strcmp(environment.data + at, wanted) == 0;
+    buffer_clear(&environment);
+    return found;
+}
+
+void processes_each_marked(const char *entry, process_visit *visit, void *context)
+{
+    struct search search = { .visit = visit, .context = context };
+    read_all_entries(&search.entries);
+    ARRAY_EACH(process, &search.entries)
+        if (has_in_environment(process->pid, entry))
+            take(&search, process);
+    descend(&search, &(struct integers){ 0 });
 }

@@ -1,4 +1,4 @@
-/* Finds this process's descendants, by reading /proc. */
+/* Finds a job's processes, by reading /proc. */
 #ifndef DROVER_SHEPHERD_PROCESSES_H
 #define DROVER_SHEPHERD_PROCESSES_H
 
@@ -10,7 +10,9 @@ typedef void process_visit(const struct drover_process *process, void *context);
 
 /* Visits every living descendant, parents first. */
 void processes_each(process_visit *visit, void *context);
-/* The same, but for those in the sorted list `spared` and all below them. */
+/* Visits every process whose environment holds `entry`, "NAME=VALUE", and all below those. */
+void processes_each_marked(const char *entry, process_visit *visit, void *context);
+/* As processes_each, but for those in the sorted list `spared` and all below them. */
 void processes_each_except(const struct integers *spared, process_visit *visit, void *context);
 
 #endif
