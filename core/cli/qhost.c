@@ -92,7 +92,7 @@ static int take(void *context, int which, const char *argument, struct drover_er
     view->queues |= which == FLAG_Q;
     view->no_topology |= which == FLAG_NCB;
     if (which == FLAG_XML || which == FLAG_JSON)
-        view->format = which == FLAG_XML ? FORMAT_XML : FORMAT_JSON;
+        return choose_format(&view->format, which == FLAG_XML ? FORMAT_XML : FORMAT_JSON, err);
     if (which == FLAG_H || which == FLAG_U)
         flags_add_list(which == FLAG_H ? &view->names : &view->job_query.selection.users, argument);
     if (which == FLAG_OFFERS)

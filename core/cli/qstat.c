@@ -63,6 +63,14 @@ static const struct flag flags[] = {
     [FLAG_JSON] = { "--json", NULL, "print JSON" },
 };
 
+int choose_format(enum output_format *format, enum output_format wanted, struct drover_error *err)
+{
+    if (*format != FORMAT_TEXT && *format != wanted)
+        return INVALID(err, "-xml and --json exclude each other; give one of them");
+    *format = wanted;
+    return 0;
+}
+
 static int take_grouping(struct qstat_options *options, const char *letters,
                          struct drover_error *err)
 {
@@ -101,8 +109,6 @@ static void take_switch(struct qstat_options *options, int which)
     options->each_slot |= which == FLAG_T;
     options->urgency |= which == FLAG_URG;
     options->wide |= which == FLAG_W || which == FLAG_WIDE;
-    if (which == FLAG_XML || which == FLAG_JSON)
-        options->format = which == FLAG_XML ? FORMAT_XML : FORMAT_JSON;
 }
 
 static int take(void *context, int which, const char *argument, struct drover_error *err)
@@ -116,6 +122,9 @@ static int take(void *context, int which, const char *argument, struct drover_er
         return flags_add_targets(&options->selection, argument, err);
     case FLAG_J:
         return argument ? flags_add_targets(&options->selection, argument, err) : 0;
+    case FLAG_XML:
+    case FLAG_JSON:
+        return choose_format(&options->format, which == FLAG_XML ? FORMAT_XML : FORMAT_JSON, err);
     case FLAG_OFFERS:
         return offers_choose(argument, &options->wanted_offers, err);
     case FLAG_G:

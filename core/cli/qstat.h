@@ -59,6 +59,8 @@ struct queue_summary {
     int64_t disabled;
 };
 
+/* Takes -xml or --json, which exclude each other. */
+int choose_format(enum output_format *format, enum output_format wanted, struct drover_error *err);
 /* The job's priority from 0 to 1, and 0 for one that cannot start. */
 double entry_priority(const struct task_row *row);
 /* Sums the instances from `*next` on that belong to one queue, and moves `*next` past them. */

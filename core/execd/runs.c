@@ -9,8 +9,6 @@
 #include "execd/uplink.h"
 #include "wire/spool.h"
 
-/* Also the time that the spawner gets to kill what a dead shepherd left, before that is reported.
- */
 enum {
     INSPECTION_MS = 250
 };
@@ -19,6 +17,7 @@ enum phase {
     LOOKING_UP, /* the owner */
     SUPERVISED, /* its shepherd is connected */
     ORPHANED,   /* its shepherd is not, so the spool has to tell */
+    CLEANING,   /* its shepherd was killed, and a helper is killing the rest */
     ENDED,
 };
 
@@ -28,6 +27,7 @@ struct host_run {
     enum phase phase;
     struct start *start; /* while LOOKING_UP */
     struct link *shepherd;
+    struct helper *cleaner;
     struct order order; /* the latest, if its run is set */
     struct run_result result;
 };
@@ -51,6 +51,7 @@ static void drop_start(struct host_run *run)
 static void free_run(struct host_run *run)
 {
     drop_start(run);
+    helper_release(run->cleaner);
     link_close(run->shepherd);
     record_clear(&order_schema, &run->order);
     record_clear(&run_result_schema, &run->result);
@@ -75,6 +76,32 @@ static void fail_run(struct host_run *run, enum run_outcome outcome, const char 
     end_run(run, &result);
 }
 
+static void on_cleaned(void *owner)
+{
+    struct host_run *run = owner;
+    helper_release(run->cleaner);
+    run->cleaner = NULL;
+    fail_run(run, RUN_LOST, "its shepherd was killed, or its host was rebooted");
+}
+
+static void on_cleaner_message(void *owner, struct message *message)
+{
+    (void)message;
+    on_cleaned(owner);
+}
+
+/* The master may run the task again as soon as it hears, so it hears only once nothing is left. */
+static void clean_up_after(struct host_run *run, const struct begun *begun)
+{
+    static const struct link_handlers handlers = { .message = on_cleaner_message,
+                                                   .lost = on_cleaned };
+    log_warning("the shepherd of run %" PRId64 " left no result", run->id);
+    run->phase = CLEANING;
+    run->cleaner = spawner_clean_up(run->execd, begun, &handlers, run);
+    if (!run->cleaner)
+        on_cleaned(run);
+}
+
 static void conclude_from_spool(struct host_run *run, enum spool_state state,
                                 struct spool_contents *contents)
 {
@@ -84,9 +111,7 @@ static void conclude_from_spool(struct host_run *run, enum spool_state state,
         fail_run(run, RUN_HOST_FAULT,
                  text_or(run->execd->spawner_fault, "a shepherd died before it started its job"));
     } else if (state == SPOOL_ABANDONED) {
-        log_warning("the shepherd of run %" PRId64 " left no result", run->id);
-        spawner_clean_up(run->execd, &contents->begun);
-        fail_run(run, RUN_LOST, "its shepherd was killed, or its host was rebooted");
+        clean_up_after(run, &contents->begun);
     }
 }
 

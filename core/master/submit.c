@@ -76,9 +76,7 @@ static int answer_retry(struct session *session, const struct token *token,
     const char *fault = session->master->fault;
     if (fault)
         return FAIL_AS(err, DROVER_ERROR_AGAIN,
-                       "job %" PRId64
-                       " was written but is not safe, because the qmaster %s; the job "
-                       "may yet run, so look for it with qstat before submitting it again",
+                       "job %" PRId64 " was written but is not safe, because the qmaster %s",
                        token->job, fault);
     session_reply(session, MESSAGE_RECEIPT, &(struct receipt){ .job = token->job });
     return REQUEST_DONE;

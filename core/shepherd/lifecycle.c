@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -23,6 +24,7 @@
 enum {
     ATTACH_SECONDS = 30,
     REPORT_MS = 5000,
+    RETRY_MS = 200,
     NOTICE_SECONDS = 10
 };
 
@@ -106,16 +108,30 @@ static void clean_up(struct shepherd *shepherd)
         scratch_remove(shepherd->tmpdir, &shepherd->start.login);
 }
 
+/* Holds on to the record, and so to its lock, until it has the result or the master does. */
+static void keep_trying(const struct shepherd *shepherd, const struct run_result *result)
+{
+    struct drover_error err;
+    struct stat status;
+    do
+        clock_sleep(RETRY_MS);
+    while (fstat(shepherd->record, &status) == 0 && status.st_nlink > 0 &&
+           spool_append(shepherd->record, MESSAGE_RESULT, result, &err) < 0);
+}
+
 /* The spool has the result first, so it does not matter whether the execd hears it. */
 static void report(struct shepherd *shepherd, const struct run_result *result)
 {
     struct drover_error err;
-    if (spool_append(shepherd->record, MESSAGE_RESULT, result, &err) < 0)
-        log_warning("job %" PRId64 ": %s", shepherd->start.job.id, err.message);
-    close_fd(&shepherd->record);
+    bool recorded = spool_append(shepherd->record, MESSAGE_RESULT, result, &err) == 0;
     message_encode(&shepherd->execd.out, MESSAGE_RESULT, result);
     channel_drain(&shepherd->execd, REPORT_MS);
     channel_close(&shepherd->execd);
+    if (!recorded) {
+        log_warning("job %" PRId64 ": %s", shepherd->start.job.id, err.message);
+        keep_trying(shepherd, result);
+    }
+    close_fd(&shepherd->record);
     shepherd->concluded = true;
 }
 
@@ -144,8 +160,7 @@ static void explain_end(struct shepherd *shepherd)
         result->failed = FAILURE_LIMIT;
     } else if (result->signal) {
         result->failed = FAILURE_KILLED;
-        result->reason = xformat("killed by %s, which did not come from the scheduler",
-                                 signal_name(result->signal).text);
+        result->reason = watch_explain_signal(shepherd);
     }
     if (!result->start_time)
         result->exit_status = EXIT_FAILURE;

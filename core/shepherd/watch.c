@@ -153,3 +153,33 @@ char *watch_explain(const struct shepherd *shepherd)
         return describe_excess(shepherd, file_size, NAN);
     return NULL;
 }
+
+/* The tightest limit under which an allocation can fail, or LIMIT_COUNT. */
+static enum resource_index tightest_memory_limit(const struct shepherd *shepherd)
+{
+    static const enum resource_index candidates[] = { RESOURCE_H_VMEM,  RESOURCE_S_VMEM,
+                                                      RESOURCE_H_DATA,  RESOURCE_S_DATA,
+                                                      RESOURCE_H_STACK, RESOURCE_S_STACK };
+    enum resource_index tightest = LIMIT_COUNT;
+    double lowest = INFINITY;
+    for (size_t i = 0; i < LENGTH_OF(candidates); i++) {
+        if (shepherd->limits[candidates[i]] < lowest) {
+            tightest = candidates[i];
+            lowest = shepherd->limits[tightest];
+        }
+    }
+    return tightest;
+}
+
+/* A program whose allocation is refused often crashes or aborts, and no sample ever sees why. */
+char *watch_explain_signal(const struct shepherd *shepherd)
+{
+    int64_t signal = shepherd->main.result.signal;
+    enum resource_index limit = tightest_memory_limit(shepherd);
+    if (limit == LIMIT_COUNT || (signal != SIGSEGV && signal != SIGABRT && signal != SIGBUS))
+        return xformat("killed by %s, which did not come from the scheduler",
+                       signal_name(signal).text);
+    return xformat("killed by %s; its %s limit of %sB may be too low", signal_name(signal).text,
+                   builtin_resources.items[limit].name,
+                   format_memory(shepherd->limits[limit], 3).text);
+}

@@ -14,5 +14,7 @@ void watch_check(struct shepherd *shepherd, int64_t now);
 /* If the main step died of a limit that the kernel enforced, or of a warning, says which. Or NULL.
  */
 char *watch_explain(const struct shepherd *shepherd);
+/* Says what is known of any other signal that killed the main step. The caller frees both. */
+char *watch_explain_signal(const struct shepherd *shepherd) NEVER_NULL;
 
 #endif

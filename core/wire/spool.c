@@ -54,9 +54,13 @@ int spool_append(int record, enum message_type type, const void *body, struct dr
 {
     struct buffer frame = { 0 };
     message_encode(&frame, type, body);
-    int status = write_all(record, frame.data, frame.size) < 0
-                     ? FAIL(err, "cannot write to the spool: %m")
-                     : 0;
+    off_t before = lseek(record, 0, SEEK_END);
+    int status = 0;
+    if (write_all(record, frame.data, frame.size) < 0) {
+        status = FAIL(err, "cannot write to the spool: %m");
+        if (ftruncate(record, before) < 0)
+            error_add_context(err, "the record is left incomplete");
+    }
     buffer_clear(&frame);
     return status;
 }

@@ -37,6 +37,7 @@ char *spool_path(const char *root, int64_t run, const char *name) NEVER_NULL;
 int spool_list(const char *root, struct integers *runs, struct drover_error *err);
 /* Creates a run's record. Returns its locked descriptor, or -1. */
 int spool_claim(const char *root, int64_t run, struct drover_error *err);
+/* Appends a message whole, or not at all. */
 int spool_append(int record, enum message_type type, const void *body, struct drover_error *err);
 /* Reads a record. The caller clears the contents. */
 enum spool_state spool_inspect(const char *root, int64_t run, struct spool_contents *contents);

@@ -1,8 +1,10 @@
 /* Sends the mail that jobs ask for with qsub -m, by running `MAILER -s SUBJECT ADDRESS...`. */
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,13 @@ enum {
     MICROSECONDS_PER_SECOND = 1000000,
     MS_PER_SECOND = 1000,
     BYTES_PER_MIB = 1 << 20,
+};
+
+/* U+0080 to U+009F in UTF-8, which some terminals obey as they do ESC. */
+enum {
+    UTF8_LATIN_LEAD = 0xc2,
+    FIRST_HIGH_CONTROL = 0x80,
+    LAST_HIGH_CONTROL = 0x9f
 };
 
 /* One block of strings, each ended by a NUL: the body, and then the mailer's arguments. */
@@ -84,8 +93,12 @@ static void write_time(FILE *out, const char *label, int64_t moment)
 static void write_reason(FILE *out, const char *reason)
 {
     fprintf(out, " %-16s = ", "Reason");
-    for (; *reason; reason++)
-        fputc((unsigned char)*reason < ' ' ? ' ' : *reason, out);
+    for (const unsigned char *c = (const unsigned char *)reason; *c; c++) {
+        bool is_high_control =
+            c[0] == UTF8_LATIN_LEAD && c[1] >= FIRST_HIGH_CONTROL && c[1] <= LAST_HIGH_CONTROL;
+        c += is_high_control;
+        fputc(is_high_control || iscntrl(*c) ? ' ' : *c, out);
+    }
     fputc('\n', out);
 }
 

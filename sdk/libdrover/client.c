@@ -28,7 +28,7 @@ struct call {
     void *context;
     bool
         endless; /* silence is normal, and the master is waited for as long as its cluster exists */
-    bool was_sent;
+    bool was_cut_off; /* an attempt was sent, and got no answer */
     bool progressed;
 };
 
@@ -84,7 +84,6 @@ static int converse(struct channel *channel, struct call *call, int silence,
         return INVALID(err, "the request is over the limit of %s",
                        format_memory(MESSAGE_MAX_SIZE, 0).text);
     }
-    call->was_sent = true;
     struct message message;
     while (channel_receive(channel, silence, &message, err) == 0) {
         if (message.type == MESSAGE_DONE || message.type == MESSAGE_FAILED) {
@@ -101,6 +100,7 @@ static int converse(struct channel *channel, struct call *call, int silence,
         }
     }
     channel_close(channel);
+    call->was_cut_off = true;
     return -1;
 }
 
@@ -117,13 +117,14 @@ static int attempt(struct drover_client *client, struct call *call, struct drove
 static int give_up(const struct drover_client *client, const struct call *call,
                    struct drover_error *err)
 {
-    if (err->code != DROVER_ERROR_UNREACHABLE)
-        return -1;
-    bool in_doubt = call->was_sent && call->type == MESSAGE_SUBMIT;
-    return FAIL_AS(err, DROVER_ERROR_UNREACHABLE, "unable to contact the qmaster of %s: %s; %s",
-                   client->root, err->message,
-                   in_doubt ? "the job may have been accepted, so look for it with qstat later"
-                            : "see \"drover status\"");
+    if (err->code == DROVER_ERROR_UNREACHABLE)
+        error_add_context(err, "unable to contact the qmaster of %s", client->root);
+    bool in_doubt = call->was_cut_off && call->type == MESSAGE_SUBMIT;
+    return FAIL_AS(
+        err, err->code, "%s; %s", err->message,
+        in_doubt ? "the job may have been accepted and may yet run, so look for it with qstat "
+                   "before submitting it again"
+                 : "see \"drover status\"");
 }
 
 static int perform(struct drover_client *client, struct call *call, struct drover_error *err)

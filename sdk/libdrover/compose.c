@@ -150,15 +150,23 @@ static char *name_for(const struct job_spec *spec)
     return name;
 }
 
+/* Only the master can tell whether a queue, resource, environment or project exists. */
+static bool is_judged_by_master(const struct option *option)
+{
+    static const char *const names[] = { "-A", "-l", "-P", "-pe", "-q" };
+    for (size_t i = 0; i < LENGTH_OF(names); i++)
+        if (strcmp(names[i], option->name) == 0)
+            return true;
+    return false;
+}
+
 static void note_places(const struct sources *sources, struct job_options *options)
 {
-    for (size_t i = 0; i < SOURCE_COUNT; i++) {
-        ARRAY_EACH(mention, &sources->mentions[i]) {
-            if (mention->arguments[0])
+    for (size_t i = 0; i < SOURCE_COUNT; i++)
+        ARRAY_EACH(mention, &sources->mentions[i])
+            if (is_judged_by_master(mention->option))
                 *ARRAY_PUSH(&options->places) =
                     (struct setting){ xstrdup(mention->arguments[0]), xstrdup(mention->place) };
-        }
-    }
 }
 
 static void complete(const struct sources *sources, struct job_options *options)

@@ -39,8 +39,9 @@ int words_normalise(struct buffer *text, const char *source, struct drover_error
     if (text_starts_with(text->data, BYTE_ORDER_MARK))
         buffer_consume(text, strlen(BYTE_ORDER_MARK));
     const char *first_end = text->data + strcspn(text->data, "\r\n");
-    if (*first_end == '\r')
-        convert_line_ends(text, first_end[1] != '\n');
+    const char *last_end = strrchr(first_end, '\n');
+    if (*first_end == '\r' || (last_end && last_end > first_end && last_end[-1] == '\r'))
+        convert_line_ends(text, first_end[0] == '\r' && first_end[1] != '\n');
     return 0;
 }
 

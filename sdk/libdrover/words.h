@@ -8,8 +8,9 @@
 #define OPTIONS_FILE_MAX_SIZE (1 << 20)
 
 /*
- * Drops a byte order mark. If the first line ends as on Windows or an old Mac, gives all lines Unix
- * ends. Refuses UTF-16, naming the text as `source`.
+ * Drops a byte order mark. If the first or last line ends as on Windows, or the first as on an old
+ * Mac, gives all lines Unix ends; a CRLF that is only in the middle is taken to be data. Refuses
+ * UTF-16, naming the text as `source`.
  */
 int words_normalise(struct buffer *text, const char *source, struct drover_error *err);
 /* Reads a file of options into an empty buffer, normalised. */
