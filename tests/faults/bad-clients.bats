@@ -2,6 +2,8 @@
 # Clients that send nonsense, or stall, on the case's own cluster.
 load faults
 
+MORE_THAN_BUFFERS_HOLD=1000000
+
 bad_client() { # bad_client master|execd BEHAVIOUR
     timeout 60 python3 "$BATS_TEST_DIRNAME/bad_client.py" "$DROVER_ROOT/run/$1.sock" "$2"
 }
@@ -31,35 +33,43 @@ on_both_sockets() { bad_client master "$1" && bad_client execd "$1"; }
     harms_nobody on_both_sockets bad_bodies
 }
 
-@test "clients that stall in a frame, or never read, hold up nobody" {
+# The client stays until it is sent a line.
+is_harmless_while_stuck() { # is_harmless_while_stuck master|execd BEHAVIOUR
+    local keyboard
+    rm -f leave client.*
     mkfifo leave
-    exec {leave}<>leave
-    in_background deaf bad_client master never_read <leave
-    in_background halfway-master bad_client master half_a_frame <leave
-    in_background halfway-execd bad_client execd half_a_frame <leave
-    harms_nobody eventually prints $'stuck\nstuck\nstuck' cat {deaf,halfway-master,halfway-execd}.out
-    drover stop
-    for client in deaf halfway-master halfway-execd; do
-        echo >&"$leave"
-        eventually eval "ls ./*.status | wc -l | grep -qx $((++gone))"
-    done
-    prints $'0\n0\n0' cat ./*.status
+    exec {keyboard}<>leave
+    in_background client bad_client "$@" <leave
+    eventually grep -qs . client.out client.err
+    prints stuck cat client.out client.err
+    harms_nobody true
+    echo >&"$keyboard"
+    exits_with client 0
+}
+
+@test "a client that stalls in a frame holds up nobody" {
+    is_harmless_while_stuck master half_a_frame
+    is_harmless_while_stuck execd half_a_frame
+}
+
+@test "a client that asks and never reads is no longer heard, and holds up nobody" {
+    is_harmless_while_stuck master never_read
 }
 
 @test "a follower that stops reading holds up no job, and then misses no event" {
-    local jobs=40 long_name
+    local tasks=8000 long_name
     # Long names make the events overflow the pipe, the socket and the master's allowance.
     long_name=$(printf 'n%.0s' {1..200})
     mkfifo pipe
     exec {pipe}<>pipe
     timeout 60 drover events --follow >pipe 2>/dev/null 3>&- &
     follower=$!
-    job=$(submit -h -N "$long_name" -t "1-$((jobs * 200))" counted.sh)
+    job=$(submit -h -N "$long_name" -t "1-$tasks" counted.sh)
     # shellcheck disable=SC2046
-    qdel $(seq -f "$job.%g" 1 2 $((jobs * 200))) >/dev/null
+    qdel $(seq -f "$job.%g" 1 2 "$tasks") >/dev/null
     takes_and_runs_a_job
     drover events >expected
-    (($(stat -c %s expected) > 1000000))
+    (($(stat -c %s expected) > MORE_THAN_BUFFERS_HOLD))
     timeout 20 head -n "$(wc -l <expected)" <&"$pipe" >followed
     kill "$follower"
     cmp expected followed

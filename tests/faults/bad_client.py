@@ -12,6 +12,7 @@ GET_CONFIG = 24
 MAX_SIZE = 16 << 20
 TIMEOUT_SECONDS = 20
 STALL_SECONDS = 0.5
+REQUESTS_AT_ONCE = 1000
 EMPTY_MAP = b"\x80"
 BAD_BODIES = [
     b"",
@@ -81,12 +82,12 @@ def half_a_frame(path):
 
 def never_read(path):
     """Fails if the daemon goes on taking requests whose answers nobody reads."""
-    request = frame(GET_CONFIG, EMPTY_MAP)
+    requests = frame(GET_CONFIG, EMPTY_MAP) * REQUESTS_AT_ONCE
     with connect(path) as peer:
         peer.settimeout(STALL_SECONDS)
         try:
-            for _ in range(MAX_SIZE // len(request) // 1000):
-                peer.sendall(request * 1000)
+            for _ in range(MAX_SIZE // len(requests)):
+                peer.sendall(requests)
         except socket.timeout:
             stay_connected()
             return

@@ -5,6 +5,7 @@ load faults
 
 DISK_SIZE=4m
 LARGE_SCRIPT_BYTES=600000
+LONG_PATH_BYTES=4020
 
 teardown() {
     cd /
@@ -121,8 +122,20 @@ waits_in_alarm_until() { # waits_in_alarm_until COMMAND...
     waits_in_alarm_until make_room
 }
 
+# A record holds the path of the job's temporary directory. One this long nearly fills the record's
+# first block, so the result needs another.
+use_long_tmpdir() {
+    local path=$WORK
+    while ((${#path} < LONG_PATH_BYTES)); do
+        path+=/directory
+    done
+    mkdir -p "$path"
+    qconf -mattr queue tmpdir "$path" all.q
+}
+
 @test "a result outlives a full spool and a dead execd" {
     mount_small_disk "$DROVER_ROOT/spool"
+    use_long_tmpdir
     job=$(submit -r y held.sh 7)
     running "$job"
     crash execd

@@ -116,7 +116,7 @@ reboot_loses_running_jobs() { # reboot_loses_running_jobs COMMAND...: which dama
 }
 
 @test "a reboot that empties the spool's records does not make a job look unstarted" {
-    empty_records() { truncate -s 0 "$DROVER_ROOT"/spool/*/record; }
+    empty_records() { find "$DROVER_ROOT/spool" -type f -exec truncate -s 0 {} +; }
     reboot_loses_running_jobs empty_records
 }
 

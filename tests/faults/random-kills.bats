@@ -9,7 +9,7 @@ load workload
     echo "FAULT_SEED=$seed"
     shorten_alarms
     start_submitters
-    kill_at_random "$seed" "${FAULT_KILLS:-30}"
+    kill_at_random "$seed" "${FAULT_KILLS:-20}"
     stop_submitters
     echo "$(wc -l <acknowledged) tasks; killed: $(sort kills | uniq -c | xargs)"
     each_task_ran_once

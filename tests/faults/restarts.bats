@@ -64,7 +64,7 @@ jobs_outlive() { # jobs_outlive COMMAND...
 
     finished "$deleted"
     is_dead "$(job_pid "$deleted")"
-    prints 137 acct_field "$deleted" exit_status
+    prints "137 (Killed)" acct_field "$deleted" exit_status
     eventually is_stopped "$(job_pid "$suspended")"
     in_state "$suspended" s
     qmod -usj "$suspended"

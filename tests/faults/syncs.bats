@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A master whose syncs are stuck, slow or failing; sync_shim.c explains the files in syncs/.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2030,SC2031,SC2154
 load faults
 
 eval "faults_$(declare -f setup)"
