@@ -1,1 +1,81 @@
-# Unit tests, which "make check" builds and runs.
+# Unit tests, which "make check" builds and runs: a program for each layer, a file for each topic.
+# DROVER_TEST_SEED=NUMBER gives the property tests other random choices.
+if HAVE_CMOCKA
+
+UNIT_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) $(SQLITE_CFLAGS) -I$(top_srcdir)/tests/unit \
+	-DBUILT_PLUGINS='"$(abs_top_builddir)/.libs"' \
+	-DBUILT_FIXTURES='"$(abs_top_builddir)/tests/unit/fixtures/.libs"'
+UNIT_LIBS = tests/unit/libsupport.la
+
+check_PROGRAMS = \
+	tests/unit/test-base tests/unit/test-model tests/unit/test-sched tests/unit/test-wire \
+	tests/unit/test-libdrover tests/unit/test-loader
+TESTS = $(check_PROGRAMS)
+
+check_LTLIBRARIES = tests/unit/libsupport.la
+tests_unit_libsupport_la_SOURCES = \
+	tests/unit/support/chance.c tests/unit/support/chance.h tests/unit/support/sandbox.c \
+	tests/unit/support/sandbox.h tests/unit/support/test.c tests/unit/support/test.h
+tests_unit_libsupport_la_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_libsupport_la_LIBADD = $(CMOCKA_LIBS)
+
+tests_unit_test_base_SOURCES = \
+	tests/unit/base/clock.c tests/unit/base/heap.c tests/unit/base/map.c \
+	tests/unit/base/text.c tests/unit/base/units.c
+tests_unit_test_base_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_base_LDADD = $(UNIT_LIBS) libbase.la
+
+tests_unit_test_model_SOURCES = \
+	tests/unit/model/accounting.c tests/unit/model/config.c tests/unit/model/environment.c \
+	tests/unit/model/job.c tests/unit/model/pattern.c tests/unit/model/request.c \
+	tests/unit/model/task_map.c tests/unit/model/tasks.c
+tests_unit_test_model_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_model_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
+
+tests_unit_test_sched_SOURCES = \
+	tests/unit/sched/farm.c tests/unit/sched/farm.h tests/unit/sched/order.c \
+	tests/unit/sched/random_work.c tests/unit/sched/shapes.c
+tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la
+
+tests_unit_test_wire_SOURCES = \
+	tests/unit/wire/channel.c tests/unit/wire/codec.c tests/unit/wire/message.c \
+	tests/unit/wire/samples.c tests/unit/wire/samples.h tests/unit/wire/spool.c
+tests_unit_test_wire_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_wire_LDADD = $(UNIT_LIBS) libwire.la
+
+tests_unit_test_libdrover_SOURCES = \
+	tests/unit/libdrover/compose.c tests/unit/libdrover/words.c
+tests_unit_test_libdrover_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_libdrover_LDADD = $(UNIT_LIBS) libclient.la
+
+tests_unit_test_loader_SOURCES = \
+	tests/unit/loader/loader.c tests/unit/loader/sqlite_store.c
+tests_unit_test_loader_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_loader_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la $(SQLITE_LIBS)
+
+# Plugins for the loader's tests. They bind lazily, as a site's plugin does unless it asks not to.
+# Without -rpath, libtool would make no shared object of a library that is not installed.
+FIXTURE_LDFLAGS = -module -avoid-version -shared -rpath $(plugindir) -Wl,-z,lazy
+
+check_LTLIBRARIES += tests/unit/fixtures/missing_symbol.la
+tests_unit_fixtures_missing_symbol_la_SOURCES = tests/unit/fixtures/missing_symbol.c
+tests_unit_fixtures_missing_symbol_la_LDFLAGS = $(FIXTURE_LDFLAGS)
+
+check_LTLIBRARIES += tests/unit/fixtures/no_operation.la
+tests_unit_fixtures_no_operation_la_SOURCES = tests/unit/fixtures/no_operation.c
+tests_unit_fixtures_no_operation_la_LDFLAGS = $(FIXTURE_LDFLAGS)
+
+check_LTLIBRARIES += tests/unit/fixtures/no_table.la
+tests_unit_fixtures_no_table_la_SOURCES = tests/unit/fixtures/no_table.c
+tests_unit_fixtures_no_table_la_LDFLAGS = $(FIXTURE_LDFLAGS)
+
+check_LTLIBRARIES += tests/unit/fixtures/older_table.la
+tests_unit_fixtures_older_table_la_SOURCES = tests/unit/fixtures/older_table.c
+tests_unit_fixtures_older_table_la_LDFLAGS = $(FIXTURE_LDFLAGS)
+
+check_LTLIBRARIES += tests/unit/fixtures/wrong_abi.la
+tests_unit_fixtures_wrong_abi_la_SOURCES = tests/unit/fixtures/wrong_abi.c
+tests_unit_fixtures_wrong_abi_la_LDFLAGS = $(FIXTURE_LDFLAGS)
+
+endif

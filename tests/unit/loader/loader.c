@@ -1,0 +1,118 @@
+#include "loader/loader.h"
+
+#include <elf.h>
+
+#include "loader/policies.h"
+#include "support/sandbox.h"
+#include "support/test.h"
+
+static void assert_sensor_refused(const char *name, const char *cause)
+{
+    struct plugin *plugin = plugin_load(name, DROVER_KIND_SENSOR, &test_error);
+    bool loaded = plugin != NULL;
+    plugin_unload(plugin);
+    REQUIRE(!loaded, "%s was loaded", name);
+    assert_contains(test_error.message, freed_later(xformat("%s.so", name)));
+    assert_contains(test_error.message, cause);
+}
+
+static void search_the_sandbox_first(void)
+{
+    setenv("DROVER_PLUGIN_PATH", freed_later(xformat("%s:" BUILT_PLUGINS, sandbox_enter())), 1);
+}
+
+static int load_policies(struct policy_set *set, const char *list)
+{
+    struct texts names = { 0 };
+    texts_split(&names, list, " ");
+    int status = policy_set_load(set, &names, &test_error);
+    texts_clear(&names);
+    return status;
+}
+
+TEST(every_bundled_plugin_loads_under_its_own_name)
+{
+    static const struct {
+        const char *name;
+        enum drover_plugin_kind kind;
+    } bundled[] = {
+        { "fifo", DROVER_KIND_POLICY },   { "load", DROVER_KIND_SENSOR },
+        { "arch", DROVER_KIND_SENSOR },   { "topology", DROVER_KIND_SENSOR },
+        { "fork", DROVER_KIND_EXECUTOR }, { "sqlite", DROVER_KIND_STORE },
+        { "mail", DROVER_KIND_OBSERVER },
+    };
+    EACH_ROW(row, bundled) {
+        struct plugin *plugin = plugin_load(row->name, row->kind, &test_error);
+        REQUIRE(plugin, "%s", test_error.message);
+        assert_text(plugin->ops.head.name, row->name);
+        plugin_unload(plugin);
+    }
+}
+
+TEST(a_missing_plugin_is_reported_with_the_places_searched)
+{
+    assert_sensor_refused("absent", BUILT_FIXTURES);
+    assert_int_equal(test_error.code, DROVER_ERROR_NOT_FOUND);
+}
+
+TEST(a_wrong_table_is_refused_with_what_is_wrong)
+{
+    assert_sensor_refused("wrong_abi", "ABI 2, not 1");
+    assert_sensor_refused("fifo", "kind policy, not sensor");
+    assert_sensor_refused("no_table", "exports no drover_plugin");
+    assert_sensor_refused("no_operation", "lacks an operation that drover/sensor.h requires");
+}
+
+/* Found only at the first call, it would end the daemon. */
+TEST(a_missing_symbol_is_named_at_loading)
+{
+    assert_sensor_refused("missing_symbol", "absent_function");
+}
+
+TEST(a_corrupt_file_is_refused_and_not_passed_over)
+{
+    search_the_sandbox_first();
+    struct bytes plugin = file_contents(BUILT_PLUGINS "/load.so");
+    put_bytes("load.so", plugin.data, sizeof(Elf32_Ehdr) / 2);
+    assert_sensor_refused("load", "file too short");
+    plugin.data[EI_MAG0] = '#';
+    put_bytes("load.so", plugin.data, plugin.size);
+    assert_sensor_refused("load", "invalid ELF header");
+}
+
+TEST(relative_directories_are_not_searched)
+{
+    sandbox_enter();
+    struct bytes plugin = file_contents(BUILT_PLUGINS "/load.so");
+    put_bytes("planted.so", plugin.data, plugin.size);
+    setenv("DROVER_PLUGIN_PATH", ".", 1);
+    assert_sensor_refused("planted", "there is no plugin");
+}
+
+TEST(operations_beyond_an_older_table_are_absent)
+{
+    struct plugin *plugin = plugin_load("older_table", DROVER_KIND_POLICY, &test_error);
+    REQUIRE(plugin, "%s", test_error.message);
+    assert_true(plugin->ops.policy.score(NULL, NULL, 42) == 42);
+    assert_null(plugin->ops.policy.plan);
+    plugin_unload(plugin);
+}
+
+TEST(each_interface_goes_to_the_last_policy_that_has_it)
+{
+    struct policy_set set = { 0 };
+    assert_succeeds(load_policies(&set, "fifo older_table"));
+    assert_text(set.roles.order.ops->head.name, "older_table");
+    assert_text(set.roles.plan.ops->head.name, "fifo");
+    assert_null(set.roles.place.ops);
+    policy_set_unload(&set);
+}
+
+TEST(a_set_of_policies_loads_whole_or_not_at_all)
+{
+    struct policy_set set = { 0 };
+    assert_refused(load_policies(&set, "older_table"), "plan operation");
+    assert_refused(load_policies(&set, "fifo absent"), "absent.so");
+    assert_int_equal(set.loaded.count, 0);
+    assert_null(set.roles.plan.ops);
+}

@@ -1,0 +1,241 @@
+/* The sqlite plugin, through its table. */
+#include <inttypes.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "loader/loader.h"
+#include "support/sandbox.h"
+#include "support/test.h"
+
+#define STORE_FILE "drover.db"
+#define COMMIT(...) commit_all((change[]){ __VA_ARGS__ }, LENGTH_OF(((change[]){ __VA_ARGS__ })))
+
+typedef struct drover_store_change change;
+
+enum {
+    JOBS = 1,
+    RUNS = 2,
+    NO_LIMIT = 1000,
+    HEADER_SIZE = 100 /* of an SQLite file; the table of tables follows */
+};
+
+static struct plugin *plugin;
+static void *store;
+
+static int open_store(bool create)
+{
+    plugin = plugin_load("sqlite", DROVER_KIND_STORE, &test_error);
+    REQUIRE(plugin, "%s", test_error.message);
+    int status = plugin->ops.store.open(&core_services, ".", create, &store, &test_error);
+    if (status < 0)
+        plugin_unload(plugin);
+    return status;
+}
+
+static void close_store(void)
+{
+    plugin->ops.store.close(store);
+    plugin_unload(plugin);
+}
+
+static void create_store(void)
+{
+    sandbox_enter();
+    assert_succeeds(open_store(true));
+}
+
+static void reopen_store(void)
+{
+    close_store();
+    assert_succeeds(open_store(false));
+}
+
+static int commit_all(change *changes, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        changes[i - 1].next = &changes[i];
+    return plugin->ops.store.commit(store, changes, &test_error);
+}
+
+static change put(int table, int64_t key, const char *text)
+{
+    return (change){ .action = DROVER_STORE_PUT_ROW,
+                     .table = table,
+                     .key = key,
+                     .data = text,
+                     .size = strlen(text) };
+}
+
+static change erase(int table, int64_t key)
+{
+    return (change){ .action = DROVER_STORE_DELETE_ROW, .table = table, .key = key };
+}
+
+static change append(enum drover_store_log log, int64_t number, int64_t job, const char *text)
+{
+    change entry = put((int)log, number, text);
+    entry.action = DROVER_STORE_APPEND;
+    entry.job = job;
+    return entry;
+}
+
+/* A short text serves as its own digest. */
+static change on_blob(enum drover_store_action action, const char *text)
+{
+    change use = { .action = action, .data = text, .size = strlen(text) };
+    memcpy(use.digest, text, use.size);
+    return use;
+}
+
+static int collect(void *context, int64_t key, const void *data, size_t size,
+                   struct drover_error *err)
+{
+    (void)err;
+    struct buffer *out = context;
+    buffer_printf(out, "%s%" PRId64 "=%.*s", out->size ? " " : "", key, (int)size,
+                  size ? (const char *)data : "");
+    return 0;
+}
+
+static const char *rows(int table, int64_t from)
+{
+    struct buffer out = { 0 };
+    assert_succeeds(plugin->ops.store.read_rows(store, table, from, collect, &out, &test_error));
+    return freed_later(buffer_take_text(&out));
+}
+
+static const char *entries(enum drover_store_log log, int64_t after, int64_t job, int64_t limit)
+{
+    struct drover_store_query query = { sizeof query, log, after, job, limit };
+    struct buffer out = { 0 };
+    assert_succeeds(plugin->ops.store.read_log(store, &query, collect, &out, &test_error));
+    return freed_later(buffer_take_text(&out));
+}
+
+static bool has_blob(const char *text)
+{
+    change use = on_blob(DROVER_STORE_HOLD_BLOB, text);
+    struct buffer out = { 0 };
+    assert_succeeds(plugin->ops.store.read_blob(store, use.digest, collect, &out, &test_error));
+    const char *found = freed_later(buffer_take_text(&out));
+    if (*found)
+        assert_text(strchr(found, '=') + 1, text);
+    return *found;
+}
+
+static void run_sql(const char *sql)
+{
+    sqlite3 *db;
+    assert_int_equal(sqlite3_open(STORE_FILE, &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_close(db), SQLITE_OK);
+}
+
+static void assert_refused_and_untouched(const char *cause)
+{
+    struct bytes before = file_contents(STORE_FILE);
+    assert_refused(open_store(false), cause);
+    assert_refused(open_store(true), cause);
+    assert_contains(test_error.message, STORE_FILE);
+    struct bytes after = file_contents(STORE_FILE);
+    assert_int_equal(after.size, before.size);
+    assert_memory_equal(after.data, before.data, before.size);
+}
+
+TEST(rows_come_back_by_table_in_order_of_key)
+{
+    create_store();
+    assert_succeeds(
+        COMMIT(put(JOBS, 9, "old"), put(JOBS, 2, ""), put(RUNS, 2, "run"), put(JOBS, 5, "gone")));
+    assert_succeeds(COMMIT(put(JOBS, 9, "new"), erase(JOBS, 5), erase(JOBS, 77)));
+    reopen_store();
+    assert_text(rows(JOBS, 0), "2= 9=new");
+    assert_text(rows(JOBS, 9), "9=new");
+    assert_text(rows(RUNS, 0), "2=run");
+    close_store();
+}
+
+TEST(a_commit_that_fails_changes_nothing)
+{
+    create_store();
+    change only_once = append(DROVER_LOG_EVENTS, 1, 1, "first");
+    assert_succeeds(COMMIT(put(JOBS, 1, "kept"), only_once));
+    assert_refused(COMMIT(erase(JOBS, 1), on_blob(DROVER_STORE_HOLD_BLOB, "script"), only_once,
+                          put(JOBS, 2, "late")),
+                   "cannot write");
+    reopen_store();
+    assert_text(rows(JOBS, 0), "1=kept");
+    assert_false(has_blob("script"));
+    close_store();
+}
+
+TEST(a_blob_lasts_as_long_as_it_has_a_user)
+{
+    create_store();
+    change hold = on_blob(DROVER_STORE_HOLD_BLOB, "script");
+    change drop = on_blob(DROVER_STORE_DROP_BLOB, "script");
+    assert_succeeds(COMMIT(hold, hold, on_blob(DROVER_STORE_HOLD_BLOB, "other")));
+    reopen_store();
+    assert_succeeds(COMMIT(drop));
+    assert_true(has_blob("script"));
+    assert_succeeds(COMMIT(drop));
+    assert_false(has_blob("script"));
+    assert_true(has_blob("other"));
+    assert_succeeds(COMMIT(hold, drop, hold));
+    assert_true(has_blob("script"));
+    close_store();
+}
+
+TEST(logs_are_read_by_number_and_by_job)
+{
+    static const enum drover_store_log logs[] = { DROVER_LOG_EVENTS, DROVER_LOG_HISTORY };
+    create_store();
+    EACH_ROW(log, logs) {
+        assert_text(entries(*log, 0, 0, NO_LIMIT), "");
+        assert_succeeds(
+            COMMIT(append(*log, 1, 7, "a"), append(*log, 2, 8, "b"), append(*log, 3, 7, "c")));
+        assert_text(entries(*log, 0, 0, NO_LIMIT), "1=a 2=b 3=c");
+        assert_text(entries(*log, 1, 0, 1), "2=b");
+        assert_text(entries(*log, 0, 7, NO_LIMIT), "1=a 3=c");
+        assert_text(entries(*log, 1, 7, NO_LIMIT), "3=c");
+    }
+    close_store();
+}
+
+TEST(a_missing_store_is_not_made_unasked)
+{
+    sandbox_enter();
+    assert_refused(open_store(false), "No such file");
+    assert_int_equal(access(STORE_FILE, F_OK), -1);
+}
+
+TEST(a_newer_store_is_refused_and_left_untouched)
+{
+    create_store();
+    close_store();
+    run_sql("PRAGMA user_version = 1000");
+    assert_refused_and_untouched("has format 1000");
+}
+
+TEST(another_programs_database_is_refused_and_left_untouched)
+{
+    sandbox_enter();
+    run_sql("CREATE TABLE notes (line TEXT)");
+    assert_refused_and_untouched("not a Drover store");
+}
+
+TEST(a_damaged_store_is_refused_and_left_untouched)
+{
+    create_store();
+    close_store();
+    struct bytes file = file_contents(STORE_FILE);
+    put_bytes(STORE_FILE, file.data, file.size / 2);
+    assert_refused_and_untouched("malformed");
+    memset(file.data + HEADER_SIZE, '?', file.size - HEADER_SIZE);
+    put_bytes(STORE_FILE, file.data, file.size);
+    assert_refused_and_untouched("malformed");
+    memset(file.data, '?', HEADER_SIZE);
+    put_bytes(STORE_FILE, file.data, file.size);
+    assert_refused_and_untouched("not a database");
+}

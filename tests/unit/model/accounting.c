@@ -1,0 +1,97 @@
+#include "model/accounting.h"
+
+#include <string.h>
+
+#include "support/chance.h"
+#include "support/test.h"
+
+enum {
+    FIELD_COUNT = 45,
+    ROUNDS = 500,
+    LONGEST_TEXT = 200
+};
+
+static const char *line_of(const struct accounting *record)
+{
+    struct buffer line = { 0 };
+    accounting_format_line(record, &line);
+    return freed_later(buffer_take_text(&line));
+}
+
+static size_t occurrences(const char *text, char c)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == c;
+    return count;
+}
+
+TEST(accounting_fields_are_in_grid_engines_order)
+{
+    struct accounting record = {
+        .job = 7,
+        .array = true,
+        .tasks = { 3, 3, 1 },
+        .name = "align",
+        .owner = "user",
+        .group = "staff",
+        .priority = -5,
+        .submit_time = 100000,
+        .queue = "all.q",
+        .host = "node1",
+        .pe = "smp",
+        .slots = 2,
+        .category = "-l h_rt=60",
+        .result = { .start_time = 110000,
+                    .end_time = 130500,
+                    .exit_status = 137,
+                    .failed = FAILURE_LIMIT,
+                    .usage = { .user_seconds = 1.5,
+                               .system_seconds = 0.25,
+                               .max_resident_bytes = 2048,
+                               .minor_faults = 11,
+                               .major_faults = 12,
+                               .voluntary_switches = 13,
+                               .involuntary_switches = 14,
+                               .max_virtual_bytes = 4096 } },
+    };
+    assert_text(line_of(&record),
+                "all.q:node1:staff:user:align:7:sge:-5:100:110:130:37:137:20:"
+                "1.500000:0.250000:2.000000:0:0:0:0:11:12:0:0.000000:0:0:0:0:13:14:"
+                "NONE:defaultdepartment:smp:2:3:1.750000:0.000000:0.000000:-l h_rt=60:"
+                "0.000000:NONE:4096.000000:0:0\n");
+}
+
+static struct accounting any_record(void)
+{
+    struct accounting record = { .job = any_between(1, INT32_MAX) };
+    char **required[] = { &record.name, &record.owner, &record.group };
+    char **optional[] = { &record.account, &record.project, &record.queue,
+                          &record.host,    &record.pe,      &record.category };
+    EACH_ROW(text, required)
+        **text = any_text(LONGEST_TEXT);
+    EACH_ROW(text, optional)
+        **text = one_in(4) ? NULL : any_text(LONGEST_TEXT);
+    record.step = any_between(0, 1);
+    /* So large a number outgrows any buffer that was sized for ordinary ones. */
+    record.result.usage.memory_gb_seconds = one_in(4) ? 1e300 : 1;
+    return record;
+}
+
+TEST(an_accounting_line_has_45_fields_whatever_the_record_holds)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        struct accounting record = any_record();
+        const char *line = line_of(&record);
+        assert_int_equal(occurrences(line, ':') + 1, FIELD_COUNT);
+        assert_text(strpbrk(line, "\r\n"), "\n");
+        assert_int_equal(accounting_line_job(line), record.job);
+        record_clear(&accounting_schema, &record);
+    }
+}
+
+TEST(a_cut_off_line_names_no_job)
+{
+    assert_int_equal(accounting_line_job(""), 0);
+    assert_int_equal(accounting_line_job("all.q:node1:staff:user:12"), 0);
+}

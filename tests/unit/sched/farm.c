@@ -1,0 +1,225 @@
+#include "sched/farm.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "sched/pass.h"
+#include "support/test.h"
+
+#define TOTAL_MEMORY (64 * GIB)
+
+enum {
+    MOST_SLICES = 10000
+};
+
+/* The policy's table with `score` replaced by a count of its calls. */
+static struct {
+    struct farm *farm;
+    const struct drover_policy_ops *real;
+    struct drover_policy_ops ops;
+} counter;
+
+static double counted_score(void *self, const struct drover_job *job, int64_t now)
+{
+    counter.farm->scores++;
+    return counter.real->score(self, job, now);
+}
+
+static void add_object(struct config *config, const struct object_kind *kind, const char *name)
+{
+    struct config_object *object = ARRAY_PUSH(&config->objects);
+    object->kind = xstrdup(kind->name);
+    object->name = xstrdup(name);
+}
+
+void farm_set(struct config *config, const char *kind, const char *name, const char *attribute,
+              const char *value)
+{
+    assert_succeeds(config_set(config, kind, name, attribute, value, &test_error));
+}
+
+struct config farm_config(size_t hosts, int64_t slots)
+{
+    struct config config = config_create("node1", slots);
+    struct buffer list = { 0 };
+    buffer_add_text(&list, "node1");
+    for (size_t number = 2; number <= hosts; number++) {
+        struct label name = label_format("node%zu", number);
+        add_object(&config, &host_kind, name.text);
+        buffer_printf(&list, " %s", name.text);
+    }
+    farm_set(&config, "queue", DEFAULT_QUEUE, "hostlist", list.data);
+    buffer_clear(&list);
+    return config;
+}
+
+void farm_add_queue(struct config *config, const char *name, const char *hosts)
+{
+    add_object(config, &queue_kind, name);
+    farm_set(config, "queue", name, "hostlist", hosts);
+}
+
+static void load_policy(struct farm *farm)
+{
+    char *names[] = { "fifo" };
+    assert_succeeds(
+        policy_set_load(&farm->policies, &(struct texts){ names, LENGTH_OF(names) }, &test_error));
+    counter.farm = farm;
+    counter.real = farm->policies.roles.order.ops;
+    counter.ops = *counter.real;
+    counter.ops.score = counted_score;
+    farm->policies.roles.order.ops = &counter.ops;
+}
+
+struct farm *farm_create(struct config config)
+{
+    struct farm *farm = xalloc(sizeof *farm);
+    load_policy(farm);
+    farm->cluster = cluster_create(&config);
+    farm->backlog = backlog_create(farm->cluster, &farm->policies.roles);
+    record_clear(&config_schema, &config);
+    ARRAY_EACH(host, &farm->cluster->hosts)
+        host->up = true;
+    return farm;
+}
+
+void farm_destroy(struct farm *farm)
+{
+    ARRAY_EACH(run, &farm->runs)
+        record_clear(&allocation_schema, &run->allocation);
+    ARRAY_EACH(job, &farm->jobs) {
+        farm_delete(farm, *job);
+        free(*job);
+    }
+    assert_int_equal(farm->backlog->shapes.count, 0);
+    backlog_destroy(farm->backlog);
+    cluster_destroy(farm->cluster);
+    policy_set_unload(&farm->policies);
+    ARRAY_CLEAR(&farm->runs);
+    ARRAY_CLEAR(&farm->jobs);
+    ARRAY_CLEAR(&farm->started);
+    free(farm);
+}
+
+static struct request request_for(const struct wish *wish)
+{
+    struct request request = { .pe = xstrdup(wish->pe),
+                               .min_slots = wish->min_slots,
+                               .max_slots = wish->max_slots,
+                               .reserve = wish->reserve };
+    if (wish->queue)
+        texts_add(&request.hard_queues, wish->queue);
+    if (wish->host)
+        settings_put(&request.hard, "hostname", wish->host);
+    if (wish->seconds)
+        settings_put(&request.hard, "h_rt", label_format("%" PRId64, wish->seconds).text);
+    if (wish->free_memory)
+        settings_put(&request.hard, "mem_free", label_format("%" PRId64, wish->free_memory).text);
+    return request;
+}
+
+static void refresh(struct farm *farm, struct farm_job *job)
+{
+    if (job->sched.bucket)
+        backlog_set_ready(farm->backlog, &job->sched, job->waiting > 0 && !job->held);
+}
+
+struct farm_job *farm_submit(struct farm *farm, struct wish wish)
+{
+    wish.min_slots = MAX(wish.min_slots, 1);
+    wish.max_slots = MAX(wish.max_slots, wish.min_slots);
+    struct farm_job *job = xalloc(sizeof *job);
+    job->wish = wish;
+    job->waiting = MAX(wish.tasks, 1);
+    *ARRAY_PUSH(&farm->jobs) = job;
+
+    struct job_record record = {
+        .id = (int64_t)farm->jobs.count,
+        .owner.name = xstrdup(text_or(wish.owner, "user")),
+        .spec = { .priority = wish.priority, .request = request_for(&wish) },
+    };
+    assert_succeeds(cluster_check_request(farm->cluster, &record.spec.request, &test_error));
+    backlog_add(farm->backlog, &job->sched, &record);
+    record_clear(&job_record_schema, &record);
+    refresh(farm, job);
+    return job;
+}
+
+void farm_hold(struct farm *farm, struct farm_job *job, bool held)
+{
+    job->held = held;
+    refresh(farm, job);
+}
+
+void farm_delete(struct farm *farm, struct farm_job *job)
+{
+    job->waiting = 0;
+    if (job->sched.bucket)
+        backlog_remove(farm->backlog, &job->sched);
+}
+
+void farm_end_run(struct farm *farm, size_t index)
+{
+    REQUIRE(index < farm->runs.count, "only %zu tasks are running", farm->runs.count);
+    struct farm_run *run = &farm->runs.items[index];
+    cluster_release(farm->cluster, &run->allocation);
+    backlog_wake(farm->backlog, WAIT_FOR_SLOTS);
+    if (run->job->waiting == 0)
+        farm_delete(farm, run->job);
+    record_clear(&allocation_schema, &run->allocation);
+    ARRAY_REMOVE(&farm->runs, run);
+}
+
+void farm_set_host_up(struct farm *farm, struct drover_host *host, bool up)
+{
+    host->up = up;
+    backlog_wake(farm->backlog, up ? WAIT_FOR_LOAD | WAIT_FOR_SETUP : WAIT_FOR_ANYTHING);
+}
+
+void farm_report_free_memory(struct farm *farm, int64_t bytes)
+{
+    struct load_value values[] = {
+        { .name = "mem_total", .number = TOTAL_MEMORY, .fixed = true },
+        { .name = "mem_free", .number = (double)bytes },
+    };
+    ARRAY_EACH(host, &farm->cluster->hosts) {
+        bool changed = host_set_load(host, &(struct load_values){ values, LENGTH_OF(values) });
+        backlog_wake(farm->backlog, WAIT_FOR_LOAD | (changed ? WAIT_FOR_SETUP : 0));
+    }
+}
+
+static void start_task(void *context, struct drover_job *scheduled, struct allocation *allocation)
+{
+    struct farm *farm = context;
+    struct farm_run run = { CONTAINER_OF(scheduled, struct farm_job, sched), *allocation };
+    assert_true(run.job->waiting > 0 && !run.job->held);
+    if (farm->before_start)
+        farm->before_start(farm, &run);
+    cluster_charge(farm->cluster, allocation);
+    *ARRAY_PUSH(&farm->runs) = run;
+    *ARRAY_PUSH(&farm->started) = scheduled->id;
+    run.job->waiting--;
+    refresh(farm, run.job);
+}
+
+void farm_schedule(struct farm *farm)
+{
+    for (int slices = 0; farm->backlog->wants_pass; slices++) {
+        REQUIRE(slices < MOST_SLICES, "the pass does not end");
+        pass_run(farm->backlog, 0, start_task, farm);
+    }
+}
+
+void farm_drain(struct farm *farm)
+{
+    farm_schedule(farm);
+    while (farm->runs.count > 0) {
+        farm_end_run(farm, 0);
+        farm_schedule(farm);
+    }
+}
+
+const char *farm_starts(const struct farm *farm)
+{
+    return freed_later(integers_join(&farm->started, " "));
+}

@@ -1,0 +1,103 @@
+#include "wire/spool.h"
+
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "support/sandbox.h"
+#include "support/test.h"
+#include "wire/samples.h"
+
+#define ROOT "."
+#define RECORD_FILE PATH_SPOOL "/7/record"
+
+enum {
+    RUN = 7
+};
+
+static const struct begun begun = { .time = 1000, .uid = 5, .tmpdir = "/scratch/7" };
+static const struct run_result result = { .run = RUN, .main.exit_status = 3 };
+
+static int claim_in_new_spool(void)
+{
+    sandbox_enter();
+    put_directory(PATH_SPOOL);
+    int record = spool_claim(ROOT, RUN, &test_error);
+    assert_succeeds(record);
+    return record;
+}
+
+static enum spool_state state_of_run(void)
+{
+    struct spool_contents contents;
+    enum spool_state state = spool_inspect(ROOT, RUN, &contents);
+    if (state == SPOOL_FINISHED) {
+        assert_records_equal(&begun_schema, &contents.begun, &begun);
+        assert_records_equal(&run_result_schema, &contents.result, &result);
+    }
+    spool_contents_clear(&contents);
+    return state;
+}
+
+static void write_whole_record(int record)
+{
+    assert_succeeds(spool_append(record, MESSAGE_BEGUN, &begun, &test_error));
+    assert_succeeds(spool_append(record, MESSAGE_RESULT, &result, &test_error));
+}
+
+TEST(a_run_is_in_use_while_any_copy_of_its_descriptor_lives)
+{
+    int record = claim_in_new_spool();
+    int shepherds_copy = dup(record);
+    close(record);
+    assert_int_equal(state_of_run(), SPOOL_IN_USE);
+    close(shepherds_copy);
+    assert_int_equal(state_of_run(), SPOOL_UNUSED);
+}
+
+TEST(a_run_that_began_and_left_no_result_is_abandoned)
+{
+    int record = claim_in_new_spool();
+    assert_succeeds(spool_append(record, MESSAGE_BEGUN, &begun, &test_error));
+    close(record);
+    struct spool_contents contents;
+    assert_int_equal(spool_inspect(ROOT, RUN, &contents), SPOOL_ABANDONED);
+    assert_text(contents.begun.tmpdir, begun.tmpdir);
+    spool_contents_clear(&contents);
+}
+
+TEST(a_run_is_finished_once_its_shepherd_has_gone)
+{
+    int record = claim_in_new_spool();
+    write_whole_record(record);
+    assert_int_equal(state_of_run(), SPOOL_IN_USE);
+    close(record);
+    assert_int_equal(state_of_run(), SPOOL_FINISHED);
+}
+
+TEST(a_record_cut_off_anywhere_is_abandoned)
+{
+    int record = claim_in_new_spool();
+    write_whole_record(record);
+    close(record);
+    for (size_t size = file_contents(RECORD_FILE).size - 1; size > 0; size--) {
+        assert_int_equal(truncate(RECORD_FILE, (off_t)size), 0);
+        assert_int_equal(state_of_run(), SPOOL_ABANDONED);
+    }
+}
+
+TEST(a_run_is_claimed_once_and_listed_until_it_is_removed)
+{
+    close(claim_in_new_spool());
+    assert_refused(spool_claim(ROOT, RUN, &test_error), "cannot create");
+    put_text(PATH_SPOOL "/7/" SPOOL_SCRIPT, "true\n");
+    put_text(PATH_SPOOL "/notes", "");
+    struct integers runs = { 0 };
+    assert_succeeds(spool_list(ROOT, &runs, &test_error));
+    assert_text(freed_later(integers_join(&runs, " ")), "7");
+    ARRAY_CLEAR(&runs);
+
+    spool_remove(ROOT, RUN);
+    assert_succeeds(spool_list(ROOT, &runs, &test_error));
+    assert_int_equal(runs.count, 0);
+    assert_int_equal(state_of_run(), SPOOL_UNUSED);
+}
