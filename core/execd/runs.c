@@ -1,9 +1,13 @@
 #include "execd/runs.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/paths.h"
 #include "execd/helper.h"
 #include "execd/spawner.h"
 #include "execd/uplink.h"
@@ -90,14 +94,15 @@ static void on_cleaner_message(void *owner, struct message *message)
     on_cleaned(owner);
 }
 
+static const struct link_handlers cleaner_handlers = { .message = on_cleaner_message,
+                                                       .lost = on_cleaned };
+
 /* The master may run the task again as soon as it hears, so it hears only once nothing is left. */
 static void clean_up_after(struct host_run *run, const struct begun *begun)
 {
-    static const struct link_handlers handlers = { .message = on_cleaner_message,
-                                                   .lost = on_cleaned };
     log_warning("the shepherd of run %" PRId64 " left no result", run->id);
     run->phase = CLEANING;
-    run->cleaner = spawner_clean_up(run->execd, begun, &handlers, run);
+    run->cleaner = spawner_clean_up(run->execd, begun, &cleaner_handlers, run);
     if (!run->cleaner)
         on_cleaned(run);
 }
@@ -268,21 +273,49 @@ void runs_resend_results(struct execd *execd)
             uplink_send(execd, MESSAGE_RESULT, &run->result);
 }
 
+/* A reboot can lose the record that named a temporary directory. `known` are being dealt with. */
+static void remove_stray_directories(struct execd *execd, const struct texts *known)
+{
+    char *parent = path_join(execd->daemon.root, PATH_TMP);
+    DIR *directory = opendir(parent);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        char *path = path_join(parent, entry->d_name);
+        struct stat status;
+        if (isdigit((unsigned char)entry->d_name[0]) && !texts_contain(known, path) &&
+            lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+            struct begun begun = { .uid = status.st_uid, .gid = status.st_gid, .tmpdir = path };
+            helper_release(spawner_clean_up(execd, &begun, &cleaner_handlers, NULL));
+        }
+        free(path);
+    }
+    if (directory)
+        closedir(directory);
+    free(parent);
+}
+
 /* A run that was never begun is left out of HELLO, and so the master sends it again. */
 int runs_recover(struct execd *execd, struct drover_error *err)
 {
     struct integers ids = { 0 };
     if (spool_list(execd->daemon.root, &ids, err) < 0)
         return -1;
+    struct texts tmpdirs = { 0 };
+    bool any_alive = false;
     ARRAY_EACH(id, &ids) {
         struct spool_contents contents;
         enum spool_state state = spool_inspect(execd->daemon.root, *id, &contents);
+        any_alive = any_alive || state == SPOOL_IN_USE;
+        if (state == SPOOL_ABANDONED && contents.begun.tmpdir)
+            texts_add(&tmpdirs, contents.begun.tmpdir);
         if (state == SPOOL_UNUSED)
             spool_remove(execd->daemon.root, *id);
         else
             conclude_from_spool(add_run(execd, *id, ORPHANED), state, &contents);
         spool_contents_clear(&contents);
     }
+    if (!any_alive)
+        remove_stray_directories(execd, &tmpdirs);
+    texts_clear(&tmpdirs);
     ARRAY_CLEAR(&ids);
     uv_timer_start(&execd->inspection, inspect_orphans, INSPECTION_MS, 0);
     return 0;

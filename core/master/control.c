@@ -209,9 +209,11 @@ static void report_unmatched(struct session *session, const struct target *targe
 static int control_jobs(struct session *session, void *request, struct drover_error *err)
 {
     const struct job_control *control = request;
-    if (control->action < 0 || control->action > ACTION_CLEAR_ERROR ||
+    if (control->action < ACTION_DELETE || control->action > ACTION_CLEAR_ERROR ||
         (control->holds & ~TASK_MANUAL_HOLDS))
         return INVALID(err, "this master does not know that action or hold; upgrade it");
+    if (control->selection.targets.count == 0 && control->selection.users.count == 0)
+        return INVALID(err, "the request names neither jobs nor users");
     /*
      * The scheduler runs between slices. Going from the newest job to the oldest keeps it from
      * starting a doomed job in the slot, or after the predecessor, that was just deleted.

@@ -54,7 +54,7 @@ struct selection {
 };
 
 enum job_action {
-    ACTION_DELETE,
+    ACTION_DELETE = 1, /* so that a request that names no action does nothing */
     ACTION_HOLD,
     ACTION_RELEASE,
     ACTION_SUSPEND,

@@ -68,8 +68,10 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 {
     struct link *link = CONTAINER_OF(poll, struct link, poll);
     bool was_waiting = channel_unsent(&link->channel) > 0;
+    /* What has been read is handled before more is, or a client could run ahead without bound. */
+    bool readable = (events & UV_READABLE) && !link->wants_turn;
+    bool has_input = status < 0 || readable || (events & UV_DISCONNECT);
     link->wants_turn = false;
-    bool has_input = status < 0 || (events & (UV_READABLE | UV_DISCONNECT));
     bool broken = channel_flush(&link->channel) < 0;
     bool written = channel_unsent(&link->channel) == 0;
     /* A peer that no longer reads may have left messages, so those come first. */

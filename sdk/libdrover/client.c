@@ -130,6 +130,9 @@ static int give_up(const struct drover_client *client, const struct call *call,
 static int perform(struct drover_client *client, struct call *call, struct drover_error *err)
 {
     int64_t deadline = 0;
+    struct drover_error excuse = {
+        0
+    }; /* the master's own, which says more than a lost connection */
     for (int pause = FIRST_PAUSE_MS; attempt(client, call, err) < 0;
          pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
         if (err->code != DROVER_ERROR_UNREACHABLE && err->code != DROVER_ERROR_AGAIN)
@@ -137,8 +140,12 @@ static int perform(struct drover_client *client, struct call *call, struct drove
         if (!deadline || call->progressed)
             deadline = clock_monotonic() + client->patience;
         call->progressed = false;
-        if (!call->endless && clock_monotonic() >= deadline)
+        if (err->code == DROVER_ERROR_AGAIN)
+            excuse = *err;
+        if (!call->endless && clock_monotonic() >= deadline) {
+            *err = excuse.code ? excuse : *err;
             return give_up(client, call, err);
+        }
         if (call->restart)
             call->restart(call->context);
         if (poll(&(struct pollfd){ .fd = client->cancel_fd, .events = POLLIN }, 1, pause) > 0)
