@@ -165,10 +165,15 @@ static bool see_record(void *context, void *reply)
     return true;
 }
 
-/* Ids are looked up by the store's index. Anything else reads the whole history. */
+/* Ids, and one plain name, are looked up by the store's indexes. The rest reads the whole history.
+ */
 static int read_records(struct drover_client *client, struct report *report,
                         struct drover_error *err)
 {
+    char *name = report->jobs.targets.count == 1 ? report->jobs.targets.items->name : NULL;
+    if (name && pattern_is_plain(name))
+        return client_read_log(client, MESSAGE_READ_HISTORY, (struct log_query){ .name = name },
+                               see_record, report, err);
     struct integers ids = { 0 };
     ARRAY_EACH(target, &report->jobs.targets)
         *ARRAY_PUSH(&ids) = target->job;

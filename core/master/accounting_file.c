@@ -95,13 +95,14 @@ static int locate(struct accounting_file *file, int fd, struct store *store,
     if (!line)
         return FAIL(err, "%m");
     struct copy search = { .wanted = line };
-    int64_t job = accounting_line_job(line);
+    struct drover_store_query query = { .log = DROVER_LOG_HISTORY,
+                                        .job = accounting_line_job(line),
+                                        .limit = INT64_MAX };
     int status = 0;
     if (text_starts_with(line, HEADER))
         file->written = strtoll(line + strlen(HEADER), NULL, 10);
-    else if (job > 0)
-        status =
-            store_read_log(store, DROVER_LOG_HISTORY, 0, job, INT64_MAX, copy_record, &search, err);
+    else if (query.job > 0)
+        status = store_read_log(store, query, copy_record, &search, err);
     if (search.found)
         file->written = search.found;
     buffer_clear(&search.lines);
@@ -118,8 +119,10 @@ static int append_records(struct accounting_file *file, int fd, struct store *st
     int status = 0;
     while (status == 0 && file->written < last) {
         struct copy copy = { .last = last };
-        status = store_read_log(store, DROVER_LOG_HISTORY, file->written, 0, RECORDS_AT_ONCE,
-                                copy_record, &copy, err);
+        struct drover_store_query query = { .log = DROVER_LOG_HISTORY,
+                                            .after = file->written,
+                                            .limit = RECORDS_AT_ONCE };
+        status = store_read_log(store, query, copy_record, &copy, err);
         if (status == 0 && write_all(fd, copy.lines.data, copy.lines.size) < 0)
             status = FAIL(err, "%m");
         if (status == 0)

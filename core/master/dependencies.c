@@ -6,8 +6,6 @@
 
 #include "model/pattern.h"
 
-#define WILDCARDS "*?[!|&("
-
 enum {
     MAX_PATTERNS = 64
 };
@@ -51,7 +49,7 @@ static int resolve_list(const struct state *state, const struct job_record *reco
         if (id > 0 && (!*rest || (*rest == '.' && task_range_parse(rest + 1, &tasks, err) == 0))) {
             if (state_find_job(state, id))
                 *ARRAY_PUSH(ids) = id;
-        } else if (strpbrk(*entry, WILDCARDS)) {
+        } else if (!pattern_is_plain(*entry)) {
             texts_add(&wanted.patterns, *entry);
         } else if (!map_get_text(&wanted.names, *entry)) {
             map_put_text(&wanted.names, *entry, *entry);

@@ -14,6 +14,7 @@ enum {
 struct change {
     struct drover_store_change change;
     size_t offset; /* of its data in the batch's buffer, which moves as it grows */
+    bool has_name; /* which follows the data there */
 };
 
 struct batch {
@@ -151,6 +152,8 @@ void journal_add_history(struct journal *journal, const struct accounting *recor
         add_change(journal, DROVER_STORE_APPEND, DROVER_LOG_HISTORY, record->number);
     change->job = record->job;
     add_record(journal, change, &accounting_schema, record);
+    buffer_add(&journal->open->data, record->name, strlen(record->name) + 1);
+    CONTAINER_OF(change, struct change, change)->has_name = true;
     journal->open->last_history = record->number;
 }
 
@@ -195,6 +198,8 @@ static const struct drover_store_change *chain_changes(struct batch *batch)
     for (size_t i = batch->changes.count; i-- > 0;) {
         struct change *item = &batch->changes.items[i];
         item->change.data = buffer_text(&batch->data) + item->offset;
+        if (item->has_name)
+            item->change.name = (const char *)item->change.data + item->change.size;
         item->change.next = next;
         next = &item->change;
     }

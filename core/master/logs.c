@@ -13,6 +13,7 @@ struct follower {
     struct session *session;
     enum drover_store_log log;
     int64_t job;
+    const char *name; /* borrowed from the request */
     int64_t position; /* the last entry sent or passed over */
     bool begun;
     bool caught_up;
@@ -77,8 +78,12 @@ static void read_entries(struct errand *errand, struct store *store)
 {
     struct follower *follower = CONTAINER_OF(errand, struct follower, errand);
     follower->count = 0;
-    follower->status = store_read_log(store, follower->log, follower->position, follower->job,
-                                      ENTRIES_AT_ONCE, add_entry, follower, &follower->error);
+    struct drover_store_query query = { .log = follower->log,
+                                        .after = follower->position,
+                                        .job = follower->job,
+                                        .limit = ENTRIES_AT_ONCE,
+                                        .name = follower->name };
+    follower->status = store_read_log(store, query, add_entry, follower, &follower->error);
 }
 
 /* No commit has come between the read and this, so going live here leaves no gap. */
@@ -111,6 +116,7 @@ static int read_log(struct session *session, const struct log_query *query,
                                        .session = session,
                                        .log = log,
                                        .job = query->job,
+                                       .name = query->name,
                                        .position = query->after < 0 ? from_end : query->after,
                                        .begun = true };
     }

@@ -118,12 +118,9 @@ int store_read_blob(struct store *store, const struct digest *digest, struct byt
                          : NOT_FOUND(err, "the job's script or environment is not in the store");
 }
 
-int store_read_log(struct store *store, enum drover_store_log log, int64_t after, int64_t job,
-                   int64_t limit, drover_store_visit *visit, void *context,
-                   struct drover_error *err)
+int store_read_log(struct store *store, struct drover_store_query query, drover_store_visit *visit,
+                   void *context, struct drover_error *err)
 {
-    struct drover_store_query query = {
-        .size = sizeof query, .log = log, .after = after, .job = job, .limit = limit
-    };
+    query.size = sizeof query;
     return store->plugin->ops.store.read_log(store->handle, &query, visit, context, err);
 }

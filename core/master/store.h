@@ -47,8 +47,8 @@ int store_read_rows(struct store *store, enum table table, int64_t from,
 /* A blob that is missing is an error, unless the digest is none. The caller frees `*content`. */
 int store_read_blob(struct store *store, const struct digest *digest, struct bytes *content,
                     struct drover_error *err);
-int store_read_log(struct store *store, enum drover_store_log log, int64_t after, int64_t job,
-                   int64_t limit, drover_store_visit *visit, void *context,
-                   struct drover_error *err);
+/* The query's size is filled in here. */
+int store_read_log(struct store *store, struct drover_store_query query, drover_store_visit *visit,
+                   void *context, struct drover_error *err);
 
 #endif

@@ -102,6 +102,11 @@ int pattern_check(const char *pattern, struct drover_error *err)
     return parser.fault ? INVALID(err, "%s in \"%s\"", parser.fault, pattern) : 0;
 }
 
+bool pattern_is_plain(const char *pattern)
+{
+    return !strpbrk(pattern, "*?[\\!|&() ");
+}
+
 bool pattern_matches(const char *pattern, const char *text, enum letter_case letter_case)
 {
     struct parser parser = { .next = pattern,

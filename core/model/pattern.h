@@ -20,6 +20,8 @@ enum letter_case {
 
 /* Says what is wrong with a pattern, if anything is. */
 int pattern_check(const char *pattern, struct drover_error *err);
+/* Whether a pattern matches only itself. */
+bool pattern_is_plain(const char *pattern);
 /* A malformed pattern matches nothing. */
 bool pattern_matches(const char *pattern, const char *text, enum letter_case letter_case);
 /* Whether `text` equals, or is matched by, any of the patterns. */

@@ -80,7 +80,7 @@ SCHEMA(config_change, REQUIRED(1, kind), REQUIRED(2, name), REQUIRED(3, attribut
 #undef RECORD
 
 #define RECORD struct log_query
-SCHEMA(log_query, FIELD(1, after), FIELD(2, job), FIELD(3, follow));
+SCHEMA(log_query, FIELD(1, after), FIELD(2, job), FIELD(3, follow), FIELD(4, name));
 #undef RECORD
 
 #define RECORD struct status

@@ -213,6 +213,7 @@ struct log_query {
     int64_t after; /* only later entries; -N stands for the last N */
     int64_t job;   /* only this job's; 0 for all */
     bool follow;   /* events only: go on as new ones happen */
+    char *name;    /* history only: only jobs of this name */
 };
 
 struct status {

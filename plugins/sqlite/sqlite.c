@@ -14,32 +14,36 @@
 #define APPLICATION_ID 1146246738 /* "DRVR" */
 #define FORMAT 1
 
+enum {
+    SQL_SIZE = 256
+};
+
 /* Only the master opens the file. Saying so spares every commit the locks, and a shared index. */
 static const char exclusive_sql[] = "PRAGMA locking_mode = EXCLUSIVE";
 static const char settings_sql[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 
 /* Uses are counted apart from the blobs so that counting does not rewrite a large one. */
 static const char schema_sql[] =
-    "BEGIN;"
-    "CREATE TABLE rows (kind INTEGER, key INTEGER, data BLOB NOT NULL,"
-    "                   PRIMARY KEY (kind, key)) WITHOUT ROWID;"
     "CREATE TABLE blobs (digest BLOB PRIMARY KEY, data BLOB NOT NULL);"
     "CREATE TABLE blob_uses (digest BLOB PRIMARY KEY, uses INTEGER NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE events (number INTEGER PRIMARY KEY, job INTEGER NOT NULL, data BLOB NOT NULL);"
     "CREATE INDEX events_by_job ON events (job);"
-    "CREATE TABLE history (number INTEGER PRIMARY KEY, job INTEGER NOT NULL, data BLOB NOT NULL);"
+    "CREATE TABLE history (number INTEGER PRIMARY KEY, job INTEGER NOT NULL, data BLOB NOT NULL,"
+    "                      name BLOB);"
+    "CREATE INDEX history_by_name ON history (name);"
     "CREATE INDEX history_by_job ON history (job);"
-    "PRAGMA application_id = " NUMBER(APPLICATION_ID) ";"
-                                                      "PRAGMA user_version = " NUMBER(
-                                                          FORMAT) ";"
-                                                                  "COMMIT";
+    "PRAGMA application_id = " NUMBER(APPLICATION_ID) ";";
+static const char format_sql[] = "PRAGMA user_version = " NUMBER(FORMAT);
+
+/* Each table of rows is one of SQLite's, so that its newest row is an append, which is cheapest. */
+static const char rows_sql[] = "CREATE TABLE rows_%d (key INTEGER PRIMARY KEY, data BLOB NOT NULL)";
 
 enum statement {
-    BEGIN,
-    COMMIT,
-    PUT_ROW,
+    PUT_ROW, /* the first three exist once for each table */
     DELETE_ROW,
     READ_ROWS,
+    BEGIN,
+    COMMIT,
     ADD_USE,
     FIRST_USE,
     REMOVE_USE,
@@ -53,48 +57,50 @@ enum statement {
     APPEND_HISTORY,
     READ_HISTORY,
     READ_JOB_HISTORY,
+    READ_NAME_HISTORY,
     STATEMENT_COUNT,
 };
 
 /* Every statement numbers its parameters alike, so that one function can bind them. */
 enum parameter {
-    TABLE = 1,
-    KEY,
+    KEY = 1,
     JOB,
     DIGEST,
     DATA,
+    NAME,
     LIMIT
 };
 
 #define READ_LOG(table, condition) \
-    "SELECT number, data FROM " table " WHERE number > ?2" condition " ORDER BY number LIMIT ?6"
+    "SELECT number, data FROM " table " WHERE number > ?1" condition " ORDER BY number LIMIT ?6"
 
 static const char *const statement_sql[STATEMENT_COUNT] = {
     [BEGIN] = "BEGIN IMMEDIATE",
     [COMMIT] = "COMMIT",
-    [PUT_ROW] = "INSERT OR REPLACE INTO rows VALUES (?1, ?2, ?5)",
-    [DELETE_ROW] = "DELETE FROM rows WHERE kind = ?1 AND key = ?2",
-    [READ_ROWS] = "SELECT key, data FROM rows WHERE kind = ?1 AND key >= ?2 ORDER BY key",
-    [ADD_USE] = "UPDATE blob_uses SET uses = uses + 1 WHERE digest = ?4",
-    [FIRST_USE] = "INSERT INTO blob_uses VALUES (?4, 1)",
-    [REMOVE_USE] = "UPDATE blob_uses SET uses = uses - 1 WHERE digest = ?4 AND uses > 1",
-    [LAST_USE] = "DELETE FROM blob_uses WHERE digest = ?4",
-    [PUT_BLOB] = "INSERT INTO blobs VALUES (?4, ?5)",
-    [DELETE_BLOB] = "DELETE FROM blobs WHERE digest = ?4",
-    [READ_BLOB] = "SELECT 0, data FROM blobs WHERE digest = ?4",
-    [APPEND_EVENT] = "INSERT INTO events VALUES (?2, ?3, ?5)",
+    [PUT_ROW] = "INSERT OR REPLACE INTO rows_# VALUES (?1, ?4)",
+    [DELETE_ROW] = "DELETE FROM rows_# WHERE key = ?1",
+    [READ_ROWS] = "SELECT key, data FROM rows_# WHERE key >= ?1 ORDER BY key",
+    [ADD_USE] = "UPDATE blob_uses SET uses = uses + 1 WHERE digest = ?3",
+    [FIRST_USE] = "INSERT INTO blob_uses VALUES (?3, 1)",
+    [REMOVE_USE] = "UPDATE blob_uses SET uses = uses - 1 WHERE digest = ?3 AND uses > 1",
+    [LAST_USE] = "DELETE FROM blob_uses WHERE digest = ?3",
+    [PUT_BLOB] = "INSERT INTO blobs VALUES (?3, ?4)",
+    [DELETE_BLOB] = "DELETE FROM blobs WHERE digest = ?3",
+    [READ_BLOB] = "SELECT 0, data FROM blobs WHERE digest = ?3",
+    [APPEND_EVENT] = "INSERT INTO events VALUES (?1, ?2, ?4)",
     [READ_EVENTS] = READ_LOG("events", ""),
-    [READ_JOB_EVENTS] = READ_LOG("events", " AND job = ?3"),
-    [APPEND_HISTORY] = "INSERT INTO history VALUES (?2, ?3, ?5)",
+    [READ_JOB_EVENTS] = READ_LOG("events", " AND job = ?2"),
+    [APPEND_HISTORY] = "INSERT INTO history VALUES (?1, ?2, ?4, ?5)",
     [READ_HISTORY] = READ_LOG("history", ""),
-    [READ_JOB_HISTORY] = READ_LOG("history", " AND job = ?3"),
+    [READ_JOB_HISTORY] = READ_LOG("history", " AND job = ?2"),
+    [READ_NAME_HISTORY] = READ_LOG("history", " AND name = ?5"),
 };
 
 struct store {
     const struct drover_services *core;
     char *path;
     sqlite3 *db;
-    sqlite3_stmt *statements[STATEMENT_COUNT];
+    sqlite3_stmt *statements[DROVER_STORE_TABLES][STATEMENT_COUNT]; /* each made at its first use */
     bool settled; /* all that was in the log at opening has been written and synced again */
 };
 
@@ -124,6 +130,19 @@ static int execute(const struct store *store, const char *sql)
     return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : -1;
 }
 
+static int create_schema(const struct store *store)
+{
+    int status = execute(store, "BEGIN");
+    for (int table = 0; status == 0 && table < DROVER_STORE_TABLES; table++) {
+        char sql[SQL_SIZE];
+        snprintf(sql, sizeof sql, rows_sql, table);
+        status = execute(store, sql);
+    }
+    if (status < 0 || execute(store, schema_sql) < 0 || execute(store, format_sql) < 0)
+        return -1;
+    return execute(store, "COMMIT");
+}
+
 /* Nothing is written until the file is known to be ours. */
 static int check_format(struct store *store, bool create, struct drover_error *err)
 {
@@ -143,7 +162,7 @@ static int check_format(struct store *store, bool create, struct drover_error *e
     if (!is_new && format != FORMAT)
         return store->core->fail(err, "%s has format %d, and this Drover reads %d; upgrade Drover",
                                  store->path, format, FORMAT);
-    if (execute(store, settings_sql) < 0 || (is_new && execute(store, schema_sql) < 0))
+    if (execute(store, settings_sql) < 0 || (is_new && create_schema(store) < 0))
         return fail(store, "set up", err);
     return 0;
 }
@@ -156,10 +175,6 @@ static int connect_to_file(struct store *store, bool create, struct drover_error
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     if (check_format(store, create, err) < 0)
         return -1;
-    for (size_t i = 0; i < STATEMENT_COUNT; i++)
-        if (sqlite3_prepare_v3(store->db, statement_sql[i], -1, SQLITE_PREPARE_PERSISTENT,
-                               &store->statements[i], NULL) != SQLITE_OK)
-            return fail(store, "read", err);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return 0;
 }
@@ -167,8 +182,9 @@ static int connect_to_file(struct store *store, bool create, struct drover_error
 static void close_store(void *self)
 {
     struct store *store = self;
-    for (size_t i = 0; i < STATEMENT_COUNT; i++)
-        sqlite3_finalize(store->statements[i]);
+    for (size_t table = 0; table < DROVER_STORE_TABLES; table++)
+        for (size_t i = 0; i < STATEMENT_COUNT; i++)
+            sqlite3_finalize(store->statements[table][i]);
     sqlite3_close(store->db);
     sqlite3_free(store->path);
     free(store);
@@ -194,16 +210,32 @@ static int open_store(const struct drover_services *services, const char *locati
     return 0;
 }
 
-/* Parameters that a statement does not use are ignored. */
-static sqlite3_stmt *bind(const struct store *store, enum statement which,
+/* A "#" in a statement stands for the number of its table. NULL on failure. */
+static sqlite3_stmt *prepare(struct store *store, enum statement which, int table)
+{
+    const char *pattern = statement_sql[which];
+    const char *mark = strchr(pattern, '#');
+    if (mark && (table < 0 || table >= DROVER_STORE_TABLES))
+        return NULL;
+    sqlite3_stmt **statement = &store->statements[mark ? table : 0][which];
+    if (*statement)
+        return *statement;
+    char sql[SQL_SIZE];
+    if (mark)
+        snprintf(sql, sizeof sql, "%.*s%d%s", (int)(mark - pattern), pattern, table, mark + 1);
+    sqlite3_prepare_v3(store->db, mark ? sql : pattern, -1, SQLITE_PREPARE_PERSISTENT, statement,
+                       NULL);
+    return *statement;
+}
+
+/* Parameters that a statement does not use are ignored. NULL on failure. */
+static sqlite3_stmt *bind(struct store *store, enum statement which,
                           const struct drover_store_change *values)
 {
-    sqlite3_stmt *statement = store->statements[which];
+    sqlite3_stmt *statement = prepare(store, which, values->table);
     int count = sqlite3_bind_parameter_count(statement);
-    if (count >= KEY) {
-        sqlite3_bind_int(statement, TABLE, values->table);
+    if (count >= KEY)
         sqlite3_bind_int64(statement, KEY, values->key);
-    }
     if (count >= JOB)
         sqlite3_bind_int64(statement, JOB, values->job);
     if (count >= DIGEST)
@@ -211,21 +243,25 @@ static sqlite3_stmt *bind(const struct store *store, enum statement which,
     if (count >= DATA)
         sqlite3_bind_blob64(statement, DATA, values->size ? values->data : "", values->size,
                             SQLITE_STATIC);
+    if (count >= NAME)
+        sqlite3_bind_blob64(statement, NAME, values->name, values->name ? strlen(values->name) : 0,
+                            SQLITE_STATIC);
     return statement;
 }
 
 /* Returns the number of rows changed, or -1. */
-static int run(const struct store *store, enum statement which,
-               const struct drover_store_change *values)
+static int run(struct store *store, enum statement which, const struct drover_store_change *values)
 {
     sqlite3_stmt *statement = bind(store, which, values);
+    if (!statement)
+        return -1;
     int result = sqlite3_step(statement);
     sqlite3_reset(statement);
     return result == SQLITE_DONE ? sqlite3_changes(store->db) : -1;
 }
 
 /* Changes a blob's count, or else, at the first or last use, runs the two other statements. */
-static int count_use(const struct store *store, const struct drover_store_change *change,
+static int count_use(struct store *store, const struct drover_store_change *change,
                      enum statement usual, enum statement on_count, enum statement on_blob)
 {
     int changed = run(store, usual, change);
@@ -234,7 +270,7 @@ static int count_use(const struct store *store, const struct drover_store_change
     return run(store, on_count, change) < 0 ? -1 : run(store, on_blob, change);
 }
 
-static int make_change(const struct store *store, const struct drover_store_change *change)
+static int make_change(struct store *store, const struct drover_store_change *change)
 {
     switch (change->action) {
     case DROVER_STORE_PUT_ROW:
@@ -282,6 +318,8 @@ static int commit(void *self, const struct drover_store_change *first, struct dr
 static int visit_results(const struct store *store, sqlite3_stmt *statement,
                          drover_store_visit *visit, void *context, struct drover_error *err)
 {
+    if (!statement)
+        return fail(store, "read", err);
     int status = 0;
     int result = SQLITE_DONE;
     while (status == 0 && (result = sqlite3_step(statement)) == SQLITE_ROW) {
@@ -313,12 +351,17 @@ static int read_blob(void *self, const unsigned char *digest, drover_store_visit
 static int read_log(void *self, const struct drover_store_query *query, drover_store_visit *visit,
                     void *context, struct drover_error *err)
 {
-    enum statement which = query->job ? READ_JOB_HISTORY : READ_HISTORY;
+    enum statement which = query->name ? READ_NAME_HISTORY : READ_HISTORY;
     if (query->log == DROVER_LOG_EVENTS)
         which = query->job ? READ_JOB_EVENTS : READ_EVENTS;
-    struct drover_store_change values = { .key = query->after, .job = query->job };
+    else if (query->job)
+        which = READ_JOB_HISTORY;
+    struct drover_store_change values = { .key = query->after,
+                                          .job = query->job,
+                                          .name = query->name };
     sqlite3_stmt *statement = bind(self, which, &values);
-    sqlite3_bind_int64(statement, LIMIT, query->limit);
+    if (statement)
+        sqlite3_bind_int64(statement, LIMIT, query->limit);
     return visit_results(self, statement, visit, context, err);
 }
 

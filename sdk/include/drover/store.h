@@ -3,7 +3,7 @@
  *
  *   rows   current state, by table and key
  *   blobs  scripts and environments, by digest, with a count of their users
- *   logs   events and history, numbered, and indexed by job
+ *   logs   events and history, numbered, and indexed by job; history also by the job's name
  *
  * Operations may block. They are called one at a time, but not always from the same thread.
  */
@@ -15,13 +15,14 @@
 #include <drover/plugin.h>
 
 #define DROVER_DIGEST_SIZE 32
+#define DROVER_STORE_TABLES 16 /* tables of rows are numbered from 0, and below this */
 
 enum drover_store_action {
     DROVER_STORE_PUT_ROW = 1,    /* table, key, data: adds or replaces */
     DROVER_STORE_DELETE_ROW = 2, /* table, key: the row need not exist */
     DROVER_STORE_HOLD_BLOB = 3,  /* digest, data: adds a user; the first one stores the data */
     DROVER_STORE_DROP_BLOB = 4,  /* digest: removes a user; the last one deletes the data */
-    DROVER_STORE_APPEND = 5,     /* table (a log), key (the entry's number), job, data */
+    DROVER_STORE_APPEND = 5,     /* table (a log), key (the entry's number), job, name, data */
 };
 
 enum drover_store_log {
@@ -38,6 +39,7 @@ struct drover_store_change {
     unsigned char digest[DROVER_DIGEST_SIZE];
     const void *data;
     size_t size;
+    const char *name;
 };
 
 struct drover_store_query {
@@ -46,6 +48,7 @@ struct drover_store_query {
     int64_t after; /* only entries with a greater number */
     int64_t job;   /* only this job's entries; 0 for all */
     int64_t limit;
+    const char *name; /* in the history and with no job, only entries of this name; or NULL */
 };
 
 /* Receives one row, blob or entry, valid during the call. Returning -1 fails the operation. */
