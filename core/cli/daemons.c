@@ -191,8 +191,9 @@ int daemon_stop(const char *root, enum daemon_kind kind, struct drover_error *er
     if (pid <= 0)
         return FAIL(err, "%s runs in another PID namespace; stop it from there",
                     daemons[kind].program);
+    kill(pid,
+         SIGCONT); /* first: later, it would cancel the stop that LeakSanitizer needs at exit */
     kill(pid, SIGTERM);
-    kill(pid, SIGCONT);
     pid_t holder;
     for (int64_t deadline = clock_monotonic() + PATIENCE_MS; clock_monotonic() < deadline;
          clock_sleep(POLL_MS))
