@@ -64,6 +64,12 @@ WRONG=(
     done
 }
 
+@test "a Unix header on a body with CRLF line ends runs without the CRs" {
+    script job.sh '#$ -o out' $'cd .\r' $'echo body\r'
+    sync_job job.sh
+    file_is out body
+}
+
 @test "UTF-16, programs, empty scripts and directories are refused for what they are" {
     iconv -t UTF-16 ok.sh >marked.sh
     iconv -t UTF-16LE ok.sh >unmarked.sh
@@ -149,8 +155,8 @@ WRONG=(
 }
 
 @test "Nextflow's, Cromwell's and Kaldi's submissions run" {
-    script nextflow.sh '#$ -N nf-align_(1)' "#\$ -o $WORK/nextflow.log" '#$ -j y' '#$ -terse' \
-        '#$ -notify' '#$ -q all.q' '#$ -pe smp 2' '#$ -l h_rt=01:00:00' \
+    script nextflow.sh '#$ -N nf-align_(1)' '#$ -cwd' "#\$ -o $WORK/nextflow.log" '#$ -j y' \
+        '#$ -terse' '#$ -notify' '#$ -q all.q' '#$ -pe smp 2' '#$ -l h_rt=01:00:00' \
         '#$ -l h_rss=100M,mem_free=100M' 'echo $NSLOTS'
     same "$(qsub - <nextflow.sh)" 1
     script task.sh 'echo "$SGE_TASK_ID"'
