@@ -3,8 +3,7 @@
 if HAVE_CMOCKA
 
 UNIT_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) $(SQLITE_CFLAGS) -I$(top_srcdir)/tests/unit \
-	-DBUILT_PLUGINS='"$(abs_top_builddir)/.libs"' \
-	-DBUILT_FIXTURES='"$(abs_top_builddir)/tests/unit/fixtures/.libs"'
+	-DBUILD_DIRECTORY='"$(abs_top_builddir)"'
 UNIT_LIBS = tests/unit/libsupport.la
 
 check_PROGRAMS = \

@@ -37,12 +37,13 @@ TEST(windows_and_old_mac_line_ends_become_unix_ones)
 {
     assert_normalised(LITERAL("a\r\nb\r\n"), LITERAL("a\nb\n"));
     assert_normalised(LITERAL("a\r\nb\nc\r"), LITERAL("a\nb\nc"));
+    assert_normalised(LITERAL("a\nb\r\n"), LITERAL("a\nb\n"));
     assert_normalised(LITERAL("a\rb\r\nc"), LITERAL("a\nb\nc"));
 }
 
 TEST(returns_that_end_no_line_of_the_script_are_kept)
 {
-    assert_normalised(LITERAL("a\nb\r\n"), LITERAL("a\nb\r\n"));
+    assert_normalised(LITERAL("a\nb\r\nc\n"), LITERAL("a\nb\r\nc\n"));
     assert_normalised(LITERAL("a\r\nb\rc\r\n"), LITERAL("a\nb\rc\n"));
     assert_normalised(LITERAL("a\r\n\0\r\n"), LITERAL("a\n\0\r\n"));
 }

@@ -16,6 +16,13 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* The Makefile defines this. The fallback lets a linter read a test by itself. */
+#ifndef BUILD_DIRECTORY
+#define BUILD_DIRECTORY "."
+#endif
+#define BUILT_PLUGINS BUILD_DIRECTORY "/.libs"
+#define BUILT_FIXTURES BUILD_DIRECTORY "/tests/unit/fixtures/.libs"
+
 #define TEST(name)                                                 \
     static void name(void **state);                                \
     __attribute__((constructor)) static void register_##name(void) \

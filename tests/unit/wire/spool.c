@@ -8,7 +8,6 @@
 #include "wire/samples.h"
 
 #define ROOT "."
-#define RECORD_FILE PATH_SPOOL "/7/record"
 
 enum {
     RUN = 7
@@ -79,8 +78,9 @@ TEST(a_record_cut_off_anywhere_is_abandoned)
     int record = claim_in_new_spool();
     write_whole_record(record);
     close(record);
-    for (size_t size = file_contents(RECORD_FILE).size - 1; size > 0; size--) {
-        assert_int_equal(truncate(RECORD_FILE, (off_t)size), 0);
+    const char *path = freed_later(spool_path(ROOT, RUN, NULL));
+    for (size_t size = file_contents(path).size - 1; size > 0; size--) {
+        assert_int_equal(truncate(path, (off_t)size), 0);
         assert_int_equal(state_of_run(), SPOOL_ABANDONED);
     }
 }
@@ -89,7 +89,8 @@ TEST(a_run_is_claimed_once_and_listed_until_it_is_removed)
 {
     close(claim_in_new_spool());
     assert_refused(spool_claim(ROOT, RUN, &test_error), "cannot create");
-    put_text(PATH_SPOOL "/7/" SPOOL_SCRIPT, "true\n");
+    const char *script = freed_later(spool_path(ROOT, RUN, SPOOL_SCRIPT));
+    put_text(script, "true\n");
     put_text(PATH_SPOOL "/notes", "");
     struct integers runs = { 0 };
     assert_succeeds(spool_list(ROOT, &runs, &test_error));
@@ -99,5 +100,6 @@ TEST(a_run_is_claimed_once_and_listed_until_it_is_removed)
     spool_remove(ROOT, RUN);
     assert_succeeds(spool_list(ROOT, &runs, &test_error));
     assert_int_equal(runs.count, 0);
+    assert_int_equal(access(script, F_OK), -1);
     assert_int_equal(state_of_run(), SPOOL_UNUSED);
 }
