@@ -7,7 +7,8 @@
 #include <sys/param.h>
 
 enum {
-    FIRST_CAPACITY = 256
+    FIRST_CAPACITY = 256,
+    USUAL_PRINT_SIZE = 127
 };
 
 struct bytes bytes_copy(const void *data, size_t size)
@@ -58,17 +59,18 @@ void buffer_add_char(struct buffer *buffer, char c)
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        return;
-
-    va_start(arguments, format);
-    vsnprintf(buffer_reserve(buffer, (size_t)length), (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    buffer_grew(buffer, (size_t)length);
+    /* Most results fit in the room that there is, and are then formatted only once. */
+    for (size_t room = USUAL_PRINT_SIZE;;) {
+        va_list arguments;
+        va_start(arguments, format);
+        int length = vsnprintf(buffer_reserve(buffer, room), room + 1, format, arguments);
+        va_end(arguments);
+        if (length < 0 || (size_t)length <= room) {
+            buffer_grew(buffer, length < 0 ? 0 : (size_t)length);
+            return;
+        }
+        room = (size_t)length;
+    }
 }
 
 void buffer_consume(struct buffer *buffer, size_t size)

@@ -65,15 +65,18 @@ static char *find_file(const char *name, struct drover_error *err)
     return path;
 }
 
-/* libltdl says "file not found" whatever went wrong, so the dynamic linker is asked directly. */
-static int explain_failure(const char *path, struct drover_error *err)
+/*
+ * libltdl says "file not found" whatever went wrong, and finds a missing symbol only at its first
+ * use. So the dynamic linker is asked first, to bind everything now.
+ */
+static int open_library(struct plugin *plugin, const char *path, struct drover_error *err)
 {
-    void *library = dlopen(path, RTLD_NOW);
-    error_set(err, DROVER_ERROR_FAILED, "cannot load %s: %s", path,
-              library ? lt_dlerror() : dlerror());
-    if (library)
-        dlclose(library);
-    return -1;
+    void *probe = dlopen(path, RTLD_NOW);
+    if (!probe)
+        return FAIL(err, "cannot load %s: %s", path, dlerror());
+    plugin->library = lt_dlopen(path);
+    dlclose(probe);
+    return plugin->library ? 0 : FAIL(err, "cannot load %s: %s", path, lt_dlerror());
 }
 
 static bool has_required_operations(const struct plugin *plugin)
@@ -121,8 +124,7 @@ struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind, struc
         return NULL;
     struct plugin *plugin = xalloc(sizeof *plugin);
     lt_dlinit();
-    plugin->library = lt_dlopen(path);
-    int status = plugin->library ? read_table(plugin, path, kind, err) : explain_failure(path, err);
+    int status = open_library(plugin, path, err) < 0 ? -1 : read_table(plugin, path, kind, err);
     free(path);
     if (status == 0)
         return plugin;

@@ -46,12 +46,12 @@ static void add_text(struct buffer *out, const char *text)
 
 static void add_number(struct buffer *out, int64_t number)
 {
-    buffer_add_text(out, label_format("%" PRId64 ":", number).text);
+    buffer_printf(out, "%" PRId64 ":", number);
 }
 
 static void add_real(struct buffer *out, double number)
 {
-    buffer_add_text(out, label_format("%f:", number).text);
+    buffer_printf(out, "%f:", number);
 }
 
 static void add_rusage(struct buffer *out, const struct usage *usage)

@@ -142,7 +142,7 @@ static int check_demands(const struct match *match, const struct instance *insta
 
 static int check_state(const struct match *match, const struct instance *instance)
 {
-    int64_t flags = match->when_idle ? 0 : instance_flags(instance);
+    int64_t flags = match->when_idle && !match->keeps_states ? 0 : instance_flags(instance);
     if (flags & QUEUE_UNKNOWN)
         return refuse(match, WAIT_FOR_SETUP,
                       "queue \"%s\" is unavailable: its execd is not running", instance->name);

@@ -38,7 +38,8 @@ struct need {
 struct match {
     const struct cluster *cluster;
     const struct need *need;
-    bool when_idle; /* ask whether it could ever fit: ignore use, load and states */
+    bool when_idle;    /* ask whether it could ever fit: ignore use, load and states */
+    bool keeps_states; /* with when_idle: queues that take no jobs now still take none */
     double (*rank)(void *context, const struct drover_host *host); /* highest first */
     void *rank_context;
     struct allocation *allocation; /* receives the place, if there is one */

@@ -71,7 +71,8 @@ static enum drover_start_result explain_miss(const struct drover_pass *pass)
 {
     struct match idle = { .cluster = pass->backlog->cluster,
                           .need = &pass->current->shape->need,
-                          .when_idle = true };
+                          .when_idle = true,
+                          .keeps_states = true };
     return (pass->missed & WAIT_FOR_SLOTS) && match_run(&idle) == 0 ? DROVER_BUSY
                                                                     : DROVER_UNSUITABLE;
 }
