@@ -142,6 +142,8 @@ use_long_tmpdir() {
     fill_disk
     release "$job"
     eventually is_dead "$(job_pid "$job")"
+    eventually grep -q "No space left" "$DROVER_ROOT/log/drover-execd.log"
     drover start
+    make_room
     ended_with "$job" 7
 }
