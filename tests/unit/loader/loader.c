@@ -6,6 +6,10 @@
 #include "support/sandbox.h"
 #include "support/test.h"
 
+enum {
+    FIRST_BLOCK = 4096
+};
+
 static void assert_sensor_refused(const char *name, const char *cause)
 {
     struct plugin *plugin = plugin_load(name, DROVER_KIND_SENSOR, &test_error);
@@ -78,6 +82,15 @@ TEST(a_corrupt_file_is_refused_and_not_passed_over)
     plugin.data[EI_MAG0] = '#';
     put_bytes("load.so", plugin.data, plugin.size);
     assert_sensor_refused("load", "invalid ELF header");
+}
+
+/* An interrupted copy keeps its headers, so the dynamic linker maps pages that are not there. */
+TEST(a_half_copied_file_is_refused)
+{
+    search_the_sandbox_first();
+    struct bytes plugin = file_contents(BUILT_PLUGINS "/load.so");
+    put_bytes("load.so", plugin.data, FIRST_BLOCK);
+    assert_sensor_refused("load", "cannot load");
 }
 
 TEST(relative_directories_are_not_searched)

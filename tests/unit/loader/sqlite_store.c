@@ -72,11 +72,13 @@ static change erase(int table, int64_t key)
     return (change){ .action = DROVER_STORE_DELETE_ROW, .table = table, .key = key };
 }
 
+/* The text is also the job's name. */
 static change append(enum drover_store_log log, int64_t number, int64_t job, const char *text)
 {
     change entry = put((int)log, number, text);
     entry.action = DROVER_STORE_APPEND;
     entry.job = job;
+    entry.name = text;
     return entry;
 }
 
@@ -105,12 +107,24 @@ static const char *rows(int table, int64_t from)
     return freed_later(buffer_take_text(&out));
 }
 
-static const char *entries(enum drover_store_log log, int64_t after, int64_t job, int64_t limit)
+static const char *answer_to(struct drover_store_query query)
 {
-    struct drover_store_query query = { sizeof query, log, after, job, limit };
+    query.size = sizeof query;
     struct buffer out = { 0 };
     assert_succeeds(plugin->ops.store.read_log(store, &query, collect, &out, &test_error));
     return freed_later(buffer_take_text(&out));
+}
+
+static const char *entries(enum drover_store_log log, int64_t after, int64_t job, int64_t limit)
+{
+    return answer_to(
+        (struct drover_store_query){ .log = log, .after = after, .job = job, .limit = limit });
+}
+
+static const char *history_of(const char *name)
+{
+    return answer_to(
+        (struct drover_store_query){ .log = DROVER_LOG_HISTORY, .name = name, .limit = NO_LIMIT });
 }
 
 static bool has_blob(const char *text)
@@ -200,6 +214,17 @@ TEST(logs_are_read_by_number_and_by_job)
         assert_text(entries(*log, 0, 7, NO_LIMIT), "1=a 3=c");
         assert_text(entries(*log, 1, 7, NO_LIMIT), "3=c");
     }
+    close_store();
+}
+
+TEST(history_is_also_read_by_the_whole_name)
+{
+    create_store();
+    assert_succeeds(COMMIT(append(DROVER_LOG_HISTORY, 1, 7, "a"),
+                           append(DROVER_LOG_HISTORY, 2, 8, "ab"),
+                           append(DROVER_LOG_HISTORY, 3, 9, "a")));
+    assert_text(history_of("a"), "1=a 3=a");
+    assert_text(history_of("A"), "");
     close_store();
 }
 
