@@ -94,7 +94,28 @@ is_refused_after() { # is_refused_after WORD COMMAND...: which is given the stor
     is_refused_after malformed truncate -s $((2 * PAGE_SIZE))
 }
 
-@test "a store with a wiped page is refused" {
-    wipe_second_page() { dd if=/dev/zero of="$1" bs="$PAGE_SIZE" seek=1 count=1 conv=notrunc; }
-    is_refused_after malformed wipe_second_page
+wipe_page() { dd if=/dev/zero of="$2" bs="$PAGE_SIZE" seek=$(($1 - 1)) count=1 conv=notrunc status=none; }
+
+@test "a store with wiped tables is refused" {
+    wipe_all_but_the_schema() {
+        local size
+        size=$(stat -c %s "$1")
+        truncate -s "$PAGE_SIZE" "$1"
+        truncate -s "$size" "$1"
+    }
+    is_refused_after malformed wipe_all_but_the_schema
+}
+
+# Scripts are not read at start-up, so this damage shows only when a job needs its script.
+@test "a job whose script is damaged in the store goes into the error state with the reason" {
+    store=$DROVER_ROOT/store/drover.db
+    job=$(submit -h counted.sh)
+    drover stop
+    wipe_page "$(sqlite3 "$store" "SELECT rootpage FROM sqlite_schema WHERE name = 'blobs'")" "$store"
+    drover start
+    qrls "$job"
+    eventually in_state "$job" Eqw
+    has "$(drover events --job "$job" | grep " erred ")" malformed
+    rejected malformed qstat -j "$job" # it reads the environment, from the same page
+    prints '' cat runs
 }

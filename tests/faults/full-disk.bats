@@ -30,7 +30,12 @@ move_cluster_to_small_disk() {
 
 fill_disk() { ! cat /dev/zero >>"$DISK/filler" 2>/dev/null; }
 make_room() { rm -f "$DISK/filler"; }
-queue_is_in_alarm() { matches "$(qstat -f | grep all.q@)" ' a *$'; }
+queue_is_in_alarm() {
+    local listing
+    listing=$(qstat -f -explain a) &&
+        matches "$(grep all.q@ <<<"$listing")" ' a *$' &&
+        has "$listing" "No space left"
+}
 
 @test "a full disk refuses new work, keeps results, and recovers when there is room" {
     move_cluster_to_small_disk
@@ -95,15 +100,15 @@ queue_is_in_alarm() { matches "$(qstat -f | grep all.q@)" ' a *$'; }
     prints '1 2 3' accounted_jobs
 }
 
-waits_in_alarm_until() { # waits_in_alarm_until COMMAND...
+# Each load report ends the alarm for a moment, and the job is tried again.
+waits_in_alarm_for_room() {
     local job
     job=$(submit counted.sh)
     eventually queue_is_in_alarm
-    has "$(qstat -f -explain a)" "No space left"
-    in_state "$job" qw
+    eventually in_state "$job" qw
     shorten_alarms
     prints '' cat runs
-    "$@"
+    make_room
     ended_with "$job" 0
     leaves_nothing_behind
 }
@@ -111,7 +116,7 @@ waits_in_alarm_until() { # waits_in_alarm_until COMMAND...
 @test "a full spool puts the queue in alarm and loses no job" {
     mount_small_disk "$DROVER_ROOT/spool"
     fill_disk
-    waits_in_alarm_until make_room
+    waits_in_alarm_for_room
 }
 
 @test "no room for temporary directories puts the queue in alarm and loses no job" {
@@ -119,7 +124,7 @@ waits_in_alarm_until() { # waits_in_alarm_until COMMAND...
     # A directory on a tmpfs takes an inode but no block.
     mount -o remount,nr_inodes=2 "$DISK"
     touch "$DISK/filler"
-    waits_in_alarm_until make_room
+    waits_in_alarm_for_room
 }
 
 # A record holds the path of the job's temporary directory. One this long nearly fills the record's

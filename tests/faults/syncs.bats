@@ -180,12 +180,11 @@ verdict_was_true() {
     eventually test -e syncs/held
     mv "$DROVER_ROOT/store" store-away
     rm syncs/hold
-    eventually test -s submitter.status
+    exits_with submitter 1
     mv store-away "$DROVER_ROOT/store"
     rm syncs/fail
     eventually is_healthy
     eventually no_jobs
-    lacks "$(cat submitter.status)" 0
     matches "$(cat submitter.err)" "may (yet run|have been accepted)"
     (($(wc -l <runs) <= 1))
 }
