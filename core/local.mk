@@ -70,6 +70,7 @@ droverd_SOURCES = \
 	core/master/journal.c core/master/journal.h core/master/logs.c core/master/logs.h \
 	core/master/main.c core/master/master.c core/master/master.h core/master/nodes.c \
 	core/master/nodes.h core/master/observers.c core/master/observers.h \
+	core/master/predecessors.c core/master/predecessors.h \
 	core/master/requests.c core/master/requests.h core/master/rows.c core/master/rows.h \
 	core/master/session.c core/master/session.h core/master/starts.c core/master/starts.h \
 	core/master/state.c core/master/state.h core/master/store.c core/master/store.h \

@@ -106,8 +106,9 @@ static enum trouble report(enum job_action action, const struct outcome *outcome
         say("%s is not rerunnable; submit it with -r y, or add -f", subject.text);
         return TROUBLE_OTHER;
     default:
-        say("a range with a step may pick at most %d tasks; name %s in parts", TASK_MAX_SCATTERED,
-            subject.text);
+        say("%s are too scattered: a step may pick %d tasks at a time, and a job may fall into %d "
+            "pieces",
+            subject.text, TASK_MAX_SCATTERED, TASK_MAX_SPANS);
         return TROUBLE_OTHER;
     }
 }

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/control.h"
 #include "cli/flags.h"
@@ -42,7 +41,7 @@ static int parse_holds(const char *letters, struct alteration_plan *plan, struct
         bool upper = isupper((unsigned char)*letter);
         char lower[] = { (char)tolower((unsigned char)*letter), '\0' };
         if (*letter == 'n')
-            plan->holds_to_release = geteuid() == 0 ? TASK_MANUAL_HOLDS : TASK_HOLD_USER;
+            plan->holds_to_release = TASK_MANUAL_HOLDS;
         else if (control_parse_holds(lower, upper ? &plan->holds_to_release : &plan->holds_to_set,
                                      err) < 0)
             return INVALID(err, "-h: \"%s\" is not made of the letters u, o, s, U, O, S and n",
@@ -84,9 +83,12 @@ static int parse(char **words, struct alteration_plan *plan, struct drover_error
     struct job_options trial = { .front_end = FOR_QALTER };
     int status = mentions_apply(&plan->mentions, &trial, err);
     plan->help = trial.help;
+    bool only_verifies = submit_only_verifies(trial.submission.verification);
     job_options_clear(&trial);
     if (status < 0 || plan->help)
         return status;
+    if (only_verifies && (plan->holds_to_set || plan->holds_to_release))
+        return INVALID(err, "-w v and -w p change nothing, and so do not go with -h");
     bool changes_job = plan->mentions.count || plan->arguments;
     if (!changes_job && !plan->holds_to_set && !plan->holds_to_release)
         return INVALID(err, "nothing to change; --help lists the options");
@@ -98,14 +100,17 @@ static int parse(char **words, struct alteration_plan *plan, struct drover_error
     return 0;
 }
 
-static void report_changes(int64_t job, const struct alteration_plan *plan)
+static void report_changes(const struct job_detail *detail, const struct alteration_plan *plan)
 {
+    int64_t job = detail->record.id;
     ARRAY_EACH(mention, &plan->mentions)
         if (!text_equal(mention->option->name, "-soft") &&
             !text_equal(mention->option->name, "-hard"))
             say("modified %s of job %" PRId64, mention->option->name, job);
     if (plan->arguments)
         say("modified job arguments of job %" PRId64, job);
+    if (detail->rows.count && (detail->rows.items[0].flags & TASK_RUNNING))
+        say("what is running of job %" PRId64 " keeps the settings that it was started with", job);
 }
 
 /* Takes the spec out of `detail`. Returns the exit status, or -1 if the master refused. */
@@ -133,7 +138,7 @@ static int send_alteration(struct drover_client *client, struct job_detail *deta
     if (status == 0)
         status = client_ask(client, MESSAGE_ALTER, &alteration, MESSAGE_RECEIPT, &receipt, err);
     if (status == 0 && !submit_only_verifies(alteration.verification))
-        report_changes(alteration.job, plan);
+        report_changes(detail, plan);
     if (status == 0)
         status = submit_report_verification(alteration.verification, &receipt);
     record_clear(&receipt_schema, &receipt);

@@ -35,7 +35,8 @@ struct qstat_options {
 /* A line of a listing: a running task, or all of a job's waiting tasks that are in one state. */
 struct entry {
     const struct task_row *row;
-    char *tasks; /* "3" or "1,5-9:1"; NULL if the job is no array */
+    struct buffer tasks;                /* "3" or "1,5-9:1"; empty if the job is no array */
+    const struct task_row *with_record; /* the job's row that has its record, or NULL */
 };
 
 struct listing {

@@ -7,8 +7,8 @@
 static json_t *json_from_entry(const struct qstat_options *options, const struct entry *entry)
 {
     struct task_row row = *entry->row;
-    if (options->each_task && entry->tasks)
-        row.tasks = task_range_single(strtoll(entry->tasks, NULL, 10));
+    if (options->each_task && entry->tasks.data)
+        row.tasks = task_range_single(strtoll(entry->tasks.data, NULL, 10));
     json_t *object = json_from_record(&task_row_schema, &row);
     if (options->requests) {
         struct job_record record = entry_record(entry);

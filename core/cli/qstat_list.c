@@ -14,7 +14,7 @@
 
 enum {
     RECENT_RECORDS = 100,
-    MAX_EXPANDED_TASKS = 5000000
+    MAX_EXPANDED_TASKS = 1000000
 };
 
 double entry_priority(const struct task_row *row)
@@ -25,10 +25,11 @@ double entry_priority(const struct task_row *row)
 
 struct job_record entry_record(const struct entry *entry)
 {
-    struct job_record record;
-    struct drover_error ignored; /* a finished job comes without one */
-    codec_decode(&job_record_schema, entry->row->record.data, entry->row->record.size, &record,
-                 &ignored);
+    struct job_record record = { 0 };
+    struct drover_error ignored;
+    const struct task_row *row = entry->with_record;
+    if (row)
+        codec_decode(&job_record_schema, row->record.data, row->record.size, &record, &ignored);
     return record;
 }
 
@@ -160,31 +161,41 @@ static bool is_shown(const struct listing *listing, const struct task_row *row)
     return false;
 }
 
-static void add_each_task(struct listing *listing, const struct task_row *row)
+static void add_line(struct listing *listing, const struct task_row *row, struct task_range tasks)
 {
-    for (int64_t task = row->tasks.first; task <= row->tasks.last; task += row->tasks.step) {
-        struct task_range single = task_range_single(task);
-        *ARRAY_PUSH(&listing->entries) =
-            (struct entry){ row, xstrdup(task_range_format_short(&single).text) };
-    }
+    struct entry *entry = ARRAY_PUSH(&listing->entries);
+    entry->row = row;
+    if (row->array)
+        buffer_add_text(&entry->tasks, task_range_format_short(&tasks).text);
 }
 
-/* Grid Engine folds waiting tasks that are alike into one line. JSON keeps a plain range in each.
- */
+static void add_each_task(struct listing *listing, const struct task_row *row)
+{
+    for (int64_t task = row->tasks.first; task <= row->tasks.last; task += row->tasks.step)
+        add_line(listing, row, task_range_single(task));
+}
+
+/* Grid Engine folds like tasks into one line. JSON keeps a plain range in each. */
 static void add_entry(struct listing *listing, const struct task_row *row)
 {
     struct entry *last =
         listing->entries.count ? &listing->entries.items[listing->entries.count - 1] : NULL;
-    struct label tasks = task_range_format_short(&row->tasks);
     if (last && last->row->job == row->job && rank_of(row) == 1 && rank_of(last->row) == 1 &&
-        strcmp(last->row->state, row->state) == 0 && listing->options->format != FORMAT_JSON) {
-        char *joined = xformat("%s,%s", text_or(last->tasks, ""), tasks.text);
-        free(last->tasks);
-        last->tasks = joined;
-    } else {
-        *ARRAY_PUSH(&listing->entries) =
-            (struct entry){ row, row->array ? xstrdup(tasks.text) : NULL };
-    }
+        strcmp(last->row->state, row->state) == 0 && listing->options->format != FORMAT_JSON)
+        buffer_printf(&last->tasks, ",%s", task_range_format_short(&row->tasks).text);
+    else
+        add_line(listing, row, row->tasks);
+}
+
+static void find_records(struct listing *listing)
+{
+    struct map rows = { 0 };
+    ARRAY_EACH(row, &listing->rows)
+        if (row->record.size && !map_get_id(&rows, row->job))
+            map_put_id(&rows, &row->job, row);
+    ARRAY_EACH(entry, &listing->entries)
+        entry->with_record = map_get_id(&rows, entry->row->job);
+    map_clear(&rows);
 }
 
 static int arrange(struct listing *listing, struct drover_error *err)
@@ -203,6 +214,7 @@ static int arrange(struct listing *listing, struct drover_error *err)
         else
             return FAIL(err, "-g d lists at most %d tasks; leave it out", MAX_EXPANDED_TASKS);
     }
+    find_records(listing);
     return 0;
 }
 
@@ -220,7 +232,7 @@ int qstat_list(struct drover_client *client, const struct qstat_options *options
     else
         qstat_print_json(&listing);
     ARRAY_EACH(entry, &listing.entries)
-        free(entry->tasks);
+        buffer_clear(&entry->tasks);
     ARRAY_CLEAR(&listing.entries);
     records_clear(&task_row_schema, &listing.rows);
     records_clear(&queue_row_schema, &listing.queues);

@@ -186,7 +186,7 @@ static void print_requests(const struct qstat_options *options, const struct ent
 static void print_entry(const struct table *table, const struct entry *entry)
 {
     const struct task_row *row = entry->row;
-    const char *tasks = text_or(entry->tasks, "       ");
+    const char *tasks = text_or(entry->tasks.data, "       ");
     bool running = row->flags & TASK_RUNNING;
     struct buffer line = { 0 };
     add_job(&line, table, row);

@@ -108,7 +108,7 @@ static void print_job(const struct qstat_options *options, const struct entry *e
     free(instance);
     xml_text("master", role);
     xml_number("slots", role ? 1 : row->slots);
-    xml_text("tasks", entry->tasks);
+    xml_text("tasks", entry->tasks.data);
     if (options->requests)
         print_requests(options, entry);
     xml_close("job_list");

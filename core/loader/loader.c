@@ -1,6 +1,8 @@
 #include "loader/loader.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
 #include <ltdl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,6 +10,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -65,12 +68,27 @@ static char *find_file(const char *name, struct drover_error *err)
     return path;
 }
 
+/* The dynamic linker would die of SIGBUS on such a file. Linkers put the section table last. */
+static bool is_cut_short(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ElfW(Ehdr) header;
+    bool cut = fd >= 0 && read(fd, &header, sizeof header) == sizeof header &&
+               memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+               (size_t)lseek(fd, 0, SEEK_END) <
+                   header.e_shoff + (size_t)header.e_shnum * header.e_shentsize;
+    close_fd(&fd);
+    return cut;
+}
+
 /*
  * libltdl says "file not found" whatever went wrong, and finds a missing symbol only at its first
  * use. So the dynamic linker is asked first, to bind everything now.
  */
 static int open_library(struct plugin *plugin, const char *path, struct drover_error *err)
 {
+    if (is_cut_short(path))
+        return FAIL(err, "cannot load %s: the file is cut short; install it again", path);
     void *probe = dlopen(path, RTLD_NOW);
     if (!probe)
         return FAIL(err, "cannot load %s: %s", path, dlerror());

@@ -101,9 +101,20 @@ static void delete_tasks(const struct action *action)
     free(reason);
 }
 
+/* Releasing a hold that no task has needs no rights. */
+static int64_t holds_at_stake(const struct action *action, enum event_type type)
+{
+    int64_t present = 0;
+    ARRAY_EACH(span, &action->waiting.spans)
+        present |= span->flags;
+    ARRAY_EACH(run, &action->runs)
+        present |= (*run)->record.flags;
+    return action->control->holds & (type == EVENT_HELD ? TASK_MANUAL_HOLDS : present);
+}
+
 static void change_holds(const struct action *action, enum event_type type)
 {
-    if ((action->control->holds & ~TASK_HOLD_USER) && !action->session->is_manager) {
+    if ((holds_at_stake(action, type) & ~TASK_HOLD_USER) && !action->session->is_manager) {
         report(action, VERDICT_NEEDS_MANAGER, NULL);
         return;
     }
@@ -168,6 +179,16 @@ static bool runs_in(const struct run *run, const struct texts *queues)
     return queues->count == 0 || patterns_match_instance(queues, first->queue, first->host);
 }
 
+/* Whether changing the selected tasks could split the job into too many spans. */
+static bool scatters(const struct task_map *waiting, const struct task_map *selected)
+{
+    size_t cuts = 0;
+    ARRAY_EACH(span, &selected->spans)
+        cuts += (task_map_get(waiting, span->first - waiting->step) == span->flags) +
+                (task_map_get(waiting, span->last + waiting->step) == span->flags);
+    return cuts > 0 && waiting->spans.count + cuts > TASK_MAX_SPANS;
+}
+
 static bool control_job(struct session *session, struct job *job, const struct task_range *tasks)
 {
     static const struct task_range all = { .first = 1, .last = TASK_MAX, .step = 1 };
@@ -184,7 +205,8 @@ static bool control_job(struct session *session, struct job *job, const struct t
         return true;
     if (!session_controls(session, job))
         report(&action, VERDICT_DENIED, NULL);
-    else if (task_map_select(&job->waiting, chosen, &action.waiting) < 0)
+    else if (task_map_select(&job->waiting, chosen, &action.waiting) < 0 ||
+             scatters(&job->waiting, &action.waiting))
         report(&action, VERDICT_TOO_SCATTERED, chosen);
     else if (action.runs.count == 0 && action.waiting.spans.count == 0)
         report(&action, VERDICT_NO_SUCH_TASK, chosen);

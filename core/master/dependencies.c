@@ -1,145 +1,6 @@
 #include "master/dependencies.h"
 
-#include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
-
-#include "model/pattern.h"
-
-enum {
-    MAX_PATTERNS = 64
-};
-
-/* A list from -hold_jid, sorted by how each entry has to be looked for. */
-struct wanted {
-    struct map names;
-    struct texts patterns;
-};
-
-static void find_by_name(const struct state *state, const struct wanted *wanted,
-                         const struct job_record *record, struct integers *ids)
-{
-    for (const struct job *job = job_table_after(&state->jobs, 0); job;
-         job = job_table_after(&state->jobs, job->sched.id))
-        if (job->sched.id != record->id && strcmp(job_owner(job), record->owner.name) == 0 &&
-            (map_get_text(&wanted->names, job->name) ||
-             patterns_match(&wanted->patterns, job->name)))
-            *ARRAY_PUSH(ids) = job->sched.id;
-}
-
-static void drop_repeats(struct integers *ids)
-{
-    ARRAY_SORT(ids, compare_integers);
-    size_t kept = 0;
-    ARRAY_EACH(id, ids)
-        if (kept == 0 || ids->items[kept - 1] != *id)
-            ids->items[kept++] = *id;
-    ids->count = kept;
-}
-
-static int resolve_list(const struct state *state, const struct job_record *record,
-                        const struct texts *entries, struct integers *ids, struct drover_error *err)
-{
-    struct wanted wanted = { 0 };
-    ARRAY_EACH(entry, entries) {
-        /* qsub -terse prints "7.1-9:1" for an array, and scripts pass that on whole. */
-        char *rest;
-        struct task_range tasks;
-        int64_t id = strtoll(*entry, &rest, 10);
-        if (id > 0 && (!*rest || (*rest == '.' && task_range_parse(rest + 1, &tasks, err) == 0))) {
-            if (state_find_job(state, id))
-                *ARRAY_PUSH(ids) = id;
-        } else if (!pattern_is_plain(*entry)) {
-            texts_add(&wanted.patterns, *entry);
-        } else if (!map_get_text(&wanted.names, *entry)) {
-            map_put_text(&wanted.names, *entry, *entry);
-        }
-    }
-    int status = 0;
-    if (wanted.patterns.count > MAX_PATTERNS)
-        status = INVALID(err, "a dependency may have at most %d patterns", MAX_PATTERNS);
-    else if (wanted.patterns.count || wanted.names.count)
-        find_by_name(state, &wanted, record, ids);
-    drop_repeats(ids);
-    map_clear(&wanted.names);
-    texts_clear(&wanted.patterns);
-    return status;
-}
-
-static int check_array_ranges(const struct state *state, const struct job_record *record,
-                              struct drover_error *err)
-{
-    const struct task_range *ours = &record->spec.tasks;
-    ARRAY_EACH(id, &record->array_predecessors) {
-        struct job_record other;
-        job_read_record(state_find_job(state, *id), &other);
-        bool same = other.spec.tasks.first == ours->first && other.spec.tasks.last == ours->last;
-        record_clear(&job_record_schema, &other);
-        if (!same)
-            return INVALID(err,
-                           "-hold_jid_ad needs job %" PRId64 " to be an array with the same "
-                           "first and last task",
-                           *id);
-    }
-    return 0;
-}
-
-static void push_all(struct integers *stack, const struct integers *ids)
-{
-    ARRAY_EACH(id, ids)
-        *ARRAY_PUSH(stack) = *id;
-}
-
-/* Only qalter can close a circle: nothing waits for a job that is new. */
-static int check_for_circle(const struct state *state, const struct job_record *record,
-                            struct drover_error *err)
-{
-    struct integers stack = { 0 };
-    struct map seen = { 0 };
-    int status = 0;
-    *ARRAY_PUSH(&stack) = record->id;
-    while (status == 0 && stack.count) {
-        int64_t id = stack.items[--stack.count];
-        struct job *job = state_find_job(state, id);
-        if (!job || map_get_id(&seen, id))
-            continue;
-        map_put_id(&seen, &job->sched.id, job);
-        if (integers_contain(&record->predecessors, id) ||
-            integers_contain(&record->array_predecessors, id))
-            status =
-                INVALID(err, "waiting for job %" PRId64 " would make the job wait for itself", id);
-        push_all(&stack, &job_extras(job)->successors);
-        push_all(&stack, &job_extras(job)->array_successors);
-    }
-    ARRAY_CLEAR(&stack);
-    map_clear(&seen);
-    return status;
-}
-
-static bool same_list(const struct texts *a, const struct texts *b)
-{
-    bool same = a->count == b->count;
-    for (size_t i = 0; same && i < a->count; i++)
-        same = strcmp(a->items[i], b->items[i]) == 0;
-    return same;
-}
-
-int dependencies_resolve(const struct state *state, struct job_record *record,
-                         const struct job_record *old, struct drover_error *err)
-{
-    const struct job_spec *spec = &record->spec;
-    if (same_list(&spec->hold_jobs, &old->spec.hold_jobs))
-        dependencies_keep_live(state, &old->predecessors, &record->predecessors);
-    else if (resolve_list(state, record, &spec->hold_jobs, &record->predecessors, err) < 0)
-        return -1;
-    if (same_list(&spec->hold_tasks, &old->spec.hold_tasks))
-        dependencies_keep_live(state, &old->array_predecessors, &record->array_predecessors);
-    else if (resolve_list(state, record, &spec->hold_tasks, &record->array_predecessors, err) < 0)
-        return -1;
-    if (check_array_ranges(state, record, err) < 0)
-        return -1;
-    return check_for_circle(state, record, err);
-}
 
 void dependencies_keep_live(const struct state *state, const struct integers *ids,
                             struct integers *live)
@@ -223,8 +84,13 @@ void dependencies_hold_tasks(struct state *state, struct job *job, int64_t first
         const struct job *predecessor = state_find_job(state, *id);
         if (!predecessor)
             continue;
-        ARRAY_EACH(span, &predecessor->waiting.spans)
+        struct task_span reach = overlapping(predecessor, job, first, last);
+        struct task_map near;
+        task_map_select(&predecessor->waiting,
+                        &(struct task_range){ MAX(reach.first, 1), reach.last, 1 }, &near);
+        ARRAY_EACH(span, &near.spans)
             hold_within(job, overlapping(job, predecessor, span->first, span->last), first, last);
+        task_map_clear(&near);
         const struct run *run;
         TAILQ_FOREACH(run, &predecessor->runs, in_job)
             hold_within(job, overlapping(job, predecessor, run->record.task, run->record.task),

@@ -4,13 +4,6 @@
 
 #include "master/state.h"
 
-/*
- * Turns the ids and names in `record->spec` into the live jobs that they stand for now. Names count
- * only among the owner's jobs, and what matches nothing is met already. A list that is the same in
- * `old`, the job before an alteration, keeps the meaning that it had.
- */
-int dependencies_resolve(const struct state *state, struct job_record *record,
-                         const struct job_record *old, struct drover_error *err);
 /* Appends those of the jobs that have not finished. */
 void dependencies_keep_live(const struct state *state, const struct integers *ids,
                             struct integers *live);

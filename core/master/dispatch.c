@@ -45,8 +45,9 @@ static void give_up_on(struct state *state, struct job *job)
     struct texts reasons = { 0 };
     match_run(&(struct match){
         .cluster = state->cluster, .need = &job->sched.bucket->shape->need, .reasons = &reasons });
-    char *reason = xformat("could not be scheduled at once%s%s", reasons.count ? ": " : "",
-                           reasons.count ? reasons.items[0] : "");
+    char *reason =
+        xformat("could not be scheduled at once: %s",
+                reasons.count ? reasons.items[0] : "it is held, or waits for a time or other jobs");
     for (size_t i = job->waiting.spans.count; i-- > 0;) {
         const struct task_span *span = &job->waiting.spans.items[i];
         if (!(span->flags & (TASK_RESTARTED | TASK_ERROR)))

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "master/apply.h"
 
-/* A job that asks at once to be run again would otherwise do so a thousand times a second. */
+/* A job that keeps asking to be run again would otherwise do so a thousand times a second. */
 #define SHORTEST_RERUN_CYCLE MS_PER_SECOND
 
 static bool is_interactive(const struct job *job)
@@ -74,7 +74,8 @@ void endings_conclude(struct master *master, struct run *run, struct run_result 
         result->main.start_time = run->record.start_time;
     if (result->outcome == RUN_HOST_FAULT)
         raise_alarm(state, run, result->main.reason);
-    else if (type == EVENT_REQUEUED && !heap_holds(&run->job->alarm))
+    else if (type == EVENT_REQUEUED && (run->record.flags & TASK_RESTARTED) &&
+             !heap_holds(&run->job->alarm))
         state_delay_job(state, run->job, run->record.start_time + SHORTEST_RERUN_CYCLE);
     state_apply(state, &(struct change){ .type = type,
                                          .reason = result->main.reason,

@@ -56,6 +56,7 @@ struct listing {
     struct need filter;
     struct session *session;
     const struct job *job; /* the one being listed */
+    bool record_sent;
 };
 
 static bool passes_filter(const struct listing *listing, const struct task_row *row)
@@ -76,13 +77,14 @@ static bool passes_filter(const struct listing *listing, const struct task_row *
 
 static void send_row(void *context, const struct task_row *row)
 {
-    const struct listing *listing = context;
+    struct listing *listing = context;
     const struct job_query *query = listing->session->request.body;
     if (listing->filtered && !passes_filter(listing, row))
         return;
     struct task_row sent = *row;
-    if (query->with_record)
+    if (query->with_record && !listing->record_sent)
         sent.record = listing->job->record;
+    listing->record_sent = true;
     session_reply(listing->session, MESSAGE_TASK_ROW, &sent);
 }
 
@@ -92,6 +94,7 @@ static bool list_job(struct session *session, struct job *job, const struct task
     (void)tasks;
     struct listing *listing = session->work;
     listing->job = job;
+    listing->record_sent = false;
     each_row(session->master->state, job, send_row, listing);
     return !session_is_behind(session);
 }
@@ -157,6 +160,8 @@ static void explain_blockers(const struct job *job, struct texts *reasons)
     if (flags & TASK_HOLD_TIME)
         texts_adopt(reasons, xformat("Job may not start before %s",
                                      clock_format((int64_t)job->alarm.key, TIME_LONG).text));
+    if (job_is_too_scattered(job))
+        texts_add(reasons, "Job has too many blocked tasks to go on; clear or delete them");
     if (job->max_running && job->running >= job->max_running)
         texts_adopt(reasons, xformat("Job runs the %d tasks that -tc allows", job->max_running));
 }

@@ -9,6 +9,11 @@
 
 #include "master/master.h"
 
+/* About how long one slice of a request may hold the loop. */
+enum {
+    SLICE_MS = 2
+};
+
 /* What a slice of a request returns, unless it fails with -1. */
 enum progress {
     REQUEST_DONE = 0,

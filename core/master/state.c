@@ -126,6 +126,11 @@ int64_t job_waiting_flags(const struct job *job)
            (heap_holds(&job->alarm) ? TASK_HOLD_TIME : 0);
 }
 
+bool job_is_too_scattered(const struct job *job)
+{
+    return job->waiting.spans.count > TASK_MAX_SPANS;
+}
+
 int64_t run_flags(const struct state *state, const struct run *run)
 {
     int64_t flags = run->record.flags | TASK_RUNNING;
@@ -266,7 +271,7 @@ void state_delay_job(struct state *state, struct job *job, int64_t until)
 void state_refresh_job(struct state *state, struct job *job)
 {
     bool throttled = job->max_running && job->running >= job->max_running;
-    bool ready = !throttled && !job_waiting_flags(job) &&
+    bool ready = !throttled && !job_is_too_scattered(job) && !job_waiting_flags(job) &&
                  task_map_first_without(&job->waiting, TASK_BLOCKERS);
     backlog_set_ready(state->backlog, &job->sched, ready);
 }

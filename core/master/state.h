@@ -100,6 +100,8 @@ const struct job_extras *job_extras(const struct job *job) NEVER_NULL;
 struct job_extras *job_make_extras(struct job *job) NEVER_NULL;
 /* The flags that all of a job's waiting tasks have on top of their own. */
 int64_t job_waiting_flags(const struct job *job);
+/* Whether so many of its tasks are in error, among others that are not, that no more may start. */
+bool job_is_too_scattered(const struct job *job);
 /* A run's flags, with those that follow from its queue. */
 int64_t run_flags(const struct state *state, const struct run *run);
 /* Whether a task that was interrupted may be run again. */

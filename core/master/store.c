@@ -77,7 +77,7 @@ static int decode_row(void *context, int64_t key, const void *data, size_t size,
 {
     const struct row_reader *reader = context;
     void *record = xalloc(reader->schema->size);
-    int status = codec_decode(reader->schema, data, size, record, err);
+    int status = codec_decode_stored(reader->schema, data, size, record, err);
     if (status == 0)
         status = reader->visit(reader->context, key, record, err);
     record_clear(reader->schema, record);

@@ -5,9 +5,11 @@
 
 #include "base/clock.h"
 #include "master/apply.h"
-#include "master/dependencies.h"
+#include "master/predecessors.h"
 #include "master/requests.h"
 #include "wire/codec.h"
+
+static const struct job_record no_job;
 
 static int check_size(const char *what, size_t size, int64_t limit, struct drover_error *err)
 {
@@ -42,7 +44,7 @@ static int check_job(const struct session *session, struct job_record *record,
     if (spec->priority > 0 && spec->priority > old->spec.priority && !session->is_manager)
         return DENIED(err, "%s must be a manager to raise a job's priority above 0",
                       session->user.name);
-    if (dependencies_resolve(state, record, old, err) < 0)
+    if (predecessors_resolve(session->work, state, record, err) < 0)
         return -1;
     return check_record_size(record, err);
 }
@@ -96,26 +98,16 @@ static int check_submitter(const struct session *session, const struct submissio
     return check_size("script", submission->script.size, JOB_MAX_SCRIPT, err);
 }
 
-static int submit(struct session *session, void *request, struct drover_error *err)
+static int add_job(struct session *session, struct submission *submission, struct drover_error *err)
 {
-    struct submission *submission = request;
     struct state *state = session->master->state;
-    const struct token *token = map_get_id(&state->tokens, submission->token);
-    if (token)
-        return answer_retry(session, token, err);
-    if (session->master->fault)
-        return request_refuse_change(session->master, err);
-    if (check_submitter(session, submission, err) < 0)
-        return -1;
-
     struct job_record record = { .id = state->counters.job + 1,
                                  .submit_time = clock_now(),
                                  .spec = submission->spec };
     submission->spec = (struct job_spec){ 0 };
     record_copy(&owner_schema, &record.owner, &session->user);
     struct receipt receipt = { 0 };
-    int status =
-        check_job(session, &record, &submission->environment, &(struct job_record){ 0 }, err);
+    int status = check_job(session, &record, &submission->environment, &no_job, err);
     if (status == 0)
         status =
             verify(state->cluster, &record.spec.request, submission->verification, &receipt, err);
@@ -136,7 +128,25 @@ static int submit(struct session *session, void *request, struct drover_error *e
     return status;
 }
 
-const struct request_handler submit_handler = { .serve = submit };
+static int submit(struct session *session, void *request, struct drover_error *err)
+{
+    struct submission *submission = request;
+    struct state *state = session->master->state;
+    const struct token *token = map_get_id(&state->tokens, submission->token);
+    if (token)
+        return answer_retry(session, token, err);
+    if (session->master->fault)
+        return request_refuse_change(session->master, err);
+    if (check_submitter(session, submission, err) < 0)
+        return -1;
+    int progress = predecessors_search(session->work, state, &submission->spec, session->user.name,
+                                       &no_job, err);
+    return progress == REQUEST_DONE ? add_job(session, submission, err) : progress;
+}
+
+const struct request_handler submit_handler = { .serve = submit,
+                                                .work_size = sizeof(struct predecessors),
+                                                .clear_work = predecessors_clear };
 
 static int check_alteration(const struct job_record *old, const struct alteration *alteration,
                             struct drover_error *err)
@@ -193,9 +203,15 @@ static int alter(struct session *session, void *request, struct drover_error *er
     job_read_record(job, &old);
     int status = check_alteration(&old, alteration, err);
     if (status == 0)
+        status = predecessors_search(session->work, session->master->state, &alteration->spec,
+                                     old.owner.name, &old, err);
+    if (status == REQUEST_DONE)
         status = replace_job(session, job, &old, alteration, err);
     record_clear(&job_record_schema, &old);
     return status;
 }
 
-const struct request_handler alter_handler = { .serve = alter, .changes = true };
+const struct request_handler alter_handler = { .serve = alter,
+                                               .work_size = sizeof(struct predecessors),
+                                               .clear_work = predecessors_clear,
+                                               .changes = true };

@@ -2,13 +2,10 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "model/pattern.h"
 
-/* A slice should take about a millisecond. Looking at a job is far cheaper than acting on it. */
 enum {
-    SLICE_BUDGET = 4096,
-    COST_OF_LOOK = 1,
-    COST_OF_VISIT = 16,
     MAX_USERS = 256
 };
 
@@ -17,7 +14,7 @@ struct slice {
     struct session *session;
     const struct selection *selection;
     const struct walker *walker;
-    int budget;
+    int64_t end; /* on the monotonic clock */
 };
 
 static bool is_selected(const struct slice *slice, const struct target *target,
@@ -34,9 +31,8 @@ static bool is_selected(const struct slice *slice, const struct target *target,
 static void visit(struct slice *slice, const struct target *target, struct job *job)
 {
     slice->walk->matched = true;
-    slice->budget -= COST_OF_VISIT + job->running;
     if (!slice->walker->visit(slice->session, job, &target->tasks))
-        slice->budget = 0;
+        slice->end = 0;
 }
 
 /* Returns whether the scan is complete. */
@@ -50,13 +46,12 @@ static bool scan(struct slice *slice, const struct target *target)
         walk->last_job = state->counters.job;
         walk->position = backwards ? walk->last_job + 1 : 0;
     }
-    while (slice->budget > 0) {
+    while (clock_monotonic() < slice->end) {
         struct job *job =
             (backwards ? job_table_before : job_table_after)(&state->jobs, walk->position);
         if (!job || job->sched.id > walk->last_job)
             return true;
         walk->position = job->sched.id;
-        slice->budget -= COST_OF_LOOK + (int)slice->selection->users.count;
         if (is_selected(slice, target, job))
             visit(slice, target, job);
     }
@@ -73,7 +68,6 @@ static bool walk_target(struct slice *slice, const struct target *target)
     } else if (!scan(slice, target)) {
         return false;
     }
-    slice->budget -= COST_OF_LOOK;
     if (!slice->walk->matched && slice->walker->unmatched)
         slice->walker->unmatched(slice->session, target);
     return true;
@@ -88,13 +82,16 @@ int walk_slice(struct walk *walk, struct session *session, const struct selectio
     const struct target *targets =
         selection->targets.count ? selection->targets.items : &everything;
     size_t count = selection->targets.count ? selection->targets.count : 1;
-    struct slice slice = { walk, session, selection, walker, SLICE_BUDGET };
+    struct slice slice = { walk, session, selection, walker, clock_monotonic() + SLICE_MS };
 
-    while (walk->targets_done < count && slice.budget > 0) {
+    while (walk->targets_done < count && clock_monotonic() < slice.end) {
         size_t index = walker->backwards ? count - 1 - walk->targets_done : walk->targets_done;
         const struct target *target = &targets[index];
         if (target->tasks.first && !task_range_is_valid(&target->tasks))
             return INVALID(err, "a task range is not valid");
+        if (target->name && strlen(target->name) > JOB_MAX_NAME_PATTERN)
+            return INVALID(err, "a pattern for job names may have at most %d bytes",
+                           JOB_MAX_NAME_PATTERN);
         if (walk_target(&slice, target))
             *walk = (struct walk){ .targets_done = walk->targets_done + 1 };
     }

@@ -83,7 +83,8 @@ char *job_default_name(const char *command)
 /* A mailer would take "-x" for an option, "|x" for a command and "/x" or "+x" for a file. */
 int job_check_recipient(const char *address, struct drover_error *err)
 {
-    bool valid = isalnum((unsigned char)*address) || *address == '_';
+    bool valid =
+        (isalnum((unsigned char)*address) || *address == '_') && strlen(address) <= JOB_MAX_NAME;
     for (const char *c = address; valid && *c; c++)
         valid = isalnum((unsigned char)*c) || strchr(ALLOWED_IN_ADDRESSES, *c);
     return valid ? 0 : INVALID(err, "\"%s\" is not a mail address; write USER[@HOST]", address);
@@ -130,6 +131,10 @@ int job_check_spec(const struct job_spec *spec, struct drover_error *err)
     if (spec->account && (strchr(spec->account, ':') || text_has_control(spec->account)))
         return INVALID(err, "account \"%s\" may not hold a colon or a control character",
                        spec->account);
+    if (spec->account && strlen(spec->account) > JOB_MAX_NAME)
+        return INVALID(err, "an account may have at most %d characters", JOB_MAX_NAME);
+    if (spec->max_running && !job_is_array(spec))
+        return INVALID(err, "-tc is only for array jobs; add -t, or leave it out");
     if (spec->hold_tasks.count && !job_is_array(spec))
         return INVALID(err, "-hold_jid_ad is only for array jobs; add -t, or use -hold_jid");
     return check_mail(spec, err);

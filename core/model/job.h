@@ -15,7 +15,8 @@
 enum {
     JOB_MIN_PRIORITY = -1023,
     JOB_MAX_PRIORITY = 1024,
-    JOB_MAX_NAME = 511,
+    JOB_MAX_NAME = 511, /* and of an account or a mail address */
+    JOB_MAX_NAME_PATTERN = 1024,
     JOB_MAX_LIST = 100000, /* dependencies */
     JOB_MAX_CONTEXT = 1000,
     JOB_MAX_RECIPIENTS = 32,

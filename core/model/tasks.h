@@ -11,6 +11,11 @@
 
 #define TASK_MAX INT64_C(2147483647)
 
+/* A job's spans are written, listed and deleted together, so it may have only so many. */
+enum {
+    TASK_MAX_SPANS = 25000
+};
+
 /* These values are stored, and so are fixed. */
 enum task_flag {
     TASK_HOLD_USER = 1 << 0,

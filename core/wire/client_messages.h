@@ -129,7 +129,7 @@ struct task_row {
     char *host;
     char *pe;
     struct usage usage;
-    struct bytes record; /* an encoded job_record, on request */
+    struct bytes record; /* an encoded job_record, on request, in a job's first row */
 };
 
 struct task_rows {

@@ -6,6 +6,9 @@
 
 #include "wire/precheck.h"
 
+/* A value takes far more memory than its one byte, so a peer may send only so many. */
+#define MAX_VALUES_FROM_PEER (1 << 21)
+
 static int append(void *buffer, const char *data, size_t size)
 {
     buffer_add(buffer, data, size);
@@ -182,14 +185,14 @@ static bool read_record(const msgpack_object *object, const struct schema *schem
     return true;
 }
 
-int codec_decode(const struct schema *schema, const void *data, size_t size, void *record,
-                 struct drover_error *err)
+static int decode(const struct schema *schema, const void *data, size_t size, size_t max_values,
+                  void *record, struct drover_error *err)
 {
     memset(record, 0, schema->size);
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
     size_t offset = 0;
-    bool valid = precheck_msgpack(data, size) &&
+    bool valid = precheck_msgpack(data, size, max_values) &&
                  msgpack_unpack_next(&unpacked, data, size, &offset) == MSGPACK_UNPACK_SUCCESS &&
                  read_record(&unpacked.data, schema, record);
     msgpack_unpacked_destroy(&unpacked);
@@ -197,4 +200,16 @@ int codec_decode(const struct schema *schema, const void *data, size_t size, voi
         return 0;
     record_clear(schema, record);
     return INVALID(err, "a record is malformed");
+}
+
+int codec_decode(const struct schema *schema, const void *data, size_t size, void *record,
+                 struct drover_error *err)
+{
+    return decode(schema, data, size, MAX_VALUES_FROM_PEER, record, err);
+}
+
+int codec_decode_stored(const struct schema *schema, const void *data, size_t size, void *record,
+                        struct drover_error *err)
+{
+    return decode(schema, data, size, size, record, err);
 }

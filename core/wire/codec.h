@@ -18,5 +18,8 @@ struct bytes codec_encode_bytes(const struct schema *schema, const void *record)
  */
 int codec_decode(const struct schema *schema, const void *data, size_t size, void *record,
                  struct drover_error *err);
+/* The same with no limit on the number of values: whatever was written has to be read again. */
+int codec_decode_stored(const struct schema *schema, const void *data, size_t size, void *record,
+                        struct drover_error *err);
 
 #endif

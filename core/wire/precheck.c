@@ -37,7 +37,7 @@ static const struct format *format_of(unsigned char first)
     return NULL;
 }
 
-bool precheck_msgpack(const void *data, size_t size)
+bool precheck_msgpack(const void *data, size_t size, size_t max_values)
 {
     const unsigned char *bytes = data;
     size_t offset = 0;
@@ -53,7 +53,7 @@ bool precheck_msgpack(const void *data, size_t size)
             offset += number;
         else if (format->counts != NOTHING)
             expected += format->counts == PAIRS ? 2 * number : number;
-        if (expected > PRECHECK_MAX_VALUES)
+        if (expected > max_values)
             return false;
     }
     return offset == size;

@@ -8,11 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    PRECHECK_MAX_VALUES = 1 << 21
-};
-
-/* Whether the bytes are exactly one value, made of at most PRECHECK_MAX_VALUES. */
-bool precheck_msgpack(const void *data, size_t size);
+/* Whether the bytes are exactly one value, made of at most `max_values`. */
+bool precheck_msgpack(const void *data, size_t size, size_t max_values);
 
 #endif

@@ -86,6 +86,8 @@ static const struct option table[] = {
     REFUSED("-mods", "job classes"),
     REFUSED("-ot", "override tickets"),
     REFUSED("-par", "per-job allocation rules"),
+    REFUSED("-tcon", "arrays that start all at once"),
+    REFUSED("-umask", "per-job umask"),
 };
 /* clang-format on */
 

@@ -117,9 +117,9 @@ TEST(nuls_in_text_huge_numbers_and_trailing_bytes_are_refused)
 
 TEST(headers_that_claim_gigabytes_are_refused_before_anything_is_allocated)
 {
-    assert_false(precheck_msgpack(LITERAL("\xdd\xff\xff\xff\xff")));
-    assert_false(precheck_msgpack(LITERAL("\xdf\xff\xff\xff\xff")));
-    assert_false(precheck_msgpack(LITERAL("\xc6\xff\xff\xff\xff")));
+    assert_false(precheck_msgpack(LITERAL("\xdd\xff\xff\xff\xff"), SIZE_MAX));
+    assert_false(precheck_msgpack(LITERAL("\xdf\xff\xff\xff\xff"), SIZE_MAX));
+    assert_false(precheck_msgpack(LITERAL("\xc6\xff\xff\xff\xff"), SIZE_MAX));
     assert_false(decodes(&run_result_schema, LITERAL("\x81\x04\xdd\xff\xff\xff\xff")));
 }
 
