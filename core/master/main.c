@@ -7,6 +7,7 @@
 
 #include "base/paths.h"
 #include "master/master.h"
+#include "master/observers.h"
 #include "master/rows.h"
 
 enum {
@@ -102,5 +103,7 @@ int main(int argc, char **argv)
     if (status == 0)
         status =
             options.init ? initialise(&master.daemon, options.slots, &err) : serve(&master, &err);
-    return daemon_close(&master.daemon, status < 0 ? &err : NULL);
+    status = daemon_close(&master.daemon, status < 0 ? &err : NULL);
+    observers_unload(master.observers); /* last: mail may take long, and needs no lock or store */
+    return status;
 }

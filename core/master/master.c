@@ -105,7 +105,7 @@ int master_open(struct master *master, struct drover_error *err)
     master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
     if (store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
         return -1;
-    master->observers = observers_load(loop, master->state->cluster, err);
+    master->observers = observers_load(master->state->cluster, err);
     if (!master->observers)
         return -1;
 
@@ -140,7 +140,6 @@ void master_close(struct master *master)
 {
     journal_destroy(master->journal);
     state_destroy(master->state);
-    observers_unload(master->observers);
     store_destroy(&master->store);
     users_destroy(master->users);
     map_clear(&master->nodes);

@@ -37,7 +37,7 @@ struct master {
 int master_open(struct master *master, struct drover_error *err);
 /* The `stop` of its daemon. */
 void master_stop(struct daemon *daemon);
-/* Frees what master_open made, once the loop has run out. */
+/* Frees what master_open made but the observers, once the loop has run out. */
 void master_close(struct master *master);
 
 #endif

@@ -1,5 +1,7 @@
 #include "master/observers.h"
 
+#include <uv.h>
+
 #include "loader/loader.h"
 
 enum {
@@ -12,14 +14,20 @@ struct later {
     STAILQ_ENTRY(later) in_queue;
 };
 
+/*
+ * Slow work has a thread of its own, and not the loop's pool: a master that is stopping can then
+ * make way for the next one while that work is still being finished.
+ */
 struct observers {
-    uv_loop_t *loop;
     ARRAY_OF(struct plugin *) plugins;
     const struct cluster *cluster; /* during a notification */
+    uv_thread_t thread;
+    bool has_thread;
+    uv_mutex_t lock; /* for what follows */
+    uv_cond_t changed;
     STAILQ_HEAD(, later) queue;
     size_t waiting;
-    struct later *current; /* on a thread of the pool */
-    uv_work_t work;
+    bool closing;
 };
 
 /* The services take no context, which keeps plugins plain. */
@@ -30,37 +38,42 @@ static const char *setting(const char *name)
     return config_get(loaded->cluster->global, name);
 }
 
-static void run_current(uv_work_t *work)
+/* Waits for work. NULL once there is none and there will be no more. */
+static struct later *take_work(struct observers *observers)
 {
-    const struct later *current = CONTAINER_OF(work, struct observers, work)->current;
-    current->work(current->argument);
+    uv_mutex_lock(&observers->lock);
+    while (STAILQ_EMPTY(&observers->queue) && !observers->closing)
+        uv_cond_wait(&observers->changed, &observers->lock);
+    struct later *later = STAILQ_FIRST(&observers->queue);
+    if (later) {
+        STAILQ_REMOVE_HEAD(&observers->queue, in_queue);
+        observers->waiting--;
+    }
+    uv_mutex_unlock(&observers->lock);
+    return later;
 }
 
-static void run_next(uv_work_t *work, int status)
+static void do_work(void *observers)
 {
-    (void)status;
-    struct observers *observers = CONTAINER_OF(work, struct observers, work);
-    free(observers->current);
-    observers->current = STAILQ_FIRST(&observers->queue);
-    if (!observers->current)
-        return;
-    STAILQ_REMOVE_HEAD(&observers->queue, in_queue);
-    observers->waiting--;
-    uv_queue_work(observers->loop, work, run_current, run_next);
+    for (struct later *later; (later = take_work(observers)); free(later))
+        later->work(later->argument);
 }
 
 static int run_later(void (*work)(void *argument), void *argument)
 {
-    if (loaded->waiting >= MAX_WAITING_WORK)
-        return -1;
-    struct later *later = xalloc(sizeof *later);
-    later->work = work;
-    later->argument = argument;
-    STAILQ_INSERT_TAIL(&loaded->queue, later, in_queue);
-    loaded->waiting++;
-    if (!loaded->current)
-        run_next(&loaded->work, 0);
-    return 0;
+    if (!loaded->has_thread)
+        loaded->has_thread = uv_thread_create(&loaded->thread, do_work, loaded) == 0;
+    uv_mutex_lock(&loaded->lock);
+    bool has_room = loaded->has_thread && loaded->waiting < MAX_WAITING_WORK;
+    if (has_room) {
+        struct later *later = xalloc(sizeof *later);
+        *later = (struct later){ .work = work, .argument = argument };
+        STAILQ_INSERT_TAIL(&loaded->queue, later, in_queue);
+        loaded->waiting++;
+        uv_cond_signal(&loaded->changed);
+    }
+    uv_mutex_unlock(&loaded->lock);
+    return has_room ? 0 : -1;
 }
 
 static const struct drover_observer_services services = {
@@ -73,11 +86,11 @@ static const struct drover_observer_services services = {
     .run_later = run_later,
 };
 
-struct observers *observers_load(uv_loop_t *loop, const struct cluster *cluster,
-                                 struct drover_error *err)
+struct observers *observers_load(const struct cluster *cluster, struct drover_error *err)
 {
     loaded = xalloc(sizeof *loaded);
-    loaded->loop = loop;
+    uv_mutex_init(&loaded->lock);
+    uv_cond_init(&loaded->changed);
     STAILQ_INIT(&loaded->queue);
     struct texts names = { 0 };
     config_get_names(cluster->global, "observers", &names);
@@ -96,6 +109,14 @@ void observers_unload(struct observers *observers)
 {
     if (!observers)
         return;
+    uv_mutex_lock(&observers->lock);
+    observers->closing = true;
+    uv_cond_signal(&observers->changed);
+    uv_mutex_unlock(&observers->lock);
+    if (observers->has_thread)
+        uv_thread_join(&observers->thread);
+    uv_cond_destroy(&observers->changed);
+    uv_mutex_destroy(&observers->lock);
     ARRAY_EACH(plugin, &observers->plugins)
         plugin_unload(*plugin);
     ARRAY_CLEAR(&observers->plugins);

@@ -102,6 +102,19 @@ static int check_mail(const struct job_spec *spec, struct drover_error *err)
     return 0;
 }
 
+/* A shell gets the whole command line as one argument. */
+static int check_arguments(const struct job_spec *spec, struct drover_error *err)
+{
+    bool joined = spec->binary && !spec->no_shell;
+    size_t length = strlen(text_or(spec->command, ""));
+    for (size_t i = 0; length < JOB_MAX_ARGUMENT && i < spec->arguments.count; i++)
+        length = (joined ? length + 1 : 0) + strlen(spec->arguments.items[i]);
+    if (length < JOB_MAX_ARGUMENT)
+        return 0;
+    return INVALID(err, "%s is over Linux's limit of 128K; pass the data in a file",
+                   joined ? "the command line" : "an argument");
+}
+
 static int check_numbers(const struct job_spec *spec, struct drover_error *err)
 {
     if (spec->priority < JOB_MIN_PRIORITY || spec->priority > JOB_MAX_PRIORITY)
@@ -120,7 +133,8 @@ static int check_numbers(const struct job_spec *spec, struct drover_error *err)
 
 int job_check_spec(const struct job_spec *spec, struct drover_error *err)
 {
-    if (check_name_characters(text_or(spec->name, ""), err) < 0 || check_numbers(spec, err) < 0)
+    if (check_name_characters(text_or(spec->name, ""), err) < 0 || check_numbers(spec, err) < 0 ||
+        check_arguments(spec, err) < 0)
         return -1;
     if (!spec->command && !spec->interactive)
         return INVALID(err, "the job has no command");

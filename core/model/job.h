@@ -10,6 +10,7 @@
 
 #define JOB_MAX_SCRIPT (8 * MIB)
 #define JOB_MAX_ENVIRONMENT (2 * MIB)
+#define JOB_MAX_ARGUMENT (128 * KIB)
 #define JOB_MAX_RECORD (2 * MIB) /* options and arguments together */
 
 enum {

@@ -6,8 +6,10 @@
 
 #include "base/clock.h"
 
-/* The kernel counts processor time in ticks, and may act a little before the total says so. */
-#define CPU_SLACK_SECONDS 0.1
+/* The kernel counts processor time in ticks, and on a busy host acts before the exact total does.
+ */
+#define CPU_SLACK_SECONDS 0.5
+#define CPU_SLACK_FACTOR 1.1
 
 /* A sample reads all of /proc, so they get rarer as a job gets older. */
 enum {
@@ -133,7 +135,7 @@ void watch_check(struct shepherd *shepherd, int64_t now)
 static bool used_up_cpu(const struct shepherd *shepherd, enum resource_index limit)
 {
     double used = usage_cpu_seconds(&shepherd->main.result.usage);
-    return used + CPU_SLACK_SECONDS >= shepherd->limits[limit];
+    return used * CPU_SLACK_FACTOR + CPU_SLACK_SECONDS >= shepherd->limits[limit];
 }
 
 /* The exit status shows a signal even if it killed only the last command of a script. */
