@@ -42,5 +42,18 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
+dnl The dynamic linker is a quarter of what a qsub costs, and users' LD_LIBRARY_PATH can break it.
+AC_ARG_ENABLE([static-commands],
+              [AS_HELP_STRING([--disable-static-commands],
+                              [link qsub and its kin dynamically, even where static libraries exist])])
+AS_IF([test "$enable_static_commands" != no && test "$enable_sanitizers" != yes],
+      [AC_MSG_CHECKING([whether the commands can be linked statically])
+       saved_LIBS=$LIBS
+       LIBS="-static $JANSSON_LIBS $MSGPACK_LIBS"
+       AC_LINK_IFELSE([AC_LANG_PROGRAM([], [])],
+                      [AC_SUBST([COMMAND_LDFLAGS], [-all-static]) AC_MSG_RESULT([yes])],
+                      [AC_MSG_RESULT([no])])
+       LIBS=$saved_LIBS])
+
 AC_CONFIG_FILES([Makefile sdk/drover.pc])
 AC_OUTPUT

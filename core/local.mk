@@ -59,6 +59,7 @@ drover_SOURCES = \
 	core/cli/session.h core/cli/submit.c core/cli/submit.h core/cli/waiting.c \
 	core/cli/waiting.h core/cli/xml.c core/cli/xml.h
 drover_LDADD = libclient.la $(JANSSON_LIBS)
+drover_LDFLAGS = $(AM_LDFLAGS) $(COMMAND_LDFLAGS)
 
 droverd_SOURCES = \
 	core/master/accounting_file.c core/master/accounting_file.h core/master/admin.c \

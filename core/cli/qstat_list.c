@@ -1,6 +1,5 @@
 /* Fetches qstat's listing, and puts it in order. */
 #include <math.h>
-#include <pwd.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -91,9 +90,7 @@ static bool add_finished(void *context, void *reply)
     struct listing *listing = context;
     const struct accounting *record = reply;
     const struct texts *users = &listing->options->selection.users;
-    const struct passwd *me = users->count ? NULL : getpwuid(geteuid());
-    bool is_wanted = me ? strcmp(me->pw_name, record->owner) == 0
-                        : users->count == 0 || patterns_match(users, record->owner);
+    bool is_wanted = users->count ? patterns_match(users, record->owner) : record->uid == geteuid();
     if (is_wanted && !record->step && !record->interim)
         *ARRAY_PUSH(&listing->rows) = (struct task_row){ .job = record->job,
                                                          .name = xstrdup(record->name),

@@ -16,6 +16,7 @@ static struct accounting describe(const struct job_record *job)
                                 .array = job_is_array(&job->spec),
                                 .name = job->spec.name,
                                 .owner = job->owner.name,
+                                .uid = job->owner.uid,
                                 .group = job->owner.group,
                                 .account = job->spec.account,
                                 .project = job->spec.project,

@@ -15,7 +15,8 @@ SCHEMA(accounting, FIELD(1, number), FIELD(2, job), FIELD(3, array),
        NESTED(4, tasks, task_range_schema), FIELD(5, step), REQUIRED(6, name), REQUIRED(7, owner),
        REQUIRED(8, group), FIELD(9, account), FIELD(10, project), FIELD(11, priority),
        MOMENT(12, submit_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe), FIELD(16, slots),
-       FIELD(17, category), NESTED(18, result, step_result_schema), FIELD(19, interim));
+       FIELD(17, category), NESTED(18, result, step_result_schema), FIELD(19, interim),
+       FIELD(20, uid));
 #undef RECORD
 
 double accounting_wall_seconds(const struct accounting *record)

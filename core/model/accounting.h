@@ -12,6 +12,7 @@ struct accounting {
     int64_t step; /* 0 for the job's script */
     char *name;
     char *owner;
+    int64_t uid;
     char *group;
     char *account;
     char *project;

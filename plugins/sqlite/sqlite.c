@@ -20,7 +20,8 @@ enum {
 
 /* Only the master opens the file. Saying so spares every commit the locks, and a shared index. */
 static const char exclusive_sql[] = "PRAGMA locking_mode = EXCLUSIVE";
-static const char settings_sql[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+static const char settings_sql[] =
+    "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 
 /* Uses are counted apart from the blobs so that counting does not rewrite a large one. */
 static const char schema_sql[] =
