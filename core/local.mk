@@ -80,6 +80,7 @@ droverd_LDADD = libloader.la libloop.la libwire.la $(CRYPTO_LIBS)
 
 drover_execd_SOURCES = \
 	core/execd/execd.h core/execd/helper.c core/execd/helper.h core/execd/main.c \
+	core/execd/leftovers.c core/execd/leftovers.h core/execd/pool.c core/execd/pool.h \
 	core/execd/runs.c core/execd/runs.h core/execd/sensors.c core/execd/sensors.h \
 	core/execd/spawner.c core/execd/spawner.h core/execd/uplink.c core/execd/uplink.h \
 	core/execd/visitors.c core/execd/visitors.h
@@ -95,6 +96,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/processes.c core/shepherd/processes.h core/shepherd/relay.c \
 	core/shepherd/relay.h core/shepherd/remains.c core/shepherd/remains.h \
 	core/shepherd/scratch.c core/shepherd/scratch.h \
+	core/shepherd/service.c core/shepherd/service.h \
 	core/shepherd/shepherd.c core/shepherd/shepherd.h core/shepherd/spawner.c \
 	core/shepherd/spawner.h core/shepherd/steps.c core/shepherd/steps.h \
 	core/shepherd/streams.c core/shepherd/streams.h core/shepherd/variables.c \

@@ -31,6 +31,9 @@ struct execd {
 
     struct map runs;
     uv_timer_t inspection;
+    ARRAY_OF(struct leftover) leftovers;
+    uv_timer_t tidying;
+    struct pool *pool;
     struct helper *spawner; /* or NULL */
     char *spawner_fault;
 

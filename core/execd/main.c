@@ -6,6 +6,8 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "execd/helper.h"
+#include "execd/leftovers.h"
+#include "execd/pool.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
@@ -32,6 +34,8 @@ static void stop(struct daemon *daemon)
     visitors_stop(execd);
     uplink_stop(execd);
     sensors_stop(execd);
+    pool_stop(execd);
+    leftovers_stop(execd);
     spawner_stop(execd);
     runs_stop(execd);
     helpers_abandon(&daemon->loop);
@@ -50,6 +54,8 @@ static int serve(struct execd *execd, struct drover_error *err)
 {
     uv_loop_t *loop = &execd->daemon.loop;
     execd->users = users_create(loop);
+    pool_start(execd);
+    uv_timer_init(loop, &execd->tidying);
     uv_timer_init(loop, &execd->reconnect);
     uv_timer_init(loop, &execd->inspection);
     uv_timer_init(loop, &execd->sampling);

@@ -9,6 +9,8 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "execd/helper.h"
+#include "execd/leftovers.h"
+#include "execd/pool.h"
 #include "execd/spawner.h"
 #include "execd/uplink.h"
 #include "wire/spool.h"
@@ -19,6 +21,7 @@ enum {
 
 enum phase {
     LOOKING_UP, /* the owner */
+    QUEUED,     /* for a shepherd */
     SUPERVISED, /* its shepherd is connected */
     ORPHANED,   /* its shepherd is not, so the spool has to tell */
     CLEANING,   /* its shepherd was killed, and a helper is killing the rest */
@@ -29,11 +32,13 @@ struct host_run {
     int64_t id;
     struct execd *execd;
     enum phase phase;
-    struct start *start; /* while LOOKING_UP */
+    struct start *start; /* until a shepherd has it */
+    struct pool_claim claim;
     struct link *shepherd;
     struct helper *cleaner;
     struct order order; /* the latest, if its run is set */
     struct run_result result;
+    bool is_reusable; /* this execd made its files, and so knows their owner */
 };
 
 static struct host_run *add_run(struct execd *execd, int64_t id, enum phase phase)
@@ -113,8 +118,7 @@ static void conclude_from_spool(struct host_run *run, enum spool_state state,
     if (state == SPOOL_FINISHED) {
         end_run(run, &contents->result);
     } else if (state == SPOOL_UNUSED) {
-        fail_run(run, RUN_HOST_FAULT,
-                 text_or(run->execd->spawner_fault, "a shepherd died before it started its job"));
+        fail_run(run, RUN_HOST_FAULT, "a shepherd died before it started its job");
     } else if (state == SPOOL_ABANDONED) {
         clean_up_after(run, &contents->begun);
     }
@@ -149,10 +153,13 @@ static void on_shepherd_lost(void *owner)
 static void on_shepherd_message(void *owner, struct message *message)
 {
     struct host_run *run = owner;
-    if (message->type == MESSAGE_RESULT)
-        end_run(run, message->body);
-    else if (message->type == MESSAGE_USAGE)
+    if (message->type == MESSAGE_USAGE)
         uplink_send(run->execd, MESSAGE_USAGE, message->body);
+    if (message->type != MESSAGE_RESULT)
+        return;
+    pool_return(run->execd, run->shepherd, run->claim.uid);
+    run->shepherd = NULL;
+    end_run(run, message->body);
 }
 
 static const struct link_handlers shepherd_handlers = { .message = on_shepherd_message,
@@ -164,18 +171,23 @@ static void pass_order(const struct host_run *run)
         link_send(run->shepherd, MESSAGE_ORDER, &run->order);
 }
 
-static int start_shepherd(struct host_run *run, struct drover_error *err)
+static void on_served(struct pool_claim *claim, struct link *shepherd, const char *fault)
 {
-    struct execd *execd = run->execd;
-    int record = spool_claim(execd->daemon.root, run->id, err);
-    int socket = record < 0 ? -1 : spawner_fork(execd, record, err);
-    if (socket < 0)
-        return -1;
-    run->shepherd = link_open(&execd->daemon.loop, socket, &shepherd_handlers, run);
-    run->phase = SUPERVISED;
-    link_send(run->shepherd, MESSAGE_START, run->start);
-    pass_order(run);
-    return 0;
+    struct host_run *run = CONTAINER_OF(claim, struct host_run, claim);
+    struct drover_error err;
+    run->shepherd = shepherd;
+    int record = shepherd ? leftovers_claim(run->execd, run->id, claim->uid, &err) : -1;
+    if (record < 0) {
+        fail_run(run, RUN_HOST_FAULT, shepherd ? err.message : fault);
+    } else {
+        run->phase = SUPERVISED;
+        run->is_reusable = true;
+        link_hand_over(shepherd, &shepherd_handlers, run);
+        link_attach(shepherd, record);
+        link_send(shepherd, MESSAGE_START, run->start);
+        pass_order(run);
+    }
+    drop_start(run);
 }
 
 static int check_owner(const struct host_run *run, const struct user *user,
@@ -201,11 +213,14 @@ static void on_owner_found(void *context, const struct user *user)
     }
     record_clear(&login_schema, &run->start->login);
     record_copy(&login_schema, &run->start->login, &user->login);
-    if (check_owner(run, user, &err) < 0)
+    if (check_owner(run, user, &err) < 0) {
         fail_run(run, RUN_CANNOT_START, err.message);
-    else if (start_shepherd(run, &err) < 0)
-        fail_run(run, RUN_HOST_FAULT, err.message);
-    drop_start(run);
+        drop_start(run);
+        return;
+    }
+    run->phase = QUEUED;
+    run->claim = (struct pool_claim){ .uid = user->login.uid, .served = on_served };
+    pool_claim(run->execd, &run->claim);
 }
 
 void runs_start(struct execd *execd, struct start *start)
@@ -235,7 +250,10 @@ void runs_forget(struct execd *execd, int64_t id)
     struct host_run *run = map_get_id(&execd->runs, id);
     if (!run || run->phase != ENDED)
         return;
-    spool_remove(execd->daemon.root, id);
+    if (run->is_reusable)
+        leftovers_add(execd, id, run->claim.uid);
+    else
+        spool_remove(execd->daemon.root, id);
     map_remove_id(&execd->runs, id);
     free_run(run);
 }

@@ -40,18 +40,14 @@ static int start_spawner(struct execd *execd, struct drover_error *err)
     return execd->spawner ? 0 : -1;
 }
 
-int spawner_fork(struct execd *execd, int record, struct drover_error *err)
+int spawner_fork(struct execd *execd, struct drover_error *err)
 {
     int ends[2];
-    int status = execd->spawner ? 0 : start_spawner(execd, err);
-    if (status == 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) < 0)
-        status = FAIL(err, "cannot make a socket: %m");
-    if (status < 0) {
-        close(record);
+    if (!execd->spawner && start_spawner(execd, err) < 0)
         return -1;
-    }
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) < 0)
+        return FAIL(err, "cannot make a socket: %m");
     link_attach(execd->spawner->link, ends[1]);
-    link_attach(execd->spawner->link, record);
     link_send(execd->spawner->link, MESSAGE_FORK, NULL);
     return ends[0];
 }

@@ -4,11 +4,8 @@
 
 #include "execd/execd.h"
 
-/*
- * Asks for a shepherd, and gives it the run's locked record, which is closed here in any case.
- * Returns a socket to the shepherd, or -1.
- */
-int spawner_fork(struct execd *execd, int record, struct drover_error *err);
+/* Asks for a shepherd. Returns a socket to it, or -1. */
+int spawner_fork(struct execd *execd, struct drover_error *err);
 /*
  * Starts a helper that clears up after a run that lost its shepherd. Its link is lost when it has
  * finished. NULL if there is nothing to do, or it cannot be done.

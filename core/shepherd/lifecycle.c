@@ -18,7 +18,7 @@
 #include "shepherd/watch.h"
 #include "wire/spool.h"
 
-#define SCRIPT_MODE 0500
+#define SCRIPT_MODE 0700
 #define HOSTFILE_MODE 0400
 
 enum {
@@ -34,15 +34,30 @@ static const struct drover_executor_services services = {
     .each_process = processes_each,
 };
 
+/* The owner's last run may have left the file. It serves again unless that job tampered with it. */
+static int open_spool_file(const char *path, mode_t mode)
+{
+    int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    int fd = open(path, flags, mode);
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 && (status.st_mode & ALLPERMS) == mode &&
+        status.st_nlink == 1)
+        return fd;
+    close_fd(&fd);
+    unlink(path);
+    return open(path, flags | O_EXCL, mode);
+}
+
 /* Only the job's owner can read the file, and only the daemons' user can make one here. */
 static int write_spool_file(const struct shepherd *shepherd, const char *name, const char *data,
                             size_t size, mode_t mode, struct drover_error *err)
 {
     const struct login *login = &shepherd->start.login;
     char *path = spool_path(shepherd->site->root, shepherd->start.run, name);
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int fd = open_spool_file(path, mode);
     int status = 0;
-    if (fd < 0 || write_all(fd, data, size) < 0 || identity_give(login, fd) < 0)
+    if (fd < 0 || write_all(fd, data, size) < 0 || ftruncate(fd, (off_t)size) < 0 ||
+        identity_give(login, fd) < 0)
         status = FAIL(err, "cannot write %s: %m", path);
     close_fd(&fd);
     free(path);
@@ -76,7 +91,7 @@ static int prepare(struct shepherd *shepherd, struct drover_error *err)
         return -1;
     if (start->allocation.pe && write_hostfile(shepherd, err) < 0)
         return -1;
-    shepherd->tmpdir = scratch_create(shepherd->site->root, start, err);
+    shepherd->tmpdir = scratch_create(shepherd->site->root, start, &shepherd->spare, err);
     if (!shepherd->tmpdir)
         return -1;
     return shepherd->site->executor->prepare(&services, &info, &shepherd->container, err);
@@ -105,7 +120,7 @@ static void clean_up(struct shepherd *shepherd)
         shepherd->site->executor->clean_up(shepherd->container);
     shepherd->container = NULL;
     if (shepherd->tmpdir)
-        scratch_remove(shepherd->tmpdir, &shepherd->start.login);
+        scratch_release(shepherd->tmpdir, &shepherd->start.login, &shepherd->spare);
 }
 
 /* Holds on to the record, and so to its lock, until it has the result or the master does. */
@@ -125,8 +140,8 @@ static void report(struct shepherd *shepherd, const struct run_result *result)
     struct drover_error err;
     bool recorded = spool_append(shepherd->record, MESSAGE_RESULT, result, &err) == 0;
     message_encode(&shepherd->execd.out, MESSAGE_RESULT, result);
-    channel_drain(&shepherd->execd, REPORT_MS);
-    channel_close(&shepherd->execd);
+    if (channel_drain(&shepherd->execd, REPORT_MS) < 0 || !recorded)
+        channel_close(&shepherd->execd);
     if (!recorded) {
         log_warning("job %" PRId64 ": %s", shepherd->start.job.id, err.message);
         keep_trying(shepherd, result);
@@ -142,6 +157,7 @@ void lifecycle_abort(struct shepherd *shepherd, const struct drover_error *cause
         run_result_failed(shepherd->start.run, RUN_HOST_FAULT, cause->message);
     report(shepherd, &result);
     record_clear(&run_result_schema, &result);
+    channel_close(&shepherd->execd);
 }
 
 /* A job that ended by itself, just before it would have been killed, was not killed. */
@@ -187,8 +203,6 @@ void lifecycle_conclude(struct shepherd *shepherd)
     explain_end(shepherd);
     if (main->failed && main->start_time && !shepherd->start.job.spec.interactive)
         identity_run_as(&shepherd->start.login, write_notice, shepherd);
-    /* Freeing a directory's block can wait for the disk. Held open, that comes after the report. */
-    int tmpdir = open(shepherd->tmpdir, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     clean_up(shepherd);
 
     struct run_result result = { .run = shepherd->start.run, /* it borrows */
@@ -198,5 +212,4 @@ void lifecycle_conclude(struct shepherd *shepherd)
         *ARRAY_PUSH(&result.steps) = (*step)->result;
     report(shepherd, &result);
     ARRAY_CLEAR(&result.steps);
-    close_fd(&tmpdir);
 }

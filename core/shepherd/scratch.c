@@ -1,8 +1,13 @@
 #include "shepherd/scratch.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -12,12 +17,26 @@
 
 #define SCRATCH_MODE 0700
 
-char *scratch_create(const char *root, const struct start *start, struct drover_error *err)
+/* The rename fails if the name is taken, or lies on another file system. */
+static bool use_spare(struct spare *spare, const char *path, const struct login *owner)
+{
+    bool used = spare->path && spare->uid == owner->uid && spare->gid == owner->gid &&
+                renameat2(AT_FDCWD, spare->path, AT_FDCWD, path, RENAME_NOREPLACE) == 0;
+    if (used)
+        text_replace(&spare->path, NULL);
+    scratch_discard(spare);
+    return used;
+}
+
+char *scratch_create(const char *root, const struct start *start, struct spare *spare,
+                     struct drover_error *err)
 {
     char *parent = path_join(root, start->tmpdir);
     char *path = xformat("%s/%" PRId64 ".%" PRId64 ".%s", parent, start->job.id, start->task,
                          start->allocation.grants.items->queue);
     free(parent);
+    if (use_spare(spare, path, &start->login))
+        return path;
     bool made = mkdir(path, SCRATCH_MODE) == 0;
     if (!made && errno == EEXIST) {
         /* It is another cluster's, or another user's, or was left by a crash: never ours to use. */
@@ -53,4 +72,38 @@ void scratch_remove(const char *path, const struct login *owner)
     identity_run_as(owner, remove_contents, path);
     if (!remove_if_empty(path))
         log_warning("cannot remove %s: %m", path);
+}
+
+void scratch_discard(struct spare *spare)
+{
+    if (spare->path)
+        scratch_remove(spare->path, &(struct login){ .uid = spare->uid, .gid = spare->gid });
+    text_replace(&spare->path, NULL);
+}
+
+static bool is_as_new(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+    if (!directory) {
+        close_fd(&fd);
+        return false;
+    }
+    struct stat status;
+    bool untouched = fstat(fd, &status) == 0 && (status.st_mode & ALLPERMS) == SCRATCH_MODE &&
+                     fgetxattr(fd, "system.posix_acl_default", NULL, 0) <= 0;
+    for (const struct dirent *entry; untouched && (entry = readdir(directory));)
+        untouched = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0;
+    closedir(directory);
+    return untouched;
+}
+
+void scratch_release(const char *path, const struct login *owner, struct spare *spare)
+{
+    char *name = xformat("%s.spare", path);
+    if (is_as_new(path) && renameat2(AT_FDCWD, path, AT_FDCWD, name, RENAME_NOREPLACE) == 0)
+        *spare = (struct spare){ xstrdup(name), owner->uid, owner->gid };
+    else
+        scratch_remove(path, owner);
+    free(name);
 }

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -129,6 +128,7 @@ static void reconnect(struct shepherd *shepherd)
     char *path = path_join(shepherd->site->root, PATH_EXECD_SOCKET);
     shepherd->execd = channel_open(socket_connect(path));
     shepherd->execd.takes_descriptors = true;
+    shepherd->adopted = true;
     free(path);
     if (shepherd->execd.fd >= 0)
         channel_send(&shepherd->execd, MESSAGE_ADOPT,
@@ -229,40 +229,21 @@ static void supervise(struct shepherd *shepherd)
     }
 }
 
-static int receive_start(struct shepherd *shepherd)
+void shepherd_run(struct shepherd *shepherd)
 {
-    struct message message;
     struct drover_error err;
-    if (channel_receive(&shepherd->execd, WAIT_FOREVER, &message, &err) < 0)
-        return -1;
-    bool is_start = message.type == MESSAGE_START;
-    if (is_start) {
-        shepherd->start = *(struct start *)message.body;
-        *(struct start *)message.body = (struct start){ 0 };
-    }
-    message_clear(&message);
-    return is_start && shepherd->start.allocation.grants.count ? 0 : -1;
-}
-
-/* The process exits after this, so nothing is freed. */
-void shepherd_run(const struct site *site, int socket, int record)
-{
-    prctl(PR_SET_NAME, "drover-shepherd");
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    static struct shepherd shepherd;
-    shepherd = (struct shepherd){ .site = site, .execd = channel_open(socket), .record = record };
-    shepherd.execd.takes_descriptors = true;
-    if (receive_start(&shepherd) < 0)
-        return;
-
-    struct drover_error err;
-    if (lifecycle_begin(&shepherd, &err) < 0) {
-        lifecycle_abort(&shepherd, &err);
+    if (lifecycle_begin(shepherd, &err) < 0) {
+        lifecycle_abort(shepherd, &err);
         return;
     }
-    supervise(&shepherd);
-    lifecycle_conclude(&shepherd);
+    supervise(shepherd);
+    lifecycle_conclude(shepherd);
+    /* The new execd may be a newer one, with newer shepherds. */
+    if (shepherd->adopted)
+        channel_close(&shepherd->execd);
     /* The slots are free now, however slowly a client reads the last of the output. */
-    while (steps_pump(&shepherd))
-        take_turn(&shepherd);
+    while (steps_pump(shepherd)) {
+        channel_close(&shepherd->execd);
+        take_turn(shepherd);
+    }
 }

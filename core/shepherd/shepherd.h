@@ -1,11 +1,13 @@
 /*
- * The shepherd supervises one run. It starts the steps, obeys orders, enforces limits, and leaves a
- * result in the spool when the last process is gone. It needs no daemon for any of that.
+ * The shepherd supervises one run at a time. It starts the steps, obeys orders, enforces limits,
+ * and leaves a result in the spool when the last process is gone. It needs no daemon for any of
+ * that.
  */
 #ifndef DROVER_SHEPHERD_SHEPHERD_H
 #define DROVER_SHEPHERD_SHEPHERD_H
 
 #include "loader/loader.h"
+#include "shepherd/scratch.h"
 #include "wire/channel.h"
 
 /* What all of a spawner's shepherds share. */
@@ -34,8 +36,10 @@ struct cause {
 /* Deadlines are on the monotonic clock, and 0 when they are not set. */
 struct shepherd {
     const struct site *site;
-    struct start start;
     struct channel execd;
+    struct spare spare;
+
+    struct start start; /* this and the rest belong to the present run */
     int record;
     void *container;
     char *tmpdir;
@@ -45,6 +49,7 @@ struct shepherd {
     ARRAY_OF(struct step *) steps; /* from qrsh -inherit, in order */
     bool ending;                   /* the main step is over, and the rest is being killed */
     bool concluded;
+    bool adopted; /* by another execd than the one that it came from */
 
     bool suspended;
     struct cause killing;
@@ -64,8 +69,8 @@ struct shepherd {
     } due;
 };
 
-/* Reads START from the socket and sees the run through. Owns both descriptors. */
-void shepherd_run(const struct site *site, int socket, int record);
+/* Sees a run through. Closes the channel to the execd unless it can take another run. */
+void shepherd_run(struct shepherd *shepherd);
 /* Kills the run, after the grace of -notify if `gently`. The first reason given is the one told. */
 void shepherd_kill(struct shepherd *shepherd, enum failure failure, const char *reason,
                    bool gently);

@@ -12,7 +12,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "shepherd/processes.h"
-#include "shepherd/shepherd.h"
+#include "shepherd/service.h"
 
 enum {
     SWEEP_MS = 20
@@ -28,11 +28,10 @@ struct spawner {
 static void fork_shepherd(struct spawner *spawner)
 {
     int socket = channel_detach(&spawner->execd);
-    int record = channel_detach(&spawner->execd);
-    pid_t pid = socket >= 0 && record >= 0 ? fork() : -1;
+    pid_t pid = socket >= 0 ? fork() : -1;
     if (pid == 0) {
         channel_close(&spawner->execd);
-        shepherd_run(&spawner->site, socket, record);
+        service_run(&spawner->site, socket);
         _exit(EXIT_SUCCESS);
     }
     if (pid > 0)
@@ -40,7 +39,6 @@ static void fork_shepherd(struct spawner *spawner)
     else
         log_error("cannot fork a shepherd: %m");
     close_fd(&socket);
-    close_fd(&record);
 }
 
 static void serve_execd(struct spawner *spawner)

@@ -61,6 +61,7 @@ enum {
     X(59, BEGUN, begun)                                            \
     X(60, SAMPLE, nothing)                                         \
     X(61, FORK, nothing)                                           \
+    X(62, IDLE, nothing)                                           \
     /* Between qrsh and a shepherd. */                             \
     X(70, ATTACH, attachment)                                      \
     X(71, DATA, stream_data)                                       \

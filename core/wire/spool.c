@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -13,6 +14,11 @@
 #include "base/paths.h"
 
 #define RECORD_MODE 0600
+
+/* A blank record holds an IDLE frame, because ext4 writes a file out if it is cut to nothing. */
+enum {
+    BLANK_SIZE = FRAME_HEADER_SIZE + 1
+};
 
 char *spool_path(const char *root, int64_t run, const char *name)
 {
@@ -38,16 +44,54 @@ int spool_list(const char *root, struct integers *runs, struct drover_error *err
     return 0;
 }
 
+static void remove_file(const char *root, int64_t run, const char *name)
+{
+    char *path = spool_path(root, run, name);
+    if (unlink(path) < 0 && errno != ENOENT)
+        log_warning("cannot remove %s: %m", path);
+    free(path);
+}
+
 int spool_claim(const char *root, int64_t run, struct drover_error *err)
 {
     char *path = spool_path(root, run, NULL);
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, RECORD_MODE);
-    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0) {
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0 ||
+        spool_append(fd, MESSAGE_IDLE, NULL, err) < 0) {
         error_set(err, DROVER_ERROR_FAILED, "cannot create %s: %m", path);
         close_fd(&fd);
     }
     free(path);
     return fd;
+}
+
+static int move_file(const char *root, int64_t old_run, int64_t run, const char *name)
+{
+    char *from = spool_path(root, old_run, name);
+    char *to = spool_path(root, run, name);
+    int status = renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    free(from);
+    free(to);
+    return status;
+}
+
+/* The record is emptied before it is renamed, so that no crash gives a run another's result. */
+int spool_reclaim(const char *root, int64_t old_run, int64_t run, bool with_script,
+                  struct drover_error *err)
+{
+    char *path = spool_path(root, old_run, NULL);
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    free(path);
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0 || ftruncate(fd, BLANK_SIZE) < 0)
+        close_fd(&fd);
+    if (fd < 0 || !with_script || move_file(root, old_run, run, SPOOL_SCRIPT) < 0)
+        remove_file(root, old_run, SPOOL_SCRIPT);
+    remove_file(root, old_run, SPOOL_HOSTFILE);
+    if (fd >= 0 && move_file(root, old_run, run, NULL) == 0)
+        return fd;
+    close_fd(&fd);
+    remove_file(root, old_run, NULL);
+    return spool_claim(root, run, err);
 }
 
 int spool_append(int record, enum message_type type, const void *body, struct drover_error *err)
@@ -65,17 +109,19 @@ int spool_append(int record, enum message_type type, const void *body, struct dr
     return status;
 }
 
-static enum spool_state parse_record(const struct buffer *bytes, struct spool_contents *contents)
+static enum spool_state parse_record(int64_t run, const struct buffer *bytes,
+                                     struct spool_contents *contents)
 {
     /* Even a mark that cannot be read may mean that the job was started. */
-    enum spool_state state = bytes->size ? SPOOL_ABANDONED : SPOOL_UNUSED;
+    enum spool_state state = bytes->size > BLANK_SIZE ? SPOOL_ABANDONED : SPOOL_UNUSED;
     struct message message;
     struct drover_error ignored;
     for (size_t offset = 0;
          state != SPOOL_FINISHED && message_decode(bytes, &offset, &message, &ignored) > 0;) {
         if (message.type == MESSAGE_BEGUN && !contents->begun.tmpdir)
             record_copy(&begun_schema, &contents->begun, message.body);
-        if (message.type == MESSAGE_RESULT) {
+        /* A power cut can keep a record's new name and lose its emptying. */
+        if (message.type == MESSAGE_RESULT && ((struct run_result *)message.body)->run == run) {
             record_copy(&run_result_schema, &contents->result, message.body);
             state = SPOOL_FINISHED;
         }
@@ -96,7 +142,7 @@ enum spool_state spool_inspect(const char *root, int64_t run, struct spool_conte
     enum spool_state state = missing ? SPOOL_UNUSED : SPOOL_IN_USE;
     struct buffer bytes = { 0 };
     if (fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) == 0 && read_all(fd, MESSAGE_MAX_SIZE, &bytes) == 0)
-        state = parse_record(&bytes, contents);
+        state = parse_record(run, &bytes, contents);
     buffer_clear(&bytes);
     close_fd(&fd);
     return state;
@@ -111,11 +157,7 @@ void spool_contents_clear(struct spool_contents *contents)
 /* The record goes last, so that a crash in between leaves nothing that nobody would look for. */
 void spool_remove(const char *root, int64_t run)
 {
-    static const char *const names[] = { SPOOL_SCRIPT, SPOOL_HOSTFILE, NULL };
-    for (size_t i = 0; i < LENGTH_OF(names); i++) {
-        char *path = spool_path(root, run, names[i]);
-        if (unlink(path) < 0 && errno != ENOENT)
-            log_warning("cannot remove %s: %m", path);
-        free(path);
-    }
+    remove_file(root, run, SPOOL_SCRIPT);
+    remove_file(root, run, SPOOL_HOSTFILE);
+    remove_file(root, run, NULL);
 }

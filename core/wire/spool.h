@@ -37,6 +37,12 @@ char *spool_path(const char *root, int64_t run, const char *name) NEVER_NULL;
 int spool_list(const char *root, struct integers *runs, struct drover_error *err);
 /* Creates a run's record. Returns its locked descriptor, or -1. */
 int spool_claim(const char *root, int64_t run, struct drover_error *err);
+/*
+ * The same, but takes over the files of a run that the master has forgotten, since making files is
+ * much of a short job's cost. The script goes along only `with_script`, for the same owner.
+ */
+int spool_reclaim(const char *root, int64_t old_run, int64_t run, bool with_script,
+                  struct drover_error *err);
 /* Appends a message whole, or not at all. */
 int spool_append(int record, enum message_type type, const void *body, struct drover_error *err);
 /* Reads a record. The caller clears the contents. */

@@ -1,0 +1,198 @@
+#include "execd/pool.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "execd/spawner.h"
+
+enum {
+    IDLE_MS = 500,
+    PERIOD_MS = 20,
+    QUICK_PER_PROCESSOR = 4,
+    /* A spawner that was killed costs a few forks, and is no reason to fail a run. */
+    FAILURES_TOLERATED = 16,
+    NOBODY_YET = -1,
+};
+
+struct member {
+    struct pool *pool;
+    struct link *link;
+    int64_t uid; /* of its last run, whose temporary directory it may have kept */
+    bool is_new;
+    bool is_idle; /* it has said so */
+    uint64_t idle_since;
+    LIST_ENTRY(member) in_pool;
+};
+
+struct pool {
+    struct execd *execd;
+    LIST_HEAD(, member) members; /* the most recently used first */
+    STAILQ_HEAD(, pool_claim) claims;
+    size_t claim_count;
+    size_t forking;
+    int failures; /* forks in a row that came to nothing */
+
+    uv_timer_t tick;   /* each period, while there are members or claims */
+    size_t enough;     /* shepherds to keep the processors busy with short jobs */
+    size_t forks_left; /* in this period */
+    ARRAY_OF(const struct link *) returned; /* in this period: different ones, and at most enough */
+};
+
+static void serve_claims(struct pool *pool);
+
+/* Gives back the link. */
+static struct link *remove_member(struct member *member)
+{
+    struct link *link = member->link;
+    member->pool->forking -= member->is_new;
+    LIST_REMOVE(member, in_pool);
+    free(member);
+    return link;
+}
+
+static void serve_first(struct pool *pool, struct link *shepherd, const char *fault)
+{
+    struct pool_claim *claim = STAILQ_FIRST(&pool->claims);
+    STAILQ_REMOVE_HEAD(&pool->claims, in_queue);
+    pool->claim_count--;
+    claim->served(claim, shepherd, fault);
+}
+
+static void begin_period(uv_timer_t *timer)
+{
+    struct pool *pool = CONTAINER_OF(timer, struct pool, tick);
+    pool->forks_left = pool->enough - pool->returned.count;
+    ARRAY_CLEAR(&pool->returned);
+    serve_claims(pool);
+    for (struct member *member = LIST_FIRST(&pool->members), *next; member; member = next) {
+        next = LIST_NEXT(member, in_pool);
+        if (member->is_idle && uv_now(timer->loop) - member->idle_since >= IDLE_MS)
+            link_close(remove_member(member));
+    }
+    if (LIST_EMPTY(&pool->members) && !pool->claim_count && pool->forks_left == pool->enough)
+        uv_timer_stop(timer);
+}
+
+static void on_message(void *owner, struct message *message)
+{
+    struct member *member = owner;
+    struct pool *pool = member->pool;
+    if (message->type != MESSAGE_IDLE)
+        return;
+    pool->forking -= member->is_new;
+    pool->failures = 0;
+    member->is_new = false;
+    member->is_idle = true;
+    member->idle_since = uv_now(pool->tick.loop);
+    serve_claims(pool);
+}
+
+static void on_lost(void *owner)
+{
+    struct member *member = owner;
+    struct pool *pool = member->pool;
+    pool->failures += member->is_new;
+    link_close(remove_member(member));
+    if (pool->failures > FAILURES_TOLERATED && pool->claim_count)
+        serve_first(pool, NULL, text_or(pool->execd->spawner_fault, "no shepherd could be forked"));
+    serve_claims(pool);
+}
+
+static const struct link_handlers handlers = { .message = on_message, .lost = on_lost };
+
+static struct member *add_member(struct pool *pool, int64_t uid)
+{
+    struct member *member = xalloc(sizeof *member);
+    member->pool = pool;
+    member->uid = uid;
+    LIST_INSERT_HEAD(&pool->members, member, in_pool);
+    if (!uv_is_active((uv_handle_t *)&pool->tick))
+        uv_timer_start(&pool->tick, begin_period, PERIOD_MS, PERIOD_MS);
+    return member;
+}
+
+static int fork_member(struct pool *pool, struct drover_error *err)
+{
+    int socket = spawner_fork(pool->execd, err);
+    if (socket < 0)
+        return -1;
+    struct member *member = add_member(pool, NOBODY_YET);
+    member->link = link_open(pool->tick.loop, socket, &handlers, member);
+    member->is_new = true;
+    pool->forking++;
+    pool->forks_left--;
+    return 0;
+}
+
+/* An idle shepherd, best of all one that has worked for this user; or NULL. */
+static struct member *find_idle(const struct pool *pool, int64_t uid)
+{
+    struct member *found = NULL;
+    struct member *member;
+    LIST_FOREACH(member, &pool->members, in_pool) {
+        if (member->is_idle && member->uid == uid)
+            return member;
+        if (member->is_idle)
+            found = member;
+    }
+    return found;
+}
+
+static void serve_claims(struct pool *pool)
+{
+    while (pool->claim_count) {
+        struct member *idle = find_idle(pool, STAILQ_FIRST(&pool->claims)->uid);
+        struct drover_error err;
+        if (idle)
+            serve_first(pool, remove_member(idle), NULL);
+        else if (pool->forks_left == 0 || pool->forking >= pool->claim_count)
+            return;
+        else if (fork_member(pool, &err) < 0)
+            serve_first(pool, NULL, err.message);
+    }
+}
+
+void pool_claim(struct execd *execd, struct pool_claim *claim)
+{
+    STAILQ_INSERT_TAIL(&execd->pool->claims, claim, in_queue);
+    execd->pool->claim_count++;
+    serve_claims(execd->pool);
+}
+
+void pool_return(struct execd *execd, struct link *shepherd, int64_t uid)
+{
+    struct member *member = add_member(execd->pool, uid);
+    member->link = shepherd;
+    link_hand_over(shepherd, &handlers, member);
+    ARRAY_EACH(link, &execd->pool->returned)
+        if (*link == shepherd)
+            return;
+    if (execd->pool->returned.count < execd->pool->enough)
+        *ARRAY_PUSH(&execd->pool->returned) = shepherd;
+}
+
+void pool_start(struct execd *execd)
+{
+    execd->pool = xalloc(sizeof *execd->pool);
+    execd->pool->execd = execd;
+    execd->pool->enough = QUICK_PER_PROCESSOR * (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    execd->pool->forks_left = execd->pool->enough;
+    STAILQ_INIT(&execd->pool->claims);
+    uv_timer_init(&execd->daemon.loop, &execd->pool->tick);
+}
+
+static void free_pool(uv_handle_t *timer)
+{
+    free(CONTAINER_OF(timer, struct pool, tick));
+}
+
+void pool_stop(struct execd *execd)
+{
+    for (struct member *member = LIST_FIRST(&execd->pool->members), *next; member; member = next) {
+        next = LIST_NEXT(member, in_pool);
+        link_close(remove_member(member));
+    }
+    ARRAY_CLEAR(&execd->pool->returned);
+    uv_close((uv_handle_t *)&execd->pool->tick, free_pool);
+    execd->pool = NULL;
+}

@@ -1,0 +1,70 @@
+#include "shepherd/service.h"
+
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/files.h"
+
+/* Orders for the last run may still arrive. SIGTERM, like a closed link, ends the wait. */
+static int receive_start(struct shepherd *shepherd)
+{
+    struct signalfd_siginfo old;
+    while (read(shepherd->site->signals, &old, sizeof old) > 0)
+        continue;
+    channel_send(&shepherd->execd, MESSAGE_IDLE, NULL);
+    shepherd->execd.cancel_fd = shepherd->site->signals;
+
+    struct message message;
+    struct drover_error err;
+    while (shepherd->record < 0 &&
+           channel_receive(&shepherd->execd, WAIT_FOREVER, &message, &err) == 0) {
+        if (message.type == MESSAGE_START) {
+            shepherd->record = channel_detach(&shepherd->execd);
+            shepherd->start = *(struct start *)message.body;
+            *(struct start *)message.body = (struct start){ 0 };
+        } else if (message.type == MESSAGE_ATTACH) {
+            int client = channel_detach(&shepherd->execd);
+            close_fd(&client);
+        }
+        bool is_broken = message.type == MESSAGE_START && shepherd->record < 0;
+        message_clear(&message);
+        if (is_broken)
+            break;
+    }
+    shepherd->execd.cancel_fd = -1;
+    return shepherd->record >= 0 && shepherd->start.allocation.grants.count ? 0 : -1;
+}
+
+/* Leaves only what outlasts a run. */
+static void forget_run(struct shepherd *shepherd)
+{
+    record_clear(&start_schema, &shepherd->start);
+    record_clear(&step_result_schema, &shepherd->main.result);
+    ARRAY_EACH(step, &shepherd->steps) {
+        record_clear(&step_result_schema, &(*step)->result);
+        free(*step);
+    }
+    ARRAY_CLEAR(&shepherd->steps);
+    free(shepherd->tmpdir);
+    free(shepherd->killing.reason);
+    free(shepherd->warning.reason);
+    *shepherd = (struct shepherd){
+        .site = shepherd->site, .execd = shepherd->execd, .spare = shepherd->spare, .record = -1
+    };
+}
+
+void service_run(const struct site *site, int socket)
+{
+    prctl(PR_SET_NAME, "drover-shepherd");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct shepherd shepherd = { .site = site, .execd = channel_open(socket), .record = -1 };
+    shepherd.execd.takes_descriptors = true;
+    while (shepherd.execd.fd >= 0 && receive_start(&shepherd) == 0) {
+        shepherd_run(&shepherd);
+        forget_run(&shepherd);
+    }
+    scratch_discard(&shepherd.spare);
+    forget_run(&shepherd);
+    channel_close(&shepherd.execd);
+}
