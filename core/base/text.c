@@ -44,7 +44,8 @@ bool text_has_control(const char *text)
 
 size_t text_utf8_length(const char *text)
 {
-    /* The well-formed sequences: the second byte's range rules out overlong forms and surrogates.
+    /*
+     * The well-formed sequences: the second byte's range rules out overlong forms and surrogates.
      */
     static const struct {
         unsigned char first_min, first_max, second_min, second_max, length;

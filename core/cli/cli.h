@@ -27,8 +27,10 @@ size_t cell_width(const char *text);
 void put_line(struct buffer *line);
 void put_rule(char c, size_t length);
 
-/* A descriptor that becomes readable on SIGINT, SIGTERM, SIGHUP or SIGQUIT, which then kill
- * nothing. */
+/*
+ * A descriptor that becomes readable on SIGINT, SIGTERM, SIGHUP or SIGQUIT, which then kill
+ * nothing.
+ */
 int catch_interruptions(void);
 /* The number of a signal that has arrived there, or 0. */
 int take_signal(int fd);

@@ -165,7 +165,8 @@ static bool see_record(void *context, void *reply)
     return true;
 }
 
-/* Ids, and one plain name, are looked up by the store's indexes. The rest reads the whole history.
+/*
+ * Ids, and one plain name, are looked up by the store's indexes. The rest reads the whole history.
  */
 static int read_records(struct drover_client *client, struct report *report,
                         struct drover_error *err)

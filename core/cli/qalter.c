@@ -31,7 +31,8 @@ struct alteration_plan {
     struct selection selection;
     int64_t holds_to_set;
     int64_t holds_to_release;
-    char **arguments; /* NULL to keep the job's */
+    char **arguments;  /* NULL to keep the job's */
+    bool releases_all; /* all that the caller may */
     bool help;
 };
 
@@ -40,6 +41,7 @@ static int parse_holds(const char *letters, struct alteration_plan *plan, struct
     for (const char *letter = letters; *letter; letter++) {
         bool upper = isupper((unsigned char)*letter);
         char lower[] = { (char)tolower((unsigned char)*letter), '\0' };
+        plan->releases_all |= *letter == 'n';
         if (*letter == 'n')
             plan->holds_to_release = TASK_MANUAL_HOLDS;
         else if (control_parse_holds(lower, upper ? &plan->holds_to_release : &plan->holds_to_set,
@@ -176,7 +178,11 @@ static int alter_all(struct drover_client *client, const struct alteration_plan 
 static bool change_holds(struct drover_client *client, const struct alteration_plan *plan,
                          enum job_action action, int64_t holds)
 {
-    struct job_control control = { .action = action, .selection = plan->selection, .holds = holds };
+    struct job_control control = { .action = action,
+                                   .selection = plan->selection,
+                                   .holds = holds,
+                                   .own_holds_only =
+                                       action == ACTION_RELEASE && plan->releases_all };
     return !holds || control_jobs(client, &control) == TROUBLE_NONE;
 }
 

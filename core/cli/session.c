@@ -10,7 +10,8 @@
 
 #include "base/files.h"
 
-/* As ssh does for a session that broke. A job that ignores three interruptions is left, and dies.
+/*
+ * As ssh does for a session that broke. A job that ignores three interruptions is left, and dies.
  */
 enum {
     EXIT_BROKEN = 255,

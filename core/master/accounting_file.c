@@ -68,7 +68,8 @@ static int copy_record(void *context, int64_t number, const void *data, size_t s
     return 0;
 }
 
-/* Cuts off a line that a crash left unfinished, and gives the last whole one, which may be empty.
+/*
+ * Cuts off a line that a crash left unfinished, and gives the last whole one, which may be empty.
  */
 static char *take_last_line(int fd)
 {

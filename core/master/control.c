@@ -101,20 +101,9 @@ static void delete_tasks(const struct action *action)
     free(reason);
 }
 
-/* Releasing a hold that no task has needs no rights. */
-static int64_t holds_at_stake(const struct action *action, enum event_type type)
-{
-    int64_t present = 0;
-    ARRAY_EACH(span, &action->waiting.spans)
-        present |= span->flags;
-    ARRAY_EACH(run, &action->runs)
-        present |= (*run)->record.flags;
-    return action->control->holds & (type == EVENT_HELD ? TASK_MANUAL_HOLDS : present);
-}
-
 static void change_holds(const struct action *action, enum event_type type)
 {
-    if ((holds_at_stake(action, type) & ~TASK_HOLD_USER) && !action->session->is_manager) {
+    if ((action->control->holds & ~TASK_HOLD_USER) && !action->session->is_manager) {
         report(action, VERDICT_NEEDS_MANAGER, NULL);
         return;
     }
@@ -230,7 +219,9 @@ static void report_unmatched(struct session *session, const struct target *targe
 
 static int control_jobs(struct session *session, void *request, struct drover_error *err)
 {
-    const struct job_control *control = request;
+    struct job_control *control = request;
+    if (control->own_holds_only && !session->is_manager)
+        control->holds &= TASK_HOLD_USER;
     if (control->action < ACTION_DELETE || control->action > ACTION_CLEAR_ERROR ||
         (control->holds & ~TASK_MANUAL_HOLDS))
         return INVALID(err, "this master does not know that action or hold; upgrade it");

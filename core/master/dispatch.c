@@ -60,8 +60,10 @@ static void give_up_on(struct state *state, struct job *job)
     texts_clear(&reasons);
 }
 
-/* Deletes what a complete pass has left of -now y jobs. Returns how long that must wait, if it
- * must. */
+/*
+ * Deletes what a complete pass has left of -now y jobs. Returns how long that must wait, if it
+ * must.
+ */
 static int64_t judge_immediate_jobs(struct master *master)
 {
     struct state *state = master->state;

@@ -4,7 +4,8 @@
 
 #include "master/master.h"
 
-/* Runs a slice of a pass, if anything has changed that calls for one. Returns whether more is due.
+/*
+ * Runs a slice of a pass, if anything has changed that calls for one. Returns whether more is due.
  */
 bool dispatch_work(struct master *master);
 

@@ -51,8 +51,10 @@ void journal_add_history(struct journal *journal, const struct accounting *recor
 /* This one takes over what the event owns. */
 void journal_add_event(struct journal *journal, struct event *event);
 
-/* Finishes the errand once all changes so far are durable; at once, if they are and it reads
- * nothing. */
+/*
+ * Finishes the errand once all changes so far are durable; at once, if they are and it reads
+ * nothing.
+ */
 void journal_post(struct journal *journal, struct errand *errand);
 
 /* Whether a commit is in progress. */

@@ -11,7 +11,8 @@
 
 _Static_assert(SHA256_DIGEST_LENGTH == DROVER_DIGEST_SIZE, "digests are SHA-256");
 
-/* The hash has to be a strong one: a user who could make a collision could swap another's script.
+/*
+ * The hash has to be a strong one: a user who could make a collision could swap another's script.
  */
 struct digest digest_of(const struct bytes *content)
 {

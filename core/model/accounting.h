@@ -30,7 +30,8 @@ struct accounting {
 extern const struct schema accounting_schema;
 
 double accounting_wall_seconds(const struct accounting *record);
-/* "1.node1" for a step that qrsh -inherit added; "NONE" for the job's script. The caller frees it.
+/*
+ * "1.node1" for a step that qrsh -inherit added; "NONE" for the job's script. The caller frees it.
  */
 char *accounting_step_name(const struct accounting *record) NEVER_NULL;
 /* Appends the record as a line of Grid Engine's accounting file. */

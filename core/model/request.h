@@ -43,7 +43,8 @@ int request_normalise(struct request *request, const struct resources *resources
                       struct drover_error *err);
 /* The limit that a normalised request sets; INFINITY if it sets none. */
 double request_limit(const struct request *request, enum resource_index limit);
-/* The request as qsub options, Grid Engine's "category"; NULL if it is empty. The caller frees it.
+/*
+ * The request as qsub options, Grid Engine's "category"; NULL if it is empty. The caller frees it.
  */
 char *request_format(const struct request *request);
 

@@ -4,7 +4,8 @@
 
 #include "shepherd/shepherd.h"
 
-/* Prepares the run, marks it in the spool, and starts a batch job. A failure is the host's fault.
+/*
+ * Prepares the run, marks it in the spool, and starts a batch job. A failure is the host's fault.
  */
 int lifecycle_begin(struct shepherd *shepherd, struct drover_error *err);
 /* Cleans up after lifecycle_begin has failed, and reports that. */

@@ -6,7 +6,8 @@
 
 #include "base/clock.h"
 
-/* The kernel counts processor time in ticks, and on a busy host acts before the exact total does.
+/*
+ * The kernel counts processor time in ticks, and on a busy host acts before the exact total does.
  */
 #define CPU_SLACK_SECONDS 0.5
 #define CPU_SLACK_FACTOR 1.1

@@ -11,7 +11,8 @@
 void watch_begin(struct shepherd *shepherd);
 /* Does what is due: samples, warns or kills. */
 void watch_check(struct shepherd *shepherd, int64_t now);
-/* If the main step died of a limit that the kernel enforced, or of a warning, says which. Or NULL.
+/*
+ * If the main step died of a limit that the kernel enforced, or of a warning, says which. Or NULL.
  */
 char *watch_explain(const struct shepherd *shepherd);
 /* Says what is known of any other signal that killed the main step. The caller frees both. */

@@ -68,6 +68,7 @@ struct job_control {
     struct selection selection;
     int64_t holds; /* enum task_flag */
     bool force;
+    bool own_holds_only; /* leave out, and do not refuse, holds that the caller may not change */
     struct texts queues; /* if there are any patterns, only the tasks that run there */
 };
 

@@ -2,7 +2,8 @@
 #ifndef DROVER_WIRE_READINESS_H
 #define DROVER_WIRE_READINESS_H
 
-/* It is given a pipe with this option. It writes there why it cannot start, or else DAEMON_READY.
+/*
+ * It is given a pipe with this option. It writes there why it cannot start, or else DAEMON_READY.
  */
 #define DAEMON_READY_OPTION "--ready-fd"
 #define DAEMON_READY "\n"

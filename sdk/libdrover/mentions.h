@@ -22,7 +22,8 @@ struct mentions {
 /* Takes options from the front of `*words`, and moves that past them. */
 int mentions_from_words(struct mentions *mentions, enum front_end front_end,
                         const char *const **words, struct drover_error *err);
-/* Reads a defaults file, if it exists. It serves every front end, so others' options are skipped.
+/*
+ * Reads a defaults file, if it exists. It serves every front end, so others' options are skipped.
  */
 int mentions_from_defaults(struct mentions *mentions, enum front_end front_end, const char *path,
                            struct drover_error *err);

@@ -1,5 +1,7 @@
-/* A cluster in memory under the built fifo plugin. The farm does for the scheduler what the master
- * does. */
+/*
+ * A cluster in memory under the built fifo plugin. The farm does for the scheduler what the master
+ * does.
+ */
 #ifndef DROVER_TESTS_FARM_H
 #define DROVER_TESTS_FARM_H
 

@@ -1,5 +1,7 @@
-/* Repeatable random choices. Each test starts from the seed, so it fails alone as it does in
- * company. */
+/*
+ * Repeatable random choices. Each test starts from the seed, so it fails alone as it does in
+ * company.
+ */
 #ifndef DROVER_TESTS_CHANCE_H
 #define DROVER_TESTS_CHANCE_H
 

@@ -1,5 +1,6 @@
 #include "wire/spool.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/paths.h"
@@ -102,4 +103,44 @@ TEST(a_run_is_claimed_once_and_listed_until_it_is_removed)
     assert_int_equal(runs.count, 0);
     assert_int_equal(access(script, F_OK), -1);
     assert_int_equal(state_of_run(), SPOOL_UNUSED);
+}
+
+TEST(a_reclaimed_record_is_blank_and_locked)
+{
+    int record = claim_in_new_spool();
+    write_whole_record(record);
+    close(record);
+    record = spool_reclaim(ROOT, RUN, RUN + 1, true, &test_error);
+    assert_succeeds(record);
+
+    struct spool_contents contents;
+    assert_int_equal(spool_inspect(ROOT, RUN + 1, &contents), SPOOL_IN_USE);
+    close(record);
+    assert_int_equal(spool_inspect(ROOT, RUN + 1, &contents), SPOOL_UNUSED);
+    assert_int_equal(access(PATH_SPOOL "/7", F_OK), -1);
+}
+
+TEST(a_record_that_its_shepherd_still_holds_is_not_reclaimed)
+{
+    int held = claim_in_new_spool();
+    int record = spool_reclaim(ROOT, RUN, RUN + 1, true, &test_error);
+    assert_succeeds(record);
+    write_whole_record(held);
+    close(held);
+    close(record);
+
+    struct spool_contents contents;
+    assert_int_equal(spool_inspect(ROOT, RUN + 1, &contents), SPOOL_UNUSED);
+}
+
+TEST(a_record_with_the_result_of_another_run_is_not_finished)
+{
+    int record = claim_in_new_spool();
+    write_whole_record(record);
+    close(record);
+    assert_succeeds(rename(PATH_SPOOL "/7", PATH_SPOOL "/8"));
+
+    struct spool_contents contents;
+    assert_int_equal(spool_inspect(ROOT, RUN + 1, &contents), SPOOL_ABANDONED);
+    spool_contents_clear(&contents);
 }
