@@ -1,9 +1,11 @@
 #include "cli/session.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/signalfd.h>
 #include <termios.h>
 #include <unistd.h>
@@ -20,6 +22,7 @@ enum {
 
 struct session {
     struct channel *channel;
+    int signals;
     bool reading;
     int64_t unacknowledged;
     int interruptions;
@@ -59,15 +62,24 @@ static void send_input(struct session *session)
                  &(struct stream_data){ STDIN_FILENO, { chunk, size } });
 }
 
+/* In pieces that cannot block, so that a reader who has stopped cannot keep a signal waiting. */
 static void write_output(struct session *session, const struct stream_data *output)
 {
     int fd = output->stream == STDERR_FILENO ? STDERR_FILENO : STDOUT_FILENO;
-    if (write_all(fd, output->data.data, output->data.size) == 0)
-        return;
-    if (errno == EPIPE)
-        end_session(session, EXIT_SIGNAL_BASE + SIGPIPE, NULL);
-    else
-        end_session(session, EXIT_BROKEN, "cannot write the job's output");
+    for (size_t done = 0; done < output->data.size && !session->over; done += PIPE_BUF) {
+        struct pollfd watched[] = { { .fd = fd, .events = POLLOUT },
+                                    { .fd = session->signals, .events = POLLIN } };
+        poll(watched, LENGTH_OF(watched), WAIT_FOREVER);
+        if (watched[1].revents && !watched[0].revents)
+            end_session(session, EXIT_SIGNAL_BASE + take_signal(session->signals), NULL);
+        else if (write_all(fd, output->data.data + done,
+                           MIN(output->data.size - done, (size_t)PIPE_BUF)) == 0)
+            continue;
+        else if (errno == EPIPE)
+            end_session(session, EXIT_SIGNAL_BASE + SIGPIPE, NULL);
+        else
+            end_session(session, EXIT_BROKEN, "cannot write the job's output");
+    }
 }
 
 static void take_messages(struct session *session)
@@ -101,7 +113,7 @@ static void pass_signal(struct session *session, int number)
         channel_send(session->channel, MESSAGE_SIGNAL, &(struct stream_number){ number });
 }
 
-static void take_turn(struct session *session, int interruptions, int others)
+static void take_turn(struct session *session, int others)
 {
     enum {
         SHEPHERD,
@@ -114,7 +126,7 @@ static void take_turn(struct session *session, int interruptions, int others)
     struct pollfd watched[] = {
         [SHEPHERD] = { .fd = session->channel->fd, .events = POLLIN | to_shepherd },
         [INPUT] = { .fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN },
-        [INTERRUPTIONS] = { .fd = interruptions, .events = POLLIN },
+        [INTERRUPTIONS] = { .fd = session->signals, .events = POLLIN },
         [OTHERS] = { .fd = others, .events = POLLIN },
     };
     poll(watched, LENGTH_OF(watched), WAIT_FOREVER);
@@ -141,7 +153,7 @@ static int catch_resizing(void)
 
 int session_run(struct channel *channel, int signals, bool pty, bool send_input)
 {
-    struct session session = { .channel = channel, .reading = send_input };
+    struct session session = { .channel = channel, .signals = signals, .reading = send_input };
     signal(SIGPIPE, SIG_IGN); /* so that the terminal is put back whatever happens */
     int resizing = pty ? catch_resizing() : -1;
     struct termios saved;
@@ -156,7 +168,7 @@ int session_run(struct channel *channel, int signals, bool pty, bool send_input)
 
     take_messages(&session);
     while (!session.over)
-        take_turn(&session, signals, resizing);
+        take_turn(&session, resizing);
 
     if (is_raw)
         tcsetattr(STDIN_FILENO, TCSADRAIN, &saved);

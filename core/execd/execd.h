@@ -25,6 +25,8 @@ struct execd {
     uv_timer_t reconnect;
     uint64_t reconnect_delay;
     char *last_refusal;
+    struct buffer gathered; /* frames that are to go together */
+    uv_timer_t gathering;
 
     struct listener *listener;
     LIST_HEAD(, visitor) visitors;

@@ -57,6 +57,7 @@ static int serve(struct execd *execd, struct drover_error *err)
     pool_start(execd);
     uv_timer_init(loop, &execd->tidying);
     uv_timer_init(loop, &execd->reconnect);
+    uv_timer_init(loop, &execd->gathering);
     uv_timer_init(loop, &execd->inspection);
     uv_timer_init(loop, &execd->sampling);
 

@@ -9,6 +9,7 @@ enum {
     IDLE_MS = 500,
     PERIOD_MS = 20,
     QUICK_PER_PROCESSOR = 4,
+    BACKED_UP_ROUNDS = 4,
     /* A spawner that was killed costs a few forks, and is no reason to fail a run. */
     FAILURES_TOLERATED = 16,
     NOBODY_YET = -1,
@@ -32,12 +33,13 @@ struct pool {
     size_t forking;
     int failures; /* forks in a row that came to nothing */
 
-    uv_timer_t tick;   /* each period, while there are members or claims */
+    uv_timer_t tick;   /* each period, until the pool has come to rest */
     size_t enough;     /* shepherds to keep the processors busy with short jobs */
     size_t forks_left; /* in this period */
     ARRAY_OF(const struct link *) returned; /* in this period: different ones, and at most enough */
 };
 
+static int fork_member(struct pool *pool, struct drover_error *err);
 static void serve_claims(struct pool *pool);
 
 /* Gives back the link. */
@@ -58,19 +60,39 @@ static void serve_first(struct pool *pool, struct link *shepherd, const char *fa
     claim->served(claim, shepherd, fault);
 }
 
+/* One stays, or is forked now, so that the next job need not wait for that. Returns whether more
+ * are idle. */
+static bool retire_idle(struct pool *pool)
+{
+    size_t idle = 0;
+    for (struct member *member = LIST_FIRST(&pool->members), *next; member; member = next) {
+        next = LIST_NEXT(member, in_pool);
+        if (member->is_idle && idle > 0 && uv_now(pool->tick.loop) - member->idle_since >= IDLE_MS)
+            link_close(remove_member(member));
+        else
+            idle += member->is_idle;
+    }
+    struct drover_error ignored; /* a run will meet it again */
+    if (LIST_EMPTY(&pool->members) && !pool->claim_count && !pool->failures && pool->forks_left)
+        fork_member(pool, &ignored);
+    return idle > 1;
+}
+
 static void begin_period(uv_timer_t *timer)
 {
     struct pool *pool = CONTAINER_OF(timer, struct pool, tick);
     pool->forks_left = pool->enough - pool->returned.count;
     ARRAY_CLEAR(&pool->returned);
     serve_claims(pool);
-    for (struct member *member = LIST_FIRST(&pool->members), *next; member; member = next) {
-        next = LIST_NEXT(member, in_pool);
-        if (member->is_idle && uv_now(timer->loop) - member->idle_since >= IDLE_MS)
-            link_close(remove_member(member));
-    }
-    if (LIST_EMPTY(&pool->members) && !pool->claim_count && pool->forks_left == pool->enough)
+    bool more_to_retire = retire_idle(pool);
+    if (!more_to_retire && !pool->claim_count && pool->forks_left == pool->enough)
         uv_timer_stop(timer);
+}
+
+static void keep_ticking(struct pool *pool)
+{
+    if (!uv_is_active((uv_handle_t *)&pool->tick))
+        uv_timer_start(&pool->tick, begin_period, PERIOD_MS, PERIOD_MS);
 }
 
 static void on_message(void *owner, struct message *message)
@@ -83,6 +105,7 @@ static void on_message(void *owner, struct message *message)
     pool->failures = 0;
     member->is_new = false;
     member->is_idle = true;
+    keep_ticking(pool);
     member->idle_since = uv_now(pool->tick.loop);
     serve_claims(pool);
 }
@@ -106,8 +129,7 @@ static struct member *add_member(struct pool *pool, int64_t uid)
     member->pool = pool;
     member->uid = uid;
     LIST_INSERT_HEAD(&pool->members, member, in_pool);
-    if (!uv_is_active((uv_handle_t *)&pool->tick))
-        uv_timer_start(&pool->tick, begin_period, PERIOD_MS, PERIOD_MS);
+    keep_ticking(pool);
     return member;
 }
 
@@ -156,6 +178,7 @@ void pool_claim(struct execd *execd, struct pool_claim *claim)
 {
     STAILQ_INSERT_TAIL(&execd->pool->claims, claim, in_queue);
     execd->pool->claim_count++;
+    keep_ticking(execd->pool);
     serve_claims(execd->pool);
 }
 
@@ -169,6 +192,11 @@ void pool_return(struct execd *execd, struct link *shepherd, int64_t uid)
             return;
     if (execd->pool->returned.count < execd->pool->enough)
         *ARRAY_PUSH(&execd->pool->returned) = shepherd;
+}
+
+bool pool_is_backed_up(const struct execd *execd)
+{
+    return execd->pool->claim_count > BACKED_UP_ROUNDS * execd->pool->enough;
 }
 
 void pool_start(struct execd *execd)

@@ -23,6 +23,8 @@ void pool_start(struct execd *execd);
 void pool_stop(struct execd *execd);
 /* Serves the claim in its turn, perhaps before returning. */
 void pool_claim(struct execd *execd, struct pool_claim *claim);
+/* Whether so many runs wait for a shepherd that no free slot would be of use for a while. */
+bool pool_is_backed_up(const struct execd *execd);
 /* Takes over the link to a shepherd that has reported on a run of this user's. */
 void pool_return(struct execd *execd, struct link *shepherd, int64_t uid);
 

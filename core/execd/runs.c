@@ -38,7 +38,9 @@ struct host_run {
     struct helper *cleaner;
     struct order order; /* the latest, if its run is set */
     struct run_result result;
-    bool is_reusable; /* this execd made its files, and so knows their owner */
+    bool is_adopted; /* so its owner is not known */
+    /* Never a lost run: the next execd would clear up after that again, and kill its rerun. */
+    bool is_reusable;
 };
 
 static struct host_run *add_run(struct execd *execd, int64_t id, enum phase phase)
@@ -76,7 +78,10 @@ static void end_run(struct host_run *run, struct run_result *result)
     run->result = *result;
     run->result.run = run->id;
     *result = (struct run_result){ 0 };
-    uplink_send(run->execd, MESSAGE_RESULT, &run->result);
+    if (pool_is_backed_up(run->execd))
+        uplink_send_soon(run->execd, MESSAGE_RESULT, &run->result);
+    else
+        uplink_send(run->execd, MESSAGE_RESULT, &run->result);
 }
 
 static void fail_run(struct host_run *run, enum run_outcome outcome, const char *reason)
@@ -157,6 +162,7 @@ static void on_shepherd_message(void *owner, struct message *message)
         uplink_send(run->execd, MESSAGE_USAGE, message->body);
     if (message->type != MESSAGE_RESULT)
         return;
+    run->is_reusable = !run->is_adopted;
     pool_return(run->execd, run->shepherd, run->claim.uid);
     run->shepherd = NULL;
     end_run(run, message->body);
@@ -181,7 +187,6 @@ static void on_served(struct pool_claim *claim, struct link *shepherd, const cha
         fail_run(run, RUN_HOST_FAULT, shepherd ? err.message : fault);
     } else {
         run->phase = SUPERVISED;
-        run->is_reusable = true;
         link_hand_over(shepherd, &shepherd_handlers, run);
         link_attach(shepherd, record);
         link_send(shepherd, MESSAGE_START, run->start);
@@ -266,6 +271,7 @@ int runs_adopt(struct execd *execd, int64_t id, struct link *shepherd)
     link_hand_over(shepherd, &shepherd_handlers, run);
     run->shepherd = shepherd;
     run->phase = SUPERVISED;
+    run->is_adopted = true;
     pass_order(run);
     return 0;
 }

@@ -9,6 +9,7 @@
 #include "wire/socket.h"
 
 enum {
+    GATHER_MS = 15,
     FIRST_RETRY_MS = 10,
     LONGEST_RETRY_MS = 250
 };
@@ -31,6 +32,7 @@ static void on_lost(void *owner)
     execd->master = NULL;
     execd->joined = false;
     execd->reported = false;
+    buffer_clear(&execd->gathered);
     retry_later(execd);
 }
 
@@ -112,7 +114,24 @@ void uplink_stop(struct execd *execd)
     execd->master = NULL;
     execd->joined = false;
     text_replace(&execd->last_refusal, NULL);
+    buffer_clear(&execd->gathered);
+    uv_close((uv_handle_t *)&execd->gathering, NULL);
     uv_close((uv_handle_t *)&execd->reconnect, NULL);
+}
+
+static void send_gathered(uv_timer_t *timer)
+{
+    struct execd *execd = CONTAINER_OF(timer, struct execd, gathering);
+    if (execd->joined)
+        link_send_frames(execd->master, &execd->gathered);
+    buffer_clear(&execd->gathered);
+}
+
+void uplink_send_soon(struct execd *execd, enum message_type type, const void *body)
+{
+    if (execd->gathered.size == 0)
+        uv_timer_start(&execd->gathering, send_gathered, GATHER_MS, 0);
+    message_encode(&execd->gathered, type, body);
 }
 
 void uplink_send(struct execd *execd, enum message_type type, const void *body)

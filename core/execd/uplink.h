@@ -8,5 +8,7 @@ void uplink_start(struct execd *execd);
 void uplink_stop(struct execd *execd);
 /* Sends a message if the master is there. What matters is sent again when it returns. */
 void uplink_send(struct execd *execd, enum message_type type, const void *body);
+/* The same, but together with what follows in the next moment, so that they share a commit. */
+void uplink_send_soon(struct execd *execd, enum message_type type, const void *body);
 
 #endif

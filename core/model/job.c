@@ -96,8 +96,9 @@ static int check_mail(const struct job_spec *spec, struct drover_error *err)
         return INVALID(err, "\"%s\" names no occasion for mail", spec->mail_when);
     if (spec->mail_to.count > JOB_MAX_RECIPIENTS)
         return INVALID(err, "a job may have at most %d mail addresses", JOB_MAX_RECIPIENTS);
+    /* Templates leave "-M <your_email>" in scripts that ask for no mail. */
     ARRAY_EACH(address, &spec->mail_to)
-        if (job_check_recipient(*address, err) < 0)
+        if (spec->mail_when && job_check_recipient(*address, err) < 0)
             return -1;
     return 0;
 }

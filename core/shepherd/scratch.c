@@ -17,15 +17,35 @@
 
 #define SCRATCH_MODE 0700
 
-/* The rename fails if the name is taken, or lies on another file system. */
+static bool is_as_new(const char *path, const struct login *owner)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+    if (!directory) {
+        close_fd(&fd);
+        return false;
+    }
+    struct stat status;
+    bool untouched = fstat(fd, &status) == 0 && status.st_uid == owner->uid &&
+                     (status.st_mode & ALLPERMS) == SCRATCH_MODE &&
+                     fgetxattr(fd, "system.posix_acl_default", NULL, 0) <= 0;
+    for (const struct dirent *entry; untouched && (entry = readdir(directory));)
+        untouched = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0;
+    closedir(directory);
+    return untouched;
+}
+
+/* In a shared tmpdir such as /tmp, the spare may have been replaced since it was put aside. */
 static bool use_spare(struct spare *spare, const char *path, const struct login *owner)
 {
-    bool used = spare->path && spare->uid == owner->uid && spare->gid == owner->gid &&
-                renameat2(AT_FDCWD, spare->path, AT_FDCWD, path, RENAME_NOREPLACE) == 0;
-    if (used)
+    struct stat status;
+    bool moved = spare->path && spare->uid == owner->uid && spare->gid == owner->gid &&
+                 renameat2(AT_FDCWD, spare->path, AT_FDCWD, path, RENAME_NOREPLACE) == 0;
+    if (moved)
         text_replace(&spare->path, NULL);
     scratch_discard(spare);
-    return used;
+    return moved && lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+           status.st_uid == owner->uid;
 }
 
 char *scratch_create(const char *root, const struct start *start, struct spare *spare,
@@ -81,27 +101,10 @@ void scratch_discard(struct spare *spare)
     text_replace(&spare->path, NULL);
 }
 
-static bool is_as_new(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
-    if (!directory) {
-        close_fd(&fd);
-        return false;
-    }
-    struct stat status;
-    bool untouched = fstat(fd, &status) == 0 && (status.st_mode & ALLPERMS) == SCRATCH_MODE &&
-                     fgetxattr(fd, "system.posix_acl_default", NULL, 0) <= 0;
-    for (const struct dirent *entry; untouched && (entry = readdir(directory));)
-        untouched = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0;
-    closedir(directory);
-    return untouched;
-}
-
 void scratch_release(const char *path, const struct login *owner, struct spare *spare)
 {
     char *name = xformat("%s.spare", path);
-    if (is_as_new(path) && renameat2(AT_FDCWD, path, AT_FDCWD, name, RENAME_NOREPLACE) == 0)
+    if (is_as_new(path, owner) && renameat2(AT_FDCWD, path, AT_FDCWD, name, RENAME_NOREPLACE) == 0)
         *spare = (struct spare){ xstrdup(name), owner->uid, owner->gid };
     else
         scratch_remove(path, owner);

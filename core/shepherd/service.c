@@ -1,10 +1,16 @@
 #include "shepherd/service.h"
 
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/files.h"
+
+enum {
+    KEEP_SPARE_MS = 100,
+    SMALL_JOB_BYTES = 128 * 1024
+};
 
 /* Orders for the last run may still arrive. SIGTERM, like a closed link, ends the wait. */
 static int receive_start(struct shepherd *shepherd)
@@ -13,6 +19,8 @@ static int receive_start(struct shepherd *shepherd)
     while (read(shepherd->site->signals, &old, sizeof old) > 0)
         continue;
     channel_send(&shepherd->execd, MESSAGE_IDLE, NULL);
+    if (poll(&(struct pollfd){ .fd = shepherd->execd.fd, .events = POLLIN }, 1, KEEP_SPARE_MS) == 0)
+        scratch_discard(&shepherd->spare);
     shepherd->execd.cancel_fd = shepherd->site->signals;
 
     struct message message;
@@ -62,6 +70,9 @@ void service_run(const struct site *site, int socket)
     shepherd.execd.takes_descriptors = true;
     while (shepherd.execd.fd >= 0 && receive_start(&shepherd) == 0) {
         shepherd_run(&shepherd);
+        /* A large job leaves a large heap, which would count in the next one's peak memory. */
+        if (shepherd.start.script.size + shepherd.start.environment.size > SMALL_JOB_BYTES)
+            channel_close(&shepherd.execd);
         forget_run(&shepherd);
     }
     scratch_discard(&shepherd.spare);

@@ -150,10 +150,10 @@ static char *name_for(const struct job_spec *spec)
     return name;
 }
 
-/* Only the master can tell whether a queue, resource, environment or project exists. */
+/* The options whose values only the master checks. */
 static bool is_judged_by_master(const struct option *option)
 {
-    static const char *const names[] = { "-A", "-l", "-P", "-pe", "-q" };
+    static const char *const names[] = { "-A", "-l", "-M", "-P", "-pe", "-q" };
     for (size_t i = 0; i < LENGTH_OF(names); i++)
         if (strcmp(names[i], option->name) == 0)
             return true;

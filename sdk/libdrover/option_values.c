@@ -44,6 +44,33 @@ static void add_to_list(struct job_options *options, struct texts *list, const c
         texts_split(list, items, LIST_SEPARATORS);
 }
 
+/* No shell has seen a directive, so what people expect of one is done here. */
+static char *expand_variables(const char *text)
+{
+    static const char *const variables[][2] = {
+        { "$HOME", "HOME" }, { "${HOME}", "HOME" }, { "$USER", "USER" }, { "${USER}", "USER" }
+    };
+    struct buffer expanded = { 0 };
+    if (text[0] == '~' && (!text[1] || text[1] == '/') && getenv("HOME")) {
+        buffer_add_text(&expanded, text_or(getenv("HOME"), ""));
+        text++;
+    }
+    while (*text) {
+        size_t used = 0;
+        for (size_t i = 0; !used && i < LENGTH_OF(variables); i++) {
+            const char *value = getenv(variables[i][1]);
+            if (value && text_starts_with(text, variables[i][0])) {
+                buffer_add_text(&expanded, value);
+                used = strlen(variables[i][0]);
+            }
+        }
+        if (!used)
+            buffer_add_char(&expanded, *text);
+        text += used ? used : 1;
+    }
+    return buffer_take_text(&expanded);
+}
+
 APPLY(option_nothing)
 {
     return 0;
@@ -159,11 +186,9 @@ APPLY(option_list)
 
 APPLY(option_mail_to)
 {
-    struct texts *addresses = place_of(options, option);
-    add_to_list(options, addresses, arguments[0]);
-    ARRAY_EACH(address, addresses)
-        if (job_check_recipient(*address, err) < 0)
-            return -1;
+    char *addresses = expand_variables(arguments[0]);
+    add_to_list(options, place_of(options, option), addresses);
+    free(addresses);
     return 0;
 }
 
@@ -183,36 +208,9 @@ APPLY(option_mail_when)
     return 0;
 }
 
-/* No shell has seen a directive, so what people expect of one is done here. */
-static char *expand_directory(const char *text)
-{
-    static const char *const variables[][2] = {
-        { "$HOME", "HOME" }, { "${HOME}", "HOME" }, { "$USER", "USER" }, { "${USER}", "USER" }
-    };
-    struct buffer expanded = { 0 };
-    if (text[0] == '~' && (!text[1] || text[1] == '/') && getenv("HOME")) {
-        buffer_add_text(&expanded, text_or(getenv("HOME"), ""));
-        text++;
-    }
-    while (*text) {
-        size_t used = 0;
-        for (size_t i = 0; !used && i < LENGTH_OF(variables); i++) {
-            const char *value = getenv(variables[i][1]);
-            if (value && text_starts_with(text, variables[i][0])) {
-                buffer_add_text(&expanded, value);
-                used = strlen(variables[i][0]);
-            }
-        }
-        if (!used)
-            buffer_add_char(&expanded, *text);
-        text += used ? used : 1;
-    }
-    return buffer_take_text(&expanded);
-}
-
 APPLY(option_directory)
 {
-    char *named = option->arguments ? expand_directory(arguments[0]) : NULL;
+    char *named = option->arguments ? expand_variables(arguments[0]) : NULL;
     char *here = get_current_dir_name();
     int status = 0;
     if (!here && (!named || named[0] != '/')) {

@@ -70,7 +70,7 @@ static bool ends_line(char c)
 static const char *word_end(const char *word)
 {
     char quote = '\0';
-    for (; !ends_line(*word) && (quote || !blank_length(word)); word++) {
+    for (; !ends_line(*word) && (quote || (!blank_length(word) && *word != '#')); word++) {
         if (*word == quote)
             quote = '\0';
         else if (!quote && (*word == '"' || *word == '\''))

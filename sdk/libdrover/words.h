@@ -18,7 +18,7 @@ int words_read_file(const char *path, struct buffer *text, struct drover_error *
 
 /*
  * Appends the words of the line that starts at `line`, quotes and all. Blanks inside quotes do not
- * split, and a word that starts with "#" begins a comment.
+ * split, and a "#" outside them begins a comment.
  */
 int words_split(const char *line, struct texts *words, struct drover_error *err);
 /* A word without its quotes. The caller frees it. */

@@ -130,3 +130,21 @@ reboot_loses_running_jobs() { # reboot_loses_running_jobs COMMAND...: which dama
     boot
     ended_with "$job" 7
 }
+
+@test "an execd that restarts just after a lost run does not clear up after it again" {
+    first=$(submit -r y held.sh)
+    running "$first"
+    old=$(job_pid "$first")
+    # Ends that keep coming keep the files of forgotten runs in the spool.
+    churn=$(submit -t 1-1000000 -tc 2 -o /dev/null -j y ok.sh)
+    kill_shepherd "$first"
+    eventually prints 2 run_count "$first"
+    is_dead "$old"
+    crash execd
+    drover start
+    qdel "$churn"
+    steadily in_state "$first" Rr
+    release "$first"
+    finished "$first"
+    same "$(acct_field "$first" failed | cut -d' ' -f1 | xargs)" '19 0'
+}

@@ -186,3 +186,13 @@ WRONG=(
     same "$(qstat -u '*' -F -xml | xpath 'count(//Queue-List/resource[@name="mem_free"])')" 1
     same "$(qacct -o "$(id -un)" -j "$JOB" | field jobnumber)" "$JOB"
 }
+
+@test "a comment needs no space before it, and an address matters only if mail is asked for" {
+    script job.sh '#$ -l h_rt=1:00:00# an hour' '#$ -pe smp 2#cores' '#$ -A "a#b"' '#$ -M <your_email>'
+    job=$(submit -h job.sh)
+    prints h_rt=3600 job_field "$job" 'hard resource_list'
+    prints 'a#b' job_field "$job" account
+    rejected 'job.sh:5' qsub -m e job.sh
+    job=$(USER=ada submit -h -m e -M '$USER@example.org' ok.sh)
+    prints ada@example.org job_field "$job" mail_list
+}

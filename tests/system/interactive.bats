@@ -124,3 +124,17 @@ load probes
     json_is '[[0,7],[1,5],[2,6]]' 'map([.step, .result.exit_status]) | sort' qacct -j "$JOB" --json
     json_is '[7]' 'map(.result.exit_status)' qacct -j "$JOB" -m --json
 }
+
+@test "qrsh obeys a signal although nobody reads its output" {
+    mkfifo unread
+    exec {keeper}<>unread
+    env --default-signal qrsh "yes & touch $WORK/begun; wait" >unread </dev/null 3>&- &
+    BACKGROUND=$!
+    eventually test -e begun
+    is_full() { ! dd if=/dev/zero of=unread bs=4096 count=1 oflag=nonblock; }
+    eventually is_full
+    kill -TERM "$BACKGROUND"
+    background_exits 143
+    eventually no_jobs
+    exec {keeper}>&-
+}

@@ -67,7 +67,7 @@ one_after_another() {
     same "$(sort -u seen.nobody seen.daemon | cut -d' ' -f2 | sort | uniq -d)" ''
 }
 
-@test "far more long jobs than processors all run at once, and idle shepherds then go" {
+@test "far more long jobs than processors all run at once, and all their shepherds but one then go" {
     slots=$((8 * $(nproc) + 8))
     qconf -mattr queue slots "$slots" all.q
     script job.sh 'echo $PPID >>shepherds' 'exec ./gate.sh'
@@ -76,5 +76,30 @@ one_after_another() {
     eventually started
     release "$job"
     finished "$job"
-    eventually all_dead shepherds "$slots"
+    at_most_one_left() { (($(xargs -I PID find /proc/PID -maxdepth 0 <shepherds 2>/dev/null | wc -l) <= 1)); }
+    eventually at_most_one_left
+}
+
+@test "a directory that another user puts in the place of TMPDIR is not passed on" {
+    needs_root
+    mkdir -m 1777 shared
+    qconf -mattr queue tmpdir "$WORK/shared" all.q
+    script job.sh 'stat -c %U "$TMPDIR" >>owners' '[ "$SGE_TASK_ID" = 1 ] || exit 0' \
+        'rmdir "$TMPDIR"; echo "$TMPDIR" >vacant' 'exec ./gate.sh'
+    job=$(submit_as nobody -t 1-2 -tc 1 -o /dev/null -j y job.sh)
+    eventually test -e "started.$job.1"
+    as daemon mkdir -m 700 "$(cat vacant)"
+    release "$job"
+    finished "$job"
+    file_is owners nobody nobody
+}
+
+@test "a job's peak memory does not include the large script before it" {
+    { echo 'exit 0' && head -c 7000000 /dev/zero | tr '\0' '#'; } >large.sh
+    first=$(submit -h ok.sh)
+    submit -h -t 1-4 large.sh
+    last=$(submit -h ok.sh)
+    one_after_another
+    peak() { qacct -j "$1" --json | jq '.[0].result.usage.max_resident_bytes'; }
+    (($(peak "$last") < $(peak "$first") + 4000000))
 }
