@@ -96,10 +96,13 @@ static int check_mail(const struct job_spec *spec, struct drover_error *err)
         return INVALID(err, "\"%s\" names no occasion for mail", spec->mail_when);
     if (spec->mail_to.count > JOB_MAX_RECIPIENTS)
         return INVALID(err, "a job may have at most %d mail addresses", JOB_MAX_RECIPIENTS);
-    /* Templates leave "-M <your_email>" in scripts that ask for no mail. */
-    ARRAY_EACH(address, &spec->mail_to)
-        if (spec->mail_when && job_check_recipient(*address, err) < 0)
+    ARRAY_EACH(address, &spec->mail_to) {
+        /* Templates leave "-M <your_email>" in scripts that ask for no mail. */
+        bool is_harmless =
+            !spec->mail_when && !text_has_control(*address) && strlen(*address) <= JOB_MAX_NAME;
+        if (!is_harmless && job_check_recipient(*address, err) < 0)
             return -1;
+    }
     return 0;
 }
 

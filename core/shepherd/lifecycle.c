@@ -120,7 +120,7 @@ static void clean_up(struct shepherd *shepherd)
         shepherd->site->executor->clean_up(shepherd->container);
     shepherd->container = NULL;
     if (shepherd->tmpdir)
-        scratch_release(shepherd->tmpdir, &shepherd->start.login, &shepherd->spare);
+        scratch_release(shepherd->tmpdir, &shepherd->start, &shepherd->spare);
 }
 
 /* Holds on to the record, and so to its lock, until it has the result or the master does. */

@@ -35,17 +35,22 @@ static bool is_as_new(const char *path, const struct login *owner)
     return untouched;
 }
 
-/* In a shared tmpdir such as /tmp, the spare may have been replaced since it was put aside. */
-static bool use_spare(struct spare *spare, const char *path, const struct login *owner)
+/* In a tmpdir that others can write to, such as /tmp, a spare could be replaced. */
+static bool keeps_spares(const struct start *start)
 {
-    struct stat status;
-    bool moved = spare->path && spare->uid == owner->uid && spare->gid == owner->gid &&
-                 renameat2(AT_FDCWD, spare->path, AT_FDCWD, path, RENAME_NOREPLACE) == 0;
-    if (moved)
+    return strcmp(start->tmpdir, PATH_TMP) == 0;
+}
+
+/* The rename fails if the name is taken. */
+static bool use_spare(struct spare *spare, const char *path, const struct start *start)
+{
+    bool used = spare->path && keeps_spares(start) && spare->uid == start->login.uid &&
+                spare->gid == start->login.gid &&
+                renameat2(AT_FDCWD, spare->path, AT_FDCWD, path, RENAME_NOREPLACE) == 0;
+    if (used)
         text_replace(&spare->path, NULL);
     scratch_discard(spare);
-    return moved && lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-           status.st_uid == owner->uid;
+    return used;
 }
 
 char *scratch_create(const char *root, const struct start *start, struct spare *spare,
@@ -55,7 +60,7 @@ char *scratch_create(const char *root, const struct start *start, struct spare *
     char *path = xformat("%s/%" PRId64 ".%" PRId64 ".%s", parent, start->job.id, start->task,
                          start->allocation.grants.items->queue);
     free(parent);
-    if (use_spare(spare, path, &start->login))
+    if (use_spare(spare, path, start))
         return path;
     bool made = mkdir(path, SCRATCH_MODE) == 0;
     if (!made && errno == EEXIST) {
@@ -101,10 +106,12 @@ void scratch_discard(struct spare *spare)
     text_replace(&spare->path, NULL);
 }
 
-void scratch_release(const char *path, const struct login *owner, struct spare *spare)
+void scratch_release(const char *path, const struct start *start, struct spare *spare)
 {
+    const struct login *owner = &start->login;
     char *name = xformat("%s.spare", path);
-    if (is_as_new(path, owner) && renameat2(AT_FDCWD, path, AT_FDCWD, name, RENAME_NOREPLACE) == 0)
+    if (keeps_spares(start) && is_as_new(path, owner) &&
+        renameat2(AT_FDCWD, path, AT_FDCWD, name, RENAME_NOREPLACE) == 0)
         *spare = (struct spare){ xstrdup(name), owner->uid, owner->gid };
     else
         scratch_remove(path, owner);

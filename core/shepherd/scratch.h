@@ -18,8 +18,8 @@ struct spare {
 /* Makes JOB.TASK.QUEUE in the queue's tmpdir. The caller frees the path. NULL on failure. */
 char *scratch_create(const char *root, const struct start *start, struct spare *spare,
                      struct drover_error *err);
-/* Makes the directory the spare if it is as it was made, and otherwise removes it. */
-void scratch_release(const char *path, const struct login *owner, struct spare *spare);
+/* Makes an untouched directory in the cluster's own tmp the spare, and removes any other. */
+void scratch_release(const char *path, const struct start *start, struct spare *spare);
 /* Removes it. What the job left inside is removed with its owner's rights only. */
 void scratch_remove(const char *path, const struct login *owner);
 /* Removes the spare, if there is one. */

@@ -69,9 +69,10 @@ TEST(blanks_split_words_except_in_quotes)
     assert_text(words_of("\"a b\" c'd e'f \"it's\" ''"), "a b|cd ef|it's|");
 }
 
-TEST(a_comment_starts_only_at_the_start_of_a_word)
+TEST(any_unquoted_hash_starts_a_comment)
 {
-    assert_text(words_of("a#b '#c' # it's a comment"), "a#b|#c");
+    assert_text(words_of("a '#c' # it's a comment"), "a|#c");
+    assert_text(words_of("'#c' a#b it's a comment"), "#c|a");
 }
 
 TEST(open_and_typographic_quotes_are_refused)

@@ -74,7 +74,10 @@ TEST(a_run_is_finished_once_its_shepherd_has_gone)
     assert_int_equal(state_of_run(), SPOOL_FINISHED);
 }
 
-TEST(a_record_cut_off_anywhere_is_abandoned)
+/* A job starts only after its whole start entry is written, which is longer than this. */
+enum { BLANK_RECORD_SIZE = FRAME_HEADER_SIZE + 1 };
+
+TEST(a_record_cut_off_anywhere_is_abandoned_or_was_never_begun)
 {
     int record = claim_in_new_spool();
     write_whole_record(record);
@@ -82,7 +85,8 @@ TEST(a_record_cut_off_anywhere_is_abandoned)
     const char *path = freed_later(spool_path(ROOT, RUN, NULL));
     for (size_t size = file_contents(path).size - 1; size > 0; size--) {
         assert_int_equal(truncate(path, (off_t)size), 0);
-        assert_int_equal(state_of_run(), SPOOL_ABANDONED);
+        bool has_begun = size > BLANK_RECORD_SIZE;
+        assert_int_equal(state_of_run(), has_begun ? SPOOL_ABANDONED : SPOOL_UNUSED);
     }
 }
 
