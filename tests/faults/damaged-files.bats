@@ -2,7 +2,7 @@
 # An accounting file or a store that is not as the master left it.
 load faults
 
-PAGE_SIZE=4096
+BLOCK_SIZE=4096
 
 run_three_jobs() {
     local job
@@ -37,7 +37,7 @@ is_mended_after() { # is_mended_after COMMAND...: which is given the accounting 
 }
 
 @test "an accounting file that ends in zeros, as after a power cut, is mended" {
-    is_mended_after truncate -s "+$PAGE_SIZE"
+    is_mended_after truncate -s "+$BLOCK_SIZE"
 }
 
 @test "a rotated accounting file goes on with no line lost or repeated" {
@@ -91,16 +91,20 @@ is_refused_after() { # is_refused_after WORD COMMAND...: which is given the stor
 }
 
 @test "a store that was cut short is refused" {
-    is_refused_after malformed truncate -s $((2 * PAGE_SIZE))
+    is_refused_after malformed truncate -s $((2 * BLOCK_SIZE))
 }
 
-wipe_page() { dd if=/dev/zero of="$2" bs="$PAGE_SIZE" seek=$(($1 - 1)) count=1 conv=notrunc status=none; }
+wipe_page() { # wipe_page NUMBER STORE
+    local size
+    size=$(sqlite3 "$2" 'PRAGMA page_size')
+    dd if=/dev/zero of="$2" bs="$size" seek=$(($1 - 1)) count=1 conv=notrunc status=none
+}
 
 @test "a store with wiped tables is refused" {
     wipe_all_but_the_schema() {
         local size
         size=$(stat -c %s "$1")
-        truncate -s "$PAGE_SIZE" "$1"
+        truncate -s "$BLOCK_SIZE" "$1"
         truncate -s "$size" "$1"
     }
     is_refused_after malformed wipe_all_but_the_schema

@@ -23,6 +23,12 @@ spawner_pid() { pgrep -P "$(daemon_pid execd)" -x drover-spawner; }
 job_pid() { cat "$WORK/pid.$1"; }
 is_alive() { ! is_dead "$1"; }
 is_stopped() { grep -qs '^State:.T' "/proc/$1/status"; }
+results_are_spooled() { # a shepherd locks its run's record until the result is in it
+    local file
+    for file in "$DROVER_ROOT"/spool/*; do
+        flock --nonblock --shared 0 <"$file" || return
+    done
+}
 is_healthy() { drover status >/dev/null; }
 
 run_count() { awk -F. -v job="$1" '$1 == job { n++ } END { print n + 0 }' "$WORK/runs"; }

@@ -51,7 +51,7 @@ queue_is_in_alarm() {
     has "$stderr" "takes no changes"
     fill_disk
     release "$active"
-    eventually is_dead "$(cat "shepherd.$active")"
+    eventually results_are_spooled
     in_state "$waiting" hqw
 
     make_room
@@ -72,7 +72,7 @@ queue_is_in_alarm() {
     drover stop
     fill_disk
     release "$job"
-    eventually is_dead "$(cat "shepherd.$job")"
+    eventually results_are_spooled
     drover start
     rejected "takes no changes" qsub -cwd counted.sh
     prints "$job" listed

@@ -126,7 +126,7 @@ reboot_loses_running_jobs() { # reboot_loses_running_jobs COMMAND...: which dama
     running "$job"
     crash_both
     release "$job"
-    eventually is_dead "$(cat "shepherd.$job")"
+    eventually results_are_spooled
     boot
     ended_with "$job" 7
 }

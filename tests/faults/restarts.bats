@@ -98,7 +98,7 @@ jobs_outlive() { # jobs_outlive COMMAND...
     running "$job"
     kill -STOP "$(daemon_pid master)"
     release "$job"
-    eventually is_dead "$(cat "shepherd.$job")"
+    eventually results_are_spooled
     crash_both
     drover start
     ended_with "$job" 7

@@ -75,7 +75,9 @@ TEST(a_run_is_finished_once_its_shepherd_has_gone)
 }
 
 /* A job starts only after its whole start entry is written, which is longer than this. */
-enum { BLANK_RECORD_SIZE = FRAME_HEADER_SIZE + 1 };
+enum {
+    BLANK_RECORD_SIZE = FRAME_HEADER_SIZE + 1
+};
 
 TEST(a_record_cut_off_anywhere_is_abandoned_or_was_never_begun)
 {
