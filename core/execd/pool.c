@@ -1,5 +1,6 @@
 #include "execd/pool.h"
 
+#include <assert.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -43,11 +44,12 @@ static int fork_member(struct pool *pool, struct drover_error *err);
 static void serve_claims(struct pool *pool);
 
 /* Gives back the link. */
-static struct link *remove_member(struct member *member)
+static struct link *remove_member(struct pool *pool, struct member *member)
 {
     struct link *link = member->link;
-    member->pool->forking -= member->is_new;
+    pool->forking -= member->is_new;
     LIST_REMOVE(member, in_pool);
+    assert(LIST_FIRST(&pool->members) != member); /* which the analyser cannot see for itself */
     free(member);
     return link;
 }
@@ -68,7 +70,7 @@ static bool retire_idle(struct pool *pool)
     for (struct member *member = LIST_FIRST(&pool->members), *next; member; member = next) {
         next = LIST_NEXT(member, in_pool);
         if (member->is_idle && idle > 0 && uv_now(pool->tick.loop) - member->idle_since >= IDLE_MS)
-            link_close(remove_member(member));
+            link_close(remove_member(pool, member));
         else
             idle += member->is_idle;
     }
@@ -115,7 +117,7 @@ static void on_lost(void *owner)
     struct member *member = owner;
     struct pool *pool = member->pool;
     pool->failures += member->is_new;
-    link_close(remove_member(member));
+    link_close(remove_member(pool, member));
     if (pool->failures > FAILURES_TOLERATED && pool->claim_count)
         serve_first(pool, NULL, text_or(pool->execd->spawner_fault, "no shepherd could be forked"));
     serve_claims(pool);
@@ -166,7 +168,7 @@ static void serve_claims(struct pool *pool)
         struct member *idle = find_idle(pool, STAILQ_FIRST(&pool->claims)->uid);
         struct drover_error err;
         if (idle)
-            serve_first(pool, remove_member(idle), NULL);
+            serve_first(pool, remove_member(pool, idle), NULL);
         else if (pool->forks_left == 0 || pool->forking >= pool->claim_count)
             return;
         else if (fork_member(pool, &err) < 0)
@@ -218,7 +220,7 @@ void pool_stop(struct execd *execd)
 {
     for (struct member *member = LIST_FIRST(&execd->pool->members), *next; member; member = next) {
         next = LIST_NEXT(member, in_pool);
-        link_close(remove_member(member));
+        link_close(remove_member(execd->pool, member));
     }
     ARRAY_CLEAR(&execd->pool->returned);
     uv_close((uv_handle_t *)&execd->pool->tick, free_pool);

@@ -182,7 +182,7 @@ static size_t split_before(struct task_map *map, int64_t task)
 
 static void erase_spans(struct task_map *map, size_t from, size_t to)
 {
-    if (from >= to)
+    if (from >= to || !map->spans.items)
         return;
     struct task_span *spans = map->spans.items;
     memmove(&spans[from], &spans[to], (map->spans.count - to) * sizeof *spans);
