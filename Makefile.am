@@ -8,7 +8,7 @@ SDK_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/sdk/include
 AM_CPPFLAGS = $(SDK_CPPFLAGS) -I$(top_srcdir)/core -I$(top_srcdir)/sdk \
 	-DDROVER_PREFIX='"$(prefix)"' -DDROVER_BINDIR='"$(bindir)"' -DDROVER_SBINDIR='"$(sbindir)"' \
 	-DDROVER_LIBEXECDIR='"$(pkglibexecdir)"' -DDROVER_PLUGINDIR='"$(plugindir)"' \
-	$(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(CRYPTO_CFLAGS)
+	$(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(CRYPTO_CFLAGS) $(PCRE_CFLAGS) $(CONFIG_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-fstack-protector-strong $(WERROR) $(SANITIZERS)
 # Binding at start-up spares every forked shepherd from resolving the same symbols again.

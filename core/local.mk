@@ -3,42 +3,84 @@
 noinst_LTLIBRARIES += libbase.la libmodel.la libsched.la libwire.la libloop.la libloader.la
 
 libbase_la_SOURCES = \
-	core/base/array.c core/base/array.h core/base/buffer.c core/base/buffer.h \
-	core/base/clock.c core/base/clock.h core/base/error.c core/base/error.h \
-	core/base/files.c core/base/files.h core/base/heap.c core/base/heap.h core/base/log.c \
-	core/base/log.h core/base/map.c core/base/map.h core/base/memory.c core/base/memory.h \
-	core/base/paths.c core/base/paths.h core/base/random.c core/base/random.h \
-	core/base/record.c core/base/record.h core/base/text.c core/base/text.h \
+	core/base/array.c core/base/array.h \
+	core/base/buffer.c core/base/buffer.h \
+	core/base/clock.c core/base/clock.h \
+	core/base/error.c core/base/error.h \
+	core/base/files.c core/base/files.h \
+	core/base/heap.c core/base/heap.h \
+	core/base/log.c core/base/log.h \
+	core/base/map.c core/base/map.h \
+	core/base/memory.c core/base/memory.h \
+	core/base/paths.c core/base/paths.h \
+	core/base/random.c core/base/random.h \
+	core/base/record.c core/base/record.h \
+	core/base/spelling.c core/base/spelling.h \
+	core/base/text.c core/base/text.h \
 	core/base/units.c core/base/units.h
 
 libmodel_la_SOURCES = \
-	core/model/accounting.c core/model/accounting.h core/model/cluster.c \
-	core/model/cluster.h core/model/config.c core/model/config.h core/model/config_kinds.c \
-	core/model/environment.c core/model/environment.h core/model/event.c core/model/event.h \
-	core/model/job.c core/model/job.h core/model/pattern.c core/model/pattern.h \
-	core/model/request.c core/model/request.h core/model/resource.c core/model/resource.h \
-	core/model/run.c core/model/run.h core/model/setting.c core/model/setting.h \
+	core/model/access.c core/model/access.h \
+	core/model/accounting.c core/model/accounting.h \
+	core/model/builtin_resources.c \
+	core/model/cluster.c core/model/cluster.h \
+	core/model/cluster_build.c \
+	core/model/complexes.c core/model/complexes.h \
+	core/model/config.c core/model/config.h \
+	core/model/config_check.c \
+	core/model/config_kinds.c core/model/config_kinds.h \
+	core/model/config_names.c \
+	core/model/config_value.c core/model/config_value.h \
+	core/model/environment.c core/model/environment.h \
+	core/model/event.c core/model/event.h \
+	core/model/expression.c core/model/expression.h \
+	core/model/formula.c core/model/formula.h \
+	core/model/formula_value.c \
+	core/model/host_groups.c core/model/host_groups.h \
+	core/model/job.c core/model/job.h \
+	core/model/load.c core/model/load.h \
+	core/model/method.c core/model/method.h \
+	core/model/offer.c core/model/offer.h \
+	core/model/pattern.c core/model/pattern.h \
+	core/model/queue_names.c core/model/queue_names.h \
+	core/model/regex.c core/model/regex.h \
+	core/model/request.c core/model/request.h \
+	core/model/resource.c core/model/resource.h \
+	core/model/run.c core/model/run.h \
+	core/model/setting.c core/model/setting.h \
+	core/model/supply.c core/model/supply.h \
 	core/model/tasks.c core/model/tasks.h
+libmodel_la_LIBADD = $(PCRE_LIBS) -lm
 
 libsched_la_SOURCES = \
-	core/sched/backlog.c core/sched/backlog.h core/sched/match.c core/sched/match.h \
-	core/sched/pass.c core/sched/pass.h
+	core/sched/backlog.c core/sched/backlog.h \
+	core/sched/match.c core/sched/match.h \
+	core/sched/need.c core/sched/need.h \
+	core/sched/obstacles.c core/sched/obstacles.h \
+	core/sched/pass.c core/sched/pass.h \
+	core/sched/suitability.c core/sched/suitability.h
 
 libwire_la_SOURCES = \
-	core/wire/channel.c core/wire/channel.h core/wire/client_messages.c \
-	core/wire/client_messages.h core/wire/codec.c core/wire/codec.h \
-	core/wire/host_messages.c core/wire/host_messages.h core/wire/message.c \
-	core/wire/message.h core/wire/precheck.c core/wire/precheck.h core/wire/readiness.h \
-	core/wire/socket.c core/wire/socket.h core/wire/spool.c core/wire/spool.h
+	core/wire/channel.c core/wire/channel.h \
+	core/wire/client_messages.c core/wire/client_messages.h \
+	core/wire/codec.c core/wire/codec.h \
+	core/wire/host_messages.c core/wire/host_messages.h \
+	core/wire/message.c core/wire/message.h \
+	core/wire/precheck.c core/wire/precheck.h \
+	core/wire/readiness.h \
+	core/wire/socket.c core/wire/socket.h \
+	core/wire/spool.c core/wire/spool.h
 libwire_la_LIBADD = libmodel.la libbase.la $(MSGPACK_LIBS)
 
 libloop_la_SOURCES = \
-	core/wire/daemon.c core/wire/daemon.h core/wire/link.c core/wire/link.h \
+	core/wire/daemon.c core/wire/daemon.h \
+	core/wire/link.c core/wire/link.h \
 	core/wire/users.c core/wire/users.h
 libloop_la_LIBADD = $(UV_LIBS)
 
 libloader_la_SOURCES = \
-	core/loader/loader.c core/loader/loader.h core/loader/policies.c core/loader/policies.h
+	core/loader/loader.c core/loader/loader.h \
+	core/loader/policies.c core/loader/policies.h
 libloader_la_LIBADD = libsched.la $(LTDL_LIBS)
 
 bin_PROGRAMS = drover
@@ -46,43 +88,87 @@ sbin_PROGRAMS = droverd drover-execd
 pkglibexec_PROGRAMS = drover-shepherd drover-sensor
 
 drover_SOURCES = \
-	core/cli/cli.c core/cli/cli.h core/cli/control.c core/cli/control.h core/cli/daemons.c \
-	core/cli/drover.c core/cli/drover.h core/cli/drover_control.c core/cli/drover_events.c \
-	core/cli/drover_init.c core/cli/drover_run.c core/cli/flags.c core/cli/flags.h \
-	core/cli/job_detail.c core/cli/job_detail.h core/cli/job_detail_xml.c core/cli/json.c \
-	core/cli/json.h core/cli/main.c core/cli/qacct.c core/cli/qacct.h \
-	core/cli/qacct_record.c core/cli/qacct_summary.c core/cli/qalter.c core/cli/qconf.c \
-	core/cli/qdel.c core/cli/qhost.c core/cli/qmod.c core/cli/qresub.c core/cli/qrsh.c \
-	core/cli/qselect.c core/cli/qstat.c core/cli/qstat.h core/cli/qstat_describe.c \
-	core/cli/qstat_json.c core/cli/qstat_list.c core/cli/qstat_text.c core/cli/qstat_xml.c \
-	core/cli/qsub.c core/cli/queues.c core/cli/queues.h core/cli/session.c \
-	core/cli/session.h core/cli/submit.c core/cli/submit.h core/cli/waiting.c \
-	core/cli/waiting.h core/cli/xml.c core/cli/xml.h
-drover_LDADD = libclient.la $(JANSSON_LIBS)
+	core/cli/cli.c core/cli/cli.h \
+	core/cli/control.c core/cli/control.h \
+	core/cli/daemons.c \
+	core/cli/drover.c core/cli/drover.h \
+	core/cli/drover_control.c \
+	core/cli/drover_events.c \
+	core/cli/drover_init.c \
+	core/cli/drover_run.c \
+	core/cli/drover_why.c \
+	core/cli/flags.c core/cli/flags.h \
+	core/cli/job_detail.c core/cli/job_detail.h \
+	core/cli/job_detail_xml.c \
+	core/cli/json.c core/cli/json.h \
+	core/cli/main.c \
+	core/cli/qacct.c core/cli/qacct.h \
+	core/cli/qacct_record.c \
+	core/cli/qacct_summary.c \
+	core/cli/qalter.c \
+	core/cli/qconf.c \
+	core/cli/qdel.c \
+	core/cli/qhost.c \
+	core/cli/qmod.c \
+	core/cli/qresub.c \
+	core/cli/qrsh.c \
+	core/cli/qselect.c \
+	core/cli/qstat.c core/cli/qstat.h \
+	core/cli/qstat_describe.c \
+	core/cli/qstat_json.c \
+	core/cli/qstat_list.c \
+	core/cli/qstat_text.c \
+	core/cli/qstat_xml.c \
+	core/cli/qsub.c \
+	core/cli/queues.c core/cli/queues.h \
+	core/cli/session.c core/cli/session.h \
+	core/cli/submit.c core/cli/submit.h \
+	core/cli/waiting.c core/cli/waiting.h \
+	core/cli/xml.c core/cli/xml.h
+drover_LDADD = libclient.la $(JANSSON_LIBS) $(CONFIG_LIBS)
 drover_LDFLAGS = $(AM_LDFLAGS) $(COMMAND_LDFLAGS)
 
 droverd_SOURCES = \
-	core/master/accounting_file.c core/master/accounting_file.h core/master/admin.c \
-	core/master/apply.c core/master/apply.h core/master/cluster_listing.c \
-	core/master/control.c core/master/dependencies.c core/master/dependencies.h \
-	core/master/dispatch.c core/master/dispatch.h core/master/endings.c \
-	core/master/endings.h core/master/history.c core/master/history.h \
-	core/master/job_listing.c core/master/job_table.c core/master/job_table.h \
-	core/master/journal.c core/master/journal.h core/master/logs.c core/master/logs.h \
-	core/master/main.c core/master/master.c core/master/master.h core/master/nodes.c \
-	core/master/nodes.h core/master/observers.c core/master/observers.h \
+	core/master/accounting_file.c core/master/accounting_file.h \
+	core/master/admission.c core/master/admission.h \
+	core/master/apply.c core/master/apply.h \
+	core/master/cluster_listing.c \
+	core/master/configure.c \
+	core/master/control.c \
+	core/master/dependencies.c core/master/dependencies.h \
+	core/master/dispatch.c core/master/dispatch.h \
+	core/master/endings.c core/master/endings.h \
+	core/master/history.c core/master/history.h \
+	core/master/job_listing.c \
+	core/master/job_table.c core/master/job_table.h \
+	core/master/journal.c core/master/journal.h \
+	core/master/logs.c core/master/logs.h \
+	core/master/main.c \
+	core/master/master.c core/master/master.h \
+	core/master/nodes.c core/master/nodes.h \
+	core/master/observers.c core/master/observers.h \
 	core/master/predecessors.c core/master/predecessors.h \
-	core/master/requests.c core/master/requests.h core/master/rows.c core/master/rows.h \
-	core/master/session.c core/master/session.h core/master/starts.c core/master/starts.h \
-	core/master/state.c core/master/state.h core/master/store.c core/master/store.h \
-	core/master/submit.c core/master/walk.c core/master/walk.h
+	core/master/queue_control.c \
+	core/master/requests.c core/master/requests.h \
+	core/master/rows.c core/master/rows.h \
+	core/master/session.c core/master/session.h \
+	core/master/starts.c core/master/starts.h \
+	core/master/state.c core/master/state.h \
+	core/master/store.c core/master/store.h \
+	core/master/submit.c \
+	core/master/walk.c core/master/walk.h
 droverd_LDADD = libloader.la libloop.la libwire.la $(CRYPTO_LIBS)
 
 drover_execd_SOURCES = \
-	core/execd/execd.h core/execd/helper.c core/execd/helper.h core/execd/main.c \
-	core/execd/leftovers.c core/execd/leftovers.h core/execd/pool.c core/execd/pool.h \
-	core/execd/runs.c core/execd/runs.h core/execd/sensors.c core/execd/sensors.h \
-	core/execd/spawner.c core/execd/spawner.h core/execd/uplink.c core/execd/uplink.h \
+	core/execd/execd.h \
+	core/execd/helper.c core/execd/helper.h \
+	core/execd/leftovers.c core/execd/leftovers.h \
+	core/execd/main.c \
+	core/execd/pool.c core/execd/pool.h \
+	core/execd/runs.c core/execd/runs.h \
+	core/execd/sensors.c core/execd/sensors.h \
+	core/execd/spawner.c core/execd/spawner.h \
+	core/execd/uplink.c core/execd/uplink.h \
 	core/execd/visitors.c core/execd/visitors.h
 drover_execd_LDADD = libloop.la libwire.la
 
@@ -90,15 +176,20 @@ drover_sensor_SOURCES = core/execd/sensor_main.c
 drover_sensor_LDADD = libloader.la libwire.la
 
 drover_shepherd_SOURCES = \
-	core/shepherd/command.c core/shepherd/command.h core/shepherd/identity.c \
-	core/shepherd/identity.h core/shepherd/launch.c core/shepherd/launch.h \
-	core/shepherd/lifecycle.c core/shepherd/lifecycle.h core/shepherd/main.c \
-	core/shepherd/processes.c core/shepherd/processes.h core/shepherd/relay.c \
-	core/shepherd/relay.h core/shepherd/remains.c core/shepherd/remains.h \
+	core/shepherd/command.c core/shepherd/command.h \
+	core/shepherd/identity.c core/shepherd/identity.h \
+	core/shepherd/launch.c core/shepherd/launch.h \
+	core/shepherd/lifecycle.c core/shepherd/lifecycle.h \
+	core/shepherd/main.c \
+	core/shepherd/processes.c core/shepherd/processes.h \
+	core/shepherd/relay.c core/shepherd/relay.h \
+	core/shepherd/remains.c core/shepherd/remains.h \
 	core/shepherd/scratch.c core/shepherd/scratch.h \
 	core/shepherd/service.c core/shepherd/service.h \
-	core/shepherd/shepherd.c core/shepherd/shepherd.h core/shepherd/spawner.c \
-	core/shepherd/spawner.h core/shepherd/steps.c core/shepherd/steps.h \
-	core/shepherd/streams.c core/shepherd/streams.h core/shepherd/variables.c \
-	core/shepherd/variables.h core/shepherd/watch.c core/shepherd/watch.h
+	core/shepherd/shepherd.c core/shepherd/shepherd.h \
+	core/shepherd/spawner.c core/shepherd/spawner.h \
+	core/shepherd/steps.c core/shepherd/steps.h \
+	core/shepherd/streams.c core/shepherd/streams.h \
+	core/shepherd/variables.c core/shepherd/variables.h \
+	core/shepherd/watch.c core/shepherd/watch.h
 drover_shepherd_LDADD = libloader.la libwire.la

@@ -3,3 +3,9 @@ fifo_la_SOURCES = policies/fifo/fifo.c
 fifo_la_CPPFLAGS = $(SDK_CPPFLAGS)
 fifo_la_CFLAGS = $(PLUGIN_CFLAGS)
 fifo_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += placement.la
+placement_la_SOURCES = policies/placement/placement.c
+placement_la_CPPFLAGS = $(SDK_CPPFLAGS)
+placement_la_CFLAGS = $(PLUGIN_CFLAGS)
+placement_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -9,11 +9,14 @@ pkgconfig_DATA = sdk/drover.pc
 # The commands link libdrover's code statically, so that the shared library exports only the SDK.
 noinst_LTLIBRARIES += libclient.la
 libclient_la_SOURCES = \
-	sdk/libdrover/client.c sdk/libdrover/client.h sdk/libdrover/compose.c \
-	sdk/libdrover/compose.h sdk/libdrover/mentions.c sdk/libdrover/mentions.h \
-	sdk/libdrover/option_values.c sdk/libdrover/option_values.h sdk/libdrover/options.c \
-	sdk/libdrover/options.h sdk/libdrover/public.c sdk/libdrover/words.c \
-	sdk/libdrover/words.h
+	sdk/libdrover/client.c sdk/libdrover/client.h \
+	sdk/libdrover/compose.c sdk/libdrover/compose.h \
+	sdk/libdrover/configure.c sdk/libdrover/configure.h \
+	sdk/libdrover/mentions.c sdk/libdrover/mentions.h \
+	sdk/libdrover/option_values.c sdk/libdrover/option_values.h \
+	sdk/libdrover/options.c sdk/libdrover/options.h \
+	sdk/libdrover/public.c \
+	sdk/libdrover/words.c sdk/libdrover/words.h
 libclient_la_LIBADD = libwire.la
 
 lib_LTLIBRARIES = libdrover.la

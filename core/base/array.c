@@ -24,6 +24,12 @@ void *array_make_room(void *items, size_t count, size_t item_size)
     return items;
 }
 
+void array_open_gap(void *item, const void *end, size_t item_size)
+{
+    char *rest = (char *)item + item_size;
+    memmove(rest, item, (size_t)((const char *)end - rest));
+}
+
 void array_close_gap(void *item, const void *end, size_t item_size)
 {
     const char *rest = (char *)item + item_size;

@@ -34,6 +34,13 @@
     for (__typeof__(*(array)->items) *(item) = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
+/* Makes room before an index, and gives the address of that item, for the caller to fill. */
+#define ARRAY_INSERT(array, index)                                           \
+    ((void)ARRAY_PUSH(array),                                                \
+     array_open_gap(&(array)->items[index], (array)->items + (array)->count, \
+                    ARRAY_ITEM_SIZE(array)),                                 \
+     &(array)->items[index])
+
 /* Removes the item at an address, keeping the order of the rest. */
 #define ARRAY_REMOVE(array, item) \
     array_close_gap((item), (array)->items + (array)->count--, ARRAY_ITEM_SIZE(array))
@@ -57,6 +64,7 @@ bool integers_contain(const struct integers *sorted, int64_t number);
 
 /* The workings of the macros above. */
 void *array_make_room(void *items, size_t count, size_t item_size) NEVER_NULL;
+void array_open_gap(void *item, const void *end, size_t item_size);
 void array_close_gap(void *item, const void *end, size_t item_size);
 void array_sort(void *items, size_t count, size_t item_size,
                 int (*compare)(const void *, const void *));

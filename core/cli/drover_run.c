@@ -12,6 +12,7 @@
 #include "base/paths.h"
 #include "cli/drover.h"
 #include "cli/flags.h"
+#include "libdrover/configure.h"
 #include "wire/spool.h"
 
 /* As env and timeout have them. */
@@ -79,12 +80,18 @@ static int claim_root(struct sandbox *sandbox, struct drover_error *err)
     return 0;
 }
 
+static int edit_slots(struct config_change *change, void *slots, struct drover_error *err)
+{
+    struct config_object *queue = config_require(&change->config, &queue_kind, DEFAULT_QUEUE, err);
+    change->config.summary = xformat("drover run --slots %s", (char *)slots);
+    return queue ? config_set(queue, "slots", NULL, slots, err) : -1;
+}
+
 static int set_slots(const struct sandbox *sandbox, struct drover_error *err)
 {
     struct label slots = label_format("%" PRId64, sandbox->slots);
-    struct config_change change = { "queue", DEFAULT_QUEUE, "slots", slots.text };
     struct drover_client *client = drover_client_create(sandbox->root);
-    int status = client_tell(client, MESSAGE_SET_CONFIG, &change, err);
+    int status = client_edit_config(client, SOURCE_QCONF, edit_slots, slots.text, err);
     drover_client_destroy(client);
     return status;
 }

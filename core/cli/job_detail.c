@@ -166,6 +166,13 @@ static void show_work(const struct job_detail *detail)
         say("parallel environment:  %s range: %s", spec->request.pe,
             request_format_slots(&spec->request).text);
     show("project", spec->project);
+    show("department", detail->record.department);
+    show("jc_name", spec->job_class);
+    ARRAY_EACH(formula, &spec->request.select)
+        show("select", *formula);
+    show("depend", spec->depend);
+    show("pre_command", spec->pre_command);
+    show("post_command", spec->post_command);
     show_made("jid_predecessor_list (req)", texts_join(&spec->hold_jobs, ","));
     show_ids("jid_predecessor_list", &detail->predecessors);
     show_ids("jid_successor_list", &detail->successors);

@@ -17,7 +17,7 @@ char *accounting_value(const struct accounting *record, enum dimension dimension
         [BY_GROUP] = record->group,
         [BY_OWNER] = record->owner,
         [BY_PROJECT] = text_or(record->project, CONFIG_NONE),
-        [BY_DEPARTMENT] = DEFAULT_DEPARTMENT,
+        [BY_DEPARTMENT] = text_or(record->department, DEFAULT_DEPARTMENT),
         [BY_PE] = text_or(record->pe, CONFIG_NONE),
         [BY_ACCOUNT] = text_or(record->account, DEFAULT_ACCOUNT),
     };

@@ -3,6 +3,7 @@
 
 #include "cli/flags.h"
 #include "cli/json.h"
+#include "libdrover/configure.h"
 
 enum {
     FLAG_SQ,
@@ -69,8 +70,9 @@ static int take(void *context, int which, const char *argument, struct drover_er
 static void list_objects(const struct config *config, const struct object_kind *kind, bool json)
 {
     struct texts names = { 0 };
-    ARRAY_EACH(object, &config->objects)
-        if (config_is(object, kind))
+    struct config_objects objects = config_all(config, kind);
+    ARRAY_EACH(object, &objects)
+        if (!config_is_built_in(object))
             texts_add(&names, object->name);
     print_names(&names, json);
     texts_clear(&names);
@@ -124,7 +126,7 @@ static const char *default_of(const struct resource *resource)
         return CONFIG_NONE;
     if (resource->type == RESOURCE_TIME)
         return "0:0:0";
-    return resource->consumable ? "1" : "0";
+    return resource->consumption ? "1" : "0";
 }
 
 static void list_resources(bool json)
@@ -143,17 +145,27 @@ static void list_resources(bool json)
     ARRAY_EACH(r, &sorted) {
         if (json)
             json_list_add(&list, json_pack("{ss ss ss ss sb sb}", "name", r->name, "shortcut",
-                                           r->shortcut, "type", resource_type_name(r), "relop",
-                                           resource_relation_name(r), "requestable", r->requestable,
-                                           "consumable", r->consumable));
+                                           r->shortcut, "type", resource_type_words[r->type],
+                                           "relop", relation_words[r->relation], "requestable",
+                                           r->requestable, "consumable", r->consumption));
         else
             say("%-19s %-10s %-9s %-5s %-11s %-10s %-8s 0", r->name, r->shortcut,
-                resource_type_name(r), resource_relation_name(r), r->requestable ? "YES" : "NO",
-                r->consumable ? "YES" : "NO", default_of(r));
+                resource_type_words[r->type], relation_words[r->relation],
+                r->requestable ? "YES" : "NO", r->consumption ? "YES" : "NO", default_of(r));
     }
     if (json)
         json_list_end(&list);
     ARRAY_CLEAR(&sorted);
+}
+
+static int edit(struct config_change *change, void *context, struct drover_error *err)
+{
+    char **words = context;
+    const struct object_kind *kind = config_find_kind(words[0]);
+    if (!kind)
+        return INVALID(err, "unknown kind of object \"%s\"", words[0]);
+    struct config_object *object = config_require(&change->config, kind, words[3], err);
+    return object ? config_set(object, words[1], NULL, words[2], err) : -1;
 }
 
 static int set_attribute(struct drover_client *client, const struct texts *words,
@@ -161,13 +173,10 @@ static int set_attribute(struct drover_client *client, const struct texts *words
 {
     if (words->count != MATTR_WORDS)
         return INVALID(err, "-mattr must be followed by %s", flags[FLAG_MATTR].argument);
-    struct config_change change = { .kind = words->items[0],
-                                    .attribute = words->items[1],
-                                    .value = words->items[2],
-                                    .name = words->items[3] };
-    if (client_tell(client, MESSAGE_SET_CONFIG, &change, err) < 0)
+    if (client_edit_config(client, SOURCE_QCONF, edit, words->items, err) < 0)
         return -1;
-    say_on_stderr("modified \"%s\" of %s \"%s\"", change.attribute, change.kind, change.name);
+    say_on_stderr("modified \"%s\" of %s \"%s\"", words->items[1], words->items[0],
+                  words->items[3]);
     return 0;
 }
 

@@ -18,6 +18,7 @@ enum {
     FLAG_L,
     FLAG_NCB,
     FLAG_Q,
+    FLAG_SELECT,
     FLAG_U,
     FLAG_XML,
     FLAG_JSON
@@ -30,6 +31,7 @@ static const struct flag flags[] = {
     [FLAG_L] = { "-l", "NAME=VALUE,...", "only hosts that offer these resources" },
     [FLAG_NCB] = { "-ncb", NULL, "leave out sockets, cores and threads" },
     [FLAG_Q] = { "-q", NULL, "add the queues on each host" },
+    [FLAG_SELECT] = { "-select", "EXPRESSION", "only hosts where this is true" },
     [FLAG_U] = { "-u", "USER,...", "as -j, for these users only" },
     [FLAG_XML] = { "-xml", NULL, "print XML" },
     [FLAG_JSON] = { "--json", NULL, "print JSON" },
@@ -95,8 +97,10 @@ static int take(void *context, int which, const char *argument, struct drover_er
         return choose_format(&view->format, which == FLAG_XML ? FORMAT_XML : FORMAT_JSON, err);
     if (which == FLAG_H || which == FLAG_U)
         flags_add_list(which == FLAG_H ? &view->names : &view->job_query.selection.users, argument);
-    if (which == FLAG_OFFERS)
-        return offers_choose(argument, &view->wanted_offers, err);
+    if (which == FLAG_OFFERS && argument)
+        flags_add_list(&view->wanted_offers, argument);
+    if (which == FLAG_SELECT)
+        texts_add(&view->filter.request.select, argument);
     if (which == FLAG_L)
         return resources_parse_list(argument, &view->filter.request.hard, err);
     return which == FLAG_OPERAND ? flags_refuse_operand(argument, err) : 0;
@@ -176,8 +180,8 @@ static void print_text(const struct view *view, const struct host_row *host)
     ARRAY_EACH(queue, &view->queue_rows) {
         if (strcmp(queue->host, host->name) != 0)
             continue;
-        say("   %-20s %-5s %-13s %s", queue->queue, queue_type_letters(queue),
-            queue_slots_label(queue).text, queue_state_letters(queue->flags).text);
+        say("   %-20s %-5s %-13s %s", queue->queue, queue->type, queue_slots_label(queue).text,
+            queue_state_letters(queue->flags).text);
         ARRAY_EACH(task, &view->task_rows)
             if (task_is_in(task, queue))
                 print_task(task, false);
@@ -215,7 +219,7 @@ static void print_xml_queue(const struct queue_row *queue)
     struct label used = label_format("%" PRId64, queue->used);
     struct label slots = label_format("%" PRId64, queue->slots);
     struct label state = queue_state_letters(queue->flags);
-    const char *const values[][2] = { { "qtype_string", queue_type_letters(queue) },
+    const char *const values[][2] = { { "qtype_string", queue->type },
                                       { "slots_used", used.text },
                                       { "slots", slots.text },
                                       { "slots_resv", "0" },
@@ -283,17 +287,16 @@ static json_t *json_from_host(const struct view *view, const struct host_row *ho
 
 static void print(const struct view *view)
 {
-    struct host_row global = { .name = CONFIG_GLOBAL };
     struct json_list list = { 0 };
-    if (view->format == FORMAT_TEXT) {
+    if (view->format == FORMAT_TEXT)
         print_heading(view);
-        print_text(view, &global);
-    } else if (view->format == FORMAT_XML) {
+    else if (view->format == FORMAT_XML)
         xml_begin("qhost");
-        print_xml(view, &global);
-    }
     ARRAY_EACH(host, &view->host_rows) {
-        if (view->names.count && !patterns_match(&view->names, host->name))
+        bool is_named = patterns_match(&view->names, host->name);
+        bool is_global = host == view->host_rows.items;
+        if (is_global ? view->format == FORMAT_JSON && !texts_contain(&view->names, host->name)
+                      : view->names.count && !is_named)
             continue;
         if (view->format == FORMAT_JSON)
             json_list_add(&list, json_from_host(view, host));
@@ -309,7 +312,7 @@ static void print(const struct view *view)
 static int check_names(const struct view *view, struct drover_error *err)
 {
     ARRAY_EACH(name, &view->names) {
-        bool known = view->filter.request.hard.count > 0 || strcmp(*name, CONFIG_GLOBAL) == 0;
+        bool known = view->filter.request.hard.count || view->filter.request.select.count;
         ARRAY_EACH(host, &view->host_rows)
             known = known || pattern_matches(*name, host->name, MATCH_CASE);
         if (!known)
@@ -322,7 +325,8 @@ static int fetch(struct drover_client *client, struct view *view, struct drover_
 {
     if (view->job_query.selection.users.count == 0)
         texts_add(&view->job_query.selection.users, "*");
-    if (client_call(client, MESSAGE_LIST_HOSTS, &view->filter.request, MESSAGE_HOST_ROW,
+    if (offers_choose(client, &view->wanted_offers, err) < 0 ||
+        client_call(client, MESSAGE_LIST_HOSTS, &view->filter.request, MESSAGE_HOST_ROW,
                     &view->host_rows, err) < 0 ||
         (view->queues && queues_fetch(client, &view->filter, &view->queue_rows, err) < 0) ||
         (view->jobs && client_call(client, MESSAGE_LIST_JOBS, &view->job_query, MESSAGE_TASK_ROW,

@@ -20,12 +20,12 @@ enum {
     FLAG_D,
     FLAG_E,
     FLAG_F,
+    FLAG_REASON,
 };
 
 static const struct flag flags[] = {
     [FLAG_CJ] = { "-cj", "JOB,...", "clear the error state of jobs, so that they try again" },
-    [FLAG_CQ] = { "-cq", "QUEUE,...",
-                  "clear the error state of queues, which here mend by themselves" },
+    [FLAG_CQ] = { "-cq", "QUEUE,...", "clear the error state of queues" },
     [FLAG_C] = { "-c", "JOB|QUEUE,...", "-cj for ids, -cq for names" },
     [FLAG_RJ] = { "-rj", "JOB,...", "kill running jobs, and run them again" },
     [FLAG_RQ] = { "-rq", "QUEUE,...", "the same for all jobs in queues" },
@@ -39,6 +39,8 @@ static const struct flag flags[] = {
     [FLAG_D] = { "-d", "QUEUE,...", "start no more jobs in queues" },
     [FLAG_E] = { "-e", "QUEUE,...", "enable queues again" },
     [FLAG_F] = { "-f", NULL, "with -rj and -rq, even jobs that are not rerunnable" },
+    [FLAG_REASON] = { "--reason", "TEXT",
+                      "why the queues are changed; qstat -explain shows that of -d" },
 };
 
 /* A flag, and what it applies to. */
@@ -51,6 +53,7 @@ struct step {
 struct plan {
     ARRAY_OF(struct step) steps;
     bool force;
+    char *reason;
 };
 
 static int add_operands(struct step *step, const char *list, struct drover_error *err)
@@ -78,6 +81,10 @@ static int take(void *context, int which, const char *argument, struct drover_er
         plan->force = true;
         return 0;
     }
+    if (which == FLAG_REASON) {
+        text_replace(&plan->reason, argument);
+        return 0;
+    }
     if (which != FLAG_OPERAND)
         ARRAY_PUSH(&plan->steps)->flag = which;
     if (plan->steps.count == 0)
@@ -98,10 +105,10 @@ static bool report_queue(const struct outcome *outcome, const char *state)
     return outcome->verdict == VERDICT_DONE || outcome->verdict == VERDICT_ALREADY;
 }
 
-static bool change_queues(struct drover_client *client, const struct texts *queues,
+static bool change_queues(struct drover_client *client, const struct texts *queues, char *reason,
                           enum event_type change, const char *state)
 {
-    struct queue_control control = { .change = change, .patterns = *queues };
+    struct queue_control control = { .change = change, .patterns = *queues, .reason = reason };
     struct outcomes outcomes = { 0 };
     struct drover_error err;
     bool good = client_call(client, MESSAGE_CONTROL_QUEUES, &control, MESSAGE_OUTCOME, &outcomes,
@@ -114,8 +121,7 @@ static bool change_queues(struct drover_client *client, const struct texts *queu
     return good;
 }
 
-/* Checks that the queues exist, and lists them as free of errors if `report` is set. */
-static bool find_queues(struct drover_client *client, const struct texts *queues, bool report)
+static bool find_queues(struct drover_client *client, const struct texts *queues)
 {
     struct queue_rows rows = { 0 };
     struct drover_error err;
@@ -127,10 +133,6 @@ static bool find_queues(struct drover_client *client, const struct texts *queues
         complain(&err, EXIT_FAILURE);
     else if (!found)
         say("invalid queue \"%s\"", queues->items[0]);
-    ARRAY_EACH(row, &rows)
-        if (report)
-            say("Queue instance \"%s@%s\" is already in the specified state: no error", row->queue,
-                row->host);
     records_clear(&queue_row_schema, &rows);
     return found;
 }
@@ -139,8 +141,7 @@ static bool requeue_in(struct drover_client *client, const struct texts *queues,
 {
     struct job_control control = { .action = ACTION_REQUEUE, .force = force, .queues = *queues };
     texts_add(&control.selection.users, "*");
-    bool good =
-        find_queues(client, queues, false) && control_jobs(client, &control) == TROUBLE_NONE;
+    bool good = find_queues(client, queues) && control_jobs(client, &control) == TROUBLE_NONE;
     texts_clear(&control.selection.users);
     return good;
 }
@@ -154,21 +155,24 @@ static enum job_action action_of(int flag)
     return flag <= FLAG_S ? ACTION_SUSPEND : ACTION_RESUME;
 }
 
-static bool act_on_queues(struct drover_client *client, const struct step *step, bool force)
+static bool act_on_queues(struct drover_client *client, const struct step *step,
+                          const struct plan *plan)
 {
     if (step->flag == FLAG_D)
-        return change_queues(client, &step->queues, EVENT_QUEUE_DISABLED, "disabled");
+        return change_queues(client, &step->queues, plan->reason, EVENT_QUEUE_DISABLED, "disabled");
     if (step->flag == FLAG_E)
-        return change_queues(client, &step->queues, EVENT_QUEUE_ENABLED, "enabled");
+        return change_queues(client, &step->queues, plan->reason, EVENT_QUEUE_ENABLED, "enabled");
     switch (action_of(step->flag)) {
     case ACTION_CLEAR_ERROR:
-        return find_queues(client, &step->queues, true);
+        return change_queues(client, &step->queues, plan->reason, EVENT_QUEUE_CLEARED, "no error");
     case ACTION_REQUEUE:
-        return requeue_in(client, &step->queues, force);
+        return requeue_in(client, &step->queues, plan->force);
     case ACTION_SUSPEND:
-        return change_queues(client, &step->queues, EVENT_QUEUE_SUSPENDED, "suspended");
+        return change_queues(client, &step->queues, plan->reason, EVENT_QUEUE_SUSPENDED,
+                             "suspended");
     default:
-        return change_queues(client, &step->queues, EVENT_QUEUE_RESUMED, "unsuspended");
+        return change_queues(client, &step->queues, plan->reason, EVENT_QUEUE_RESUMED,
+                             "unsuspended");
     }
 }
 
@@ -181,10 +185,15 @@ static int carry_out(struct drover_client *client, const struct plan *plan)
         struct job_control control = { .action = action_of(step->flag),
                                        .selection = step->jobs,
                                        .force = plan->force };
+        if (plan->reason &&
+            (step->jobs.targets.count || step->flag == FLAG_RQ || step->flag == FLAG_R)) {
+            say_on_stderr("qmod: --reason goes only with changes to the states of queues");
+            return EXIT_FAILURE;
+        }
         if (step->jobs.targets.count)
             good = control_jobs(client, &control) == TROUBLE_NONE && good;
         if (step->queues.count)
-            good = act_on_queues(client, step, plan->force) && good;
+            good = act_on_queues(client, step, plan) && good;
     }
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -205,5 +214,6 @@ int qmod_main(struct drover_client *client, char **words)
         texts_clear(&step->queues);
     }
     ARRAY_CLEAR(&plan.steps);
+    free(plan.reason);
     return status;
 }

@@ -9,6 +9,7 @@ enum {
     FLAG_PE,
     FLAG_Q,
     FLAG_QS,
+    FLAG_SELECT,
     FLAG_U,
     FLAG_JSON
 };
@@ -17,8 +18,9 @@ static const struct flag flags[] = {
     [FLAG_L] = { "-l", "NAME=VALUE,...", "only those that offer these resources" },
     [FLAG_PE] = { "-pe", "NAME,...", "only those that offer one of these parallel environments" },
     [FLAG_Q] = { "-q", "QUEUE[@HOST],...", "only these" },
-    [FLAG_QS] = { "-qs", "a|d|s|u", "only those in one of these states" },
-    [FLAG_U] = { "-U", "USER,...", "only those that these users may use, which is all of them" },
+    [FLAG_QS] = { "-qs", "a|d|s|u|E", "only those in one of these states" },
+    [FLAG_SELECT] = { "-select", "EXPRESSION", "only those where this is true" },
+    [FLAG_U] = { "-U", "USER,...", "only those that one of these users may use" },
     [FLAG_JSON] = { "--json", NULL, "print JSON" },
 };
 
@@ -42,6 +44,12 @@ static int take(void *context, int which, const char *argument, struct drover_er
         return 0;
     case FLAG_QS:
         return queue_filter_states(&choice->filter, argument, err);
+    case FLAG_SELECT:
+        texts_add(&choice->filter.request.select, argument);
+        return 0;
+    case FLAG_U:
+        flags_add_list(&choice->filter.request.users, argument);
+        return 0;
     default:
         choice->json = choice->json || which == FLAG_JSON;
         return 0;

@@ -36,7 +36,8 @@ enum {
 };
 
 static const struct flag flags[] = {
-    [FLAG_EXPLAIN] = { "-explain", "a|c|A|E", "as -f, and say why a queue is in alarm" },
+    [FLAG_EXPLAIN] = { "-explain", "a|c|A|E",
+                       "as -f, and say why a queue is in alarm, disabled or in error" },
     [FLAG_EXT] = { "-ext", NULL, "add project, usage and ticket columns" },
     [FLAG_FULL] = { "-f", NULL, "list the queue instances, each with its jobs" },
     [FLAG_OFFERS] = { "-F", "[NAME,...]", "as -f, with the queues' resources" },
@@ -48,14 +49,13 @@ static const struct flag flags[] = {
     [FLAG_PE] = { "-pe", "NAME,...", "only queues that offer one of these parallel environments" },
     [FLAG_PRI] = { "-pri", NULL, "add priority columns" },
     [FLAG_Q] = { "-q", "QUEUE[@HOST],...", "only these queues, and the jobs in or bound for them" },
-    [FLAG_QS] = { "-qs", "a|d|s|u", "only queues in one of these states" },
+    [FLAG_QS] = { "-qs", "a|d|s|u|E", "only queues in one of these states" },
     [FLAG_R] = { "-r", NULL, "add each job's whole name and requests" },
     [FLAG_S] = { "-s", "p|r|s|z|h|a",
                  "pending, running, suspended, just finished, held (hu ho hs hd hj ha), all" },
     [FLAG_T] = { "-t", NULL, "as -g t" },
     [FLAG_USERS] = { "-u", "USER,...", "these users' jobs, not yours; \"*\" for everyone's" },
-    [FLAG_ACCESS] = { "-U", "USER,...",
-                      "only queues that these users may use, which is all of them" },
+    [FLAG_ACCESS] = { "-U", "USER,...", "only queues that one of these users may use" },
     [FLAG_URG] = { "-urg", NULL, "add urgency columns" },
     [FLAG_W] = { "-w", NULL, "as --wide" },
     [FLAG_WIDE] = { "--wide", NULL, "show whole job, user and queue names" },
@@ -126,7 +126,11 @@ static int take(void *context, int which, const char *argument, struct drover_er
     case FLAG_JSON:
         return choose_format(&options->format, which == FLAG_XML ? FORMAT_XML : FORMAT_JSON, err);
     case FLAG_OFFERS:
-        return offers_choose(argument, &options->wanted_offers, err);
+        flags_add_list(&options->wanted_offers, text_or(argument, ""));
+        return 0;
+    case FLAG_ACCESS:
+        flags_add_list(&options->filter.request.users, argument);
+        return 0;
     case FLAG_G:
         return take_grouping(options, argument, err);
     case FLAG_L:
@@ -205,6 +209,9 @@ int qstat_main(struct drover_client *client, char **words)
         status = parse_defaults(home, ".sge_qstat", &options);
     if (status == FLAGS_PROCEED)
         status = parse_words(words, &options);
+    struct drover_error err;
+    if (status == FLAGS_PROCEED && offers_choose(client, &options.wanted_offers, &err) < 0)
+        status = complain(&err, EXIT_FAILURE);
     if (status == FLAGS_PROCEED)
         status = (options.describe ? qstat_describe : qstat_list)(client, &options);
     record_clear(&selection_schema, &options.selection);

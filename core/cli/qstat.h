@@ -58,6 +58,7 @@ struct queue_summary {
     int64_t suspended;
     int64_t unknown;
     int64_t disabled;
+    int64_t in_error;
 };
 
 /* Takes -xml or --json, which exclude each other. */

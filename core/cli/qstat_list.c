@@ -49,6 +49,7 @@ struct queue_summary queues_summarise(const struct queue_rows *queues, size_t *n
         sum.out_of_service += row->flags & ~QUEUE_ALARM ? row->slots : 0;
         sum.suspended += row->flags & QUEUE_SUSPENDED ? row->slots : 0;
         sum.unknown += row->flags & QUEUE_UNKNOWN ? row->slots : 0;
+        sum.in_error += row->flags & QUEUE_ERROR ? row->slots : 0;
         sum.disabled += row->flags & QUEUE_DISABLED ? row->slots : 0;
     }
     sum.load = reporting ? loads / reporting : NAN;

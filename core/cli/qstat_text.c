@@ -118,7 +118,7 @@ static void add_job(struct buffer *line, const struct table *table, const struct
     add_cell(line, row->owner, table->user_width, true);
     if (options->extended) {
         add_cell(line, text_or(row->project, "NA"), PROJECT_WIDTH, true);
-        add_cell(line, DEFAULT_DEPARTMENT, DEPARTMENT_WIDTH, true);
+        add_cell(line, text_or(row->department, DEFAULT_DEPARTMENT), DEPARTMENT_WIDTH, true);
     }
     add_cell(line, row->state, STATE_WIDTH, false);
     if (options->extended)
@@ -208,6 +208,14 @@ static void print_entry(const struct table *table, const struct entry *entry)
         print_requests(table->options, entry);
 }
 
+static void print_reason(const char *state, const char *reason)
+{
+    if (!reason)
+        return;
+    putchar('\t');
+    say("%s: %s", state, reason);
+}
+
 static void print_instance(const struct table *table, const struct queue_row *queue)
 {
     const struct qstat_options *options = table->options;
@@ -218,13 +226,14 @@ static void print_instance(const struct table *table, const struct queue_row *qu
     add_cell(&line, name, table->queue_width, true);
     free(name);
     put_rule('-', FULL_RULE + table->queue_width - QUEUE_WIDTH);
-    say("%s%-5s %-14s %-8s %-13s %s", line.data, queue_type_letters(queue),
-        queue_slots_label(queue).text, load ? label_format("%.2f", load->number).text : "-NA-",
-        arch ? arch->text : "-NA-", queue_state_letters(queue->flags).text);
+    say("%s%-5s %-14s %-8s %-13s %s", line.data, queue->type, queue_slots_label(queue).text,
+        load ? label_format("%.2f", load->number).text : "-NA-", arch ? arch->text : "-NA-",
+        queue_state_letters(queue->flags).text);
     buffer_clear(&line);
-    if (options->explain && queue->alarm) {
-        putchar('\t');
-        say("alarm: %s", queue->alarm);
+    if (options->explain) {
+        print_reason("alarm", queue->alarm);
+        print_reason("disabled", queue->disabled_reason);
+        print_reason("error", queue->error_reason);
     }
     ARRAY_EACH(offer, &queue->offers) {
         if (options->offers && offer_is_wanted(offer, &options->wanted_offers)) {
@@ -278,9 +287,8 @@ static void print_summary(const struct table *table, const struct queue_rows *qu
                       isnan(sum.load) ? "-NA-" : label_format("%.2f", sum.load).text);
         const int64_t columns[] = { sum.used,          0, sum.available, sum.total, sum.in_alarm,
                                     sum.out_of_service };
-        const int64_t states[] = {
-            sum.suspended, 0, 0, 0, sum.unknown, sum.in_alarm, sum.disabled, 0, 0, 0, 0
-        };
+        const int64_t states[] = { sum.suspended, 0, 0, 0, sum.unknown, sum.in_alarm,
+                                   sum.disabled,  0, 0, 0, sum.in_error };
         for (size_t i = 0; i < LENGTH_OF(columns); i++)
             buffer_printf(&line, "%6" PRId64 " ", columns[i]);
         for (size_t i = 0; extended && i < LENGTH_OF(states); i++)

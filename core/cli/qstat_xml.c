@@ -95,7 +95,7 @@ static void print_job(const struct qstat_options *options, const struct entry *e
     xml_text("JB_owner", row->owner);
     if (options->extended) {
         xml_text("JB_project", text_or(row->project, ""));
-        xml_text("JB_department", DEFAULT_DEPARTMENT);
+        xml_text("JB_department", text_or(row->department, DEFAULT_DEPARTMENT));
     }
     xml_text("state", row->state);
     xml_text(row->start_time ? "JAT_start_time" : "JB_submission_time",
@@ -130,7 +130,7 @@ static void print_instance(const struct listing *listing, const struct queue_row
     xml_open("Queue-List", NULL);
     xml_text("name", name);
     free(name);
-    xml_text("qtype", queue_type_letters(queue));
+    xml_text("qtype", queue->type);
     xml_number("slots_used", queue->used);
     xml_number("slots_resv", 0);
     xml_number("slots_total", queue->slots);
@@ -139,6 +139,8 @@ static void print_instance(const struct listing *listing, const struct queue_row
     xml_text("arch", arch ? arch->text : NULL);
     xml_text("state", queue->flags ? queue_state_letters(queue->flags).text : NULL);
     xml_text("load-alarm-reason", options->explain ? queue->alarm : NULL);
+    xml_text("message",
+             options->explain ? text_or(queue->error_reason, queue->disabled_reason) : NULL);
     ARRAY_EACH(offer, &queue->offers)
         if (options->offers && offer_is_wanted(offer, &options->wanted_offers))
             xml_leaf("resource", offer->text, "name", offer->name, "type", offer->source, NULL);

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "libdrover/configure.h"
 #include "model/cluster.h"
+#include "model/complexes.h"
 
 int queue_filter_pe(struct queue_filter *filter, const char *list)
 {
@@ -47,11 +49,6 @@ int queues_fetch(struct drover_client *client, const struct queue_filter *filter
     return 0;
 }
 
-const char *queue_type_letters(const struct queue_row *row)
-{
-    return row->parallel ? "BIP" : "BI";
-}
-
 struct label queue_slots_label(const struct queue_row *row)
 {
     return label_format("0/%" PRId64 "/%" PRId64, row->used, row->slots);
@@ -71,16 +68,25 @@ const struct offer_row *offers_find(const struct offer_rows *offers, const char 
     return NULL;
 }
 
-int offers_choose(const char *list, struct texts *wanted, struct drover_error *err)
+int offers_choose(struct drover_client *client, struct texts *wanted, struct drover_error *err)
 {
-    texts_split(wanted, text_or(list, ""), ", ");
-    ARRAY_EACH(name, wanted) {
-        const struct resource *resource = resources_find(&builtin_resources, *name);
-        if (!resource)
-            return INVALID(err, "unknown resource \"%s\"; qconf -sc lists the known ones", *name);
-        text_replace(name, resource->name);
+    if (wanted->count == 0)
+        return 0;
+    struct config config;
+    if (client_get_config(client, &config, err) < 0)
+        return -1;
+    struct resources resources = resources_create(&config);
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < wanted->count; i++) {
+        const struct resource *resource = resources_find(&resources, wanted->items[i]);
+        if (resource)
+            text_replace(&wanted->items[i], resource->name);
+        else
+            status = resources_refuse_unknown(&resources, wanted->items[i], err);
     }
-    return 0;
+    resources_destroy(&resources);
+    record_clear(&config_schema, &config);
+    return status;
 }
 
 bool offer_is_wanted(const struct offer_row *offer, const struct texts *wanted)

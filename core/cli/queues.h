@@ -17,16 +17,14 @@ void queue_filter_clear(struct queue_filter *filter);
 /* Appends the instances that pass the filter. */
 int queues_fetch(struct drover_client *client, const struct queue_filter *filter,
                  struct queue_rows *rows, struct drover_error *err);
-/* "BIP". */
-const char *queue_type_letters(const struct queue_row *row);
 /* "0/2/4": reserved, used and all slots. */
 struct label queue_slots_label(const struct queue_row *row);
 bool task_is_in(const struct task_row *task, const struct queue_row *queue);
 
 /* The offer of that name, or NULL. */
 const struct offer_row *offers_find(const struct offer_rows *offers, const char *name);
-/* Reads the list of a -F into full names. With no list `wanted` stays empty, and stands for all. */
-int offers_choose(const char *list, struct texts *wanted, struct drover_error *err);
+/* Turns the names of a -F into full ones. An empty list stands for all. */
+int offers_choose(struct drover_client *client, struct texts *wanted, struct drover_error *err);
 bool offer_is_wanted(const struct offer_row *offer, const struct texts *wanted);
 
 #endif

@@ -1,6 +1,5 @@
 #include "execd/pool.h"
 
-#include <assert.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -23,12 +22,11 @@ struct member {
     bool is_new;
     bool is_idle; /* it has said so */
     uint64_t idle_since;
-    LIST_ENTRY(member) in_pool;
 };
 
 struct pool {
     struct execd *execd;
-    LIST_HEAD(, member) members; /* the most recently used first */
+    ARRAY_OF(struct member *) members; /* the most recently used last */
     STAILQ_HEAD(, pool_claim) claims;
     size_t claim_count;
     size_t forking;
@@ -48,8 +46,12 @@ static struct link *remove_member(struct pool *pool, struct member *member)
 {
     struct link *link = member->link;
     pool->forking -= member->is_new;
-    LIST_REMOVE(member, in_pool);
-    assert(LIST_FIRST(&pool->members) != member); /* which the analyser cannot see for itself */
+    ARRAY_EACH(each, &pool->members) {
+        if (*each == member) {
+            ARRAY_REMOVE(&pool->members, each);
+            break;
+        }
+    }
     free(member);
     return link;
 }
@@ -67,15 +69,15 @@ static void serve_first(struct pool *pool, struct link *shepherd, const char *fa
 static bool retire_idle(struct pool *pool)
 {
     size_t idle = 0;
-    for (struct member *member = LIST_FIRST(&pool->members), *next; member; member = next) {
-        next = LIST_NEXT(member, in_pool);
+    for (size_t i = pool->members.count; i-- > 0;) {
+        struct member *member = pool->members.items[i];
         if (member->is_idle && idle > 0 && uv_now(pool->tick.loop) - member->idle_since >= IDLE_MS)
             link_close(remove_member(pool, member));
         else
             idle += member->is_idle;
     }
     struct drover_error ignored; /* a run will meet it again */
-    if (LIST_EMPTY(&pool->members) && !pool->claim_count && !pool->failures && pool->forks_left)
+    if (!pool->members.count && !pool->claim_count && !pool->failures && pool->forks_left)
         fork_member(pool, &ignored);
     return idle > 1;
 }
@@ -130,7 +132,7 @@ static struct member *add_member(struct pool *pool, int64_t uid)
     struct member *member = xalloc(sizeof *member);
     member->pool = pool;
     member->uid = uid;
-    LIST_INSERT_HEAD(&pool->members, member, in_pool);
+    *ARRAY_PUSH(&pool->members) = member;
     keep_ticking(pool);
     return member;
 }
@@ -152,8 +154,8 @@ static int fork_member(struct pool *pool, struct drover_error *err)
 static struct member *find_idle(const struct pool *pool, int64_t uid)
 {
     struct member *found = NULL;
-    struct member *member;
-    LIST_FOREACH(member, &pool->members, in_pool) {
+    for (size_t i = pool->members.count; i-- > 0;) {
+        struct member *member = pool->members.items[i];
         if (member->is_idle && member->uid == uid)
             return member;
         if (member->is_idle)
@@ -218,10 +220,11 @@ static void free_pool(uv_handle_t *timer)
 
 void pool_stop(struct execd *execd)
 {
-    for (struct member *member = LIST_FIRST(&execd->pool->members), *next; member; member = next) {
-        next = LIST_NEXT(member, in_pool);
-        link_close(remove_member(execd->pool, member));
+    ARRAY_EACH(member, &execd->pool->members) {
+        link_close((*member)->link);
+        free(*member);
     }
+    ARRAY_CLEAR(&execd->pool->members);
     ARRAY_CLEAR(&execd->pool->returned);
     uv_close((uv_handle_t *)&execd->pool->tick, free_pool);
     execd->pool = NULL;

@@ -1,6 +1,7 @@
 #include "loader/policies.h"
 
 #include "loader/loader.h"
+#include "model/offer.h"
 #include "sched/pass.h"
 
 struct loaded_policy {
@@ -43,9 +44,53 @@ static bool job_wants_reservation(const struct drover_job *job)
     return job->bucket->shape->need.request.reserve;
 }
 
-static const char *host_name(const struct drover_host *host)
+/* The SDK's handles are the core's own structures under other names. */
+
+static const struct instance *instance_of(const struct drover_place *place)
 {
-    return host->name;
+    return (const struct instance *)place;
+}
+
+static const struct cluster *cluster_of(const struct drover_config *config)
+{
+    return (const struct cluster *)config;
+}
+
+static const char *place_queue(const struct drover_place *place)
+{
+    return instance_of(place)->queue->name;
+}
+
+static const char *place_host(const struct drover_place *place)
+{
+    return instance_of(place)->host->name;
+}
+
+static const char *setting(const struct drover_config *config, const char *kind, const char *name,
+                           const char *attribute)
+{
+    const struct object_kind *known = config_find_kind(kind);
+    const struct config_object *object =
+        known ? config_find(&cluster_of(config)->config, known, text_or(name, CONFIG_GLOBAL))
+              : NULL;
+    return object ? config_get(object, attribute) : NULL;
+}
+
+static struct drover_formula *create_formula(const struct drover_config *config, const char *text,
+                                             struct drover_error *err)
+{
+    return (struct drover_formula *)formula_create(&cluster_of(config)->resources, text, err);
+}
+
+static void destroy_formula(struct drover_formula *formula)
+{
+    formula_destroy((struct formula *)formula);
+}
+
+static double formula_value(const struct drover_formula *formula, const struct drover_place *place)
+{
+    struct vantage vantage = { .instance = instance_of(place), .view = VIEW_ADJUSTED };
+    return formula_evaluate((const struct formula *)formula, vantage_source(&vantage));
 }
 
 static const struct drover_policy_services services = {
@@ -58,51 +103,59 @@ static const struct drover_policy_services services = {
     .job_slots = job_slots,
     .job_run_time = job_run_time,
     .job_wants_reservation = job_wants_reservation,
-    .host_name = host_name,
-    .host_number = host_load_number,
+    .place_queue = place_queue,
+    .place_host = place_host,
+    .setting = setting,
+    .formula_create = create_formula,
+    .formula_destroy = destroy_formula,
+    .formula_value = formula_value,
     .next = pass_next,
     .start = pass_try_start,
 };
 
-static int load_one(struct policy_set *set, const char *name, struct drover_error *err)
+static int load_one(struct setup *setup, const char *name, struct drover_error *err)
 {
     struct plugin *plugin = plugin_load(name, DROVER_KIND_POLICY, err);
     if (!plugin)
         return -1;
     struct policy policy = { .ops = &plugin->ops.policy };
-    if (policy.ops->create(&services, &policy.self, err) < 0) {
+    if (policy.ops->create(&services, (const struct drover_config *)setup->cluster, &policy.self,
+                           err) < 0) {
         plugin_unload(plugin);
         return FAIL_IN(err, "policy %s", name);
     }
-    *ARRAY_PUSH(&set->loaded) = (struct loaded_policy){ plugin, policy.self };
+    *ARRAY_PUSH(&setup->loaded) = (struct loaded_policy){ plugin, policy.self };
     if (policy.ops->key || policy.ops->score)
-        set->roles.order = policy;
+        setup->policies.order = policy;
     if (policy.ops->plan)
-        set->roles.plan = policy;
+        setup->policies.plan = policy;
     if (policy.ops->place)
-        set->roles.place = policy;
+        setup->policies.place = policy;
     return 0;
 }
 
-int policy_set_load(struct policy_set *set, const struct texts *names, struct drover_error *err)
+int setup_init(struct setup *setup, const struct config *config, struct drover_error *err)
 {
+    *setup = (struct setup){ .cluster = cluster_create(config) };
+    struct texts names = { 0 };
+    config_get_names(setup->cluster->scheduler, "policies", &names);
     int status = 0;
-    for (size_t i = 0; i < names->count && status == 0; i++)
-        status = load_one(set, names->items[i], err);
-    if (status == 0 && !set->roles.plan.ops)
-        status = FAIL(err, "none of the policies has a plan operation, so no job would start");
-    if (status < 0)
-        policy_set_unload(set);
+    for (size_t i = 0; i < names.count && status == 0; i++)
+        status = load_one(setup, names.items[i], err);
+    texts_clear(&names);
+    if (status == 0 && !setup->policies.plan.ops)
+        return FAIL(err, "none of the policies has a plan operation, so no job would start");
     return status;
 }
 
-void policy_set_unload(struct policy_set *set)
+void setup_clear(struct setup *setup)
 {
-    ARRAY_EACH(policy, &set->loaded) {
+    ARRAY_EACH(policy, &setup->loaded) {
         if (policy->plugin->ops.policy.destroy)
             policy->plugin->ops.policy.destroy(policy->self);
         plugin_unload(policy->plugin);
     }
-    ARRAY_CLEAR(&set->loaded);
-    set->roles = (struct policies){ 0 };
+    ARRAY_CLEAR(&setup->loaded);
+    cluster_destroy(setup->cluster);
+    *setup = (struct setup){ 0 };
 }

@@ -4,13 +4,15 @@
 
 #include "sched/backlog.h"
 
-struct policy_set {
-    struct policies roles;
+/* A compiled configuration, with the policies that it names. */
+struct setup {
+    struct cluster *cluster;
+    struct policies policies; /* each interface goes to the last one that has it */
     ARRAY_OF(struct loaded_policy) loaded;
 };
 
-/* Loads the named policies into a zeroed set. Each interface goes to the last one that has it. */
-int policy_set_load(struct policy_set *set, const struct texts *names, struct drover_error *err);
-void policy_set_unload(struct policy_set *set);
+/* Takes a checked configuration. The caller clears the setup, even after a failure. */
+int setup_init(struct setup *setup, const struct config *config, struct drover_error *err);
+void setup_clear(struct setup *setup);
 
 #endif

@@ -39,9 +39,11 @@ static void alter(struct state *state, const struct change *change)
     dependencies_unlink(state, job, &old);
     record_clear(&job_record_schema, &old);
 
-    struct digest old_environment = job->environment;
-    job->environment = journal_hold_blob(state->journal, change->environment);
-    journal_drop_blob(state->journal, &old_environment);
+    if (change->environment) {
+        struct digest old_environment = job->environment;
+        job->environment = journal_hold_blob(state->journal, change->environment);
+        journal_drop_blob(state->journal, &old_environment);
+    }
     state_replace_record(state, job, change->record);
     dependencies_link(state, job, change->record);
     dependencies_hold_tasks(state, job, 1, TASK_MAX);
@@ -143,17 +145,24 @@ static void finish(struct state *state, struct job *job)
     dependencies_job_finished(state, job);
 }
 
-static void change_queue(struct state *state, struct instance *instance, int64_t set, int64_t clear)
+static void change_queue(struct state *state, const struct change *change, int64_t set,
+                         int64_t clear)
 {
+    struct instance *instance = change->instance;
     instance->flags = (instance->flags & ~clear) | set;
-    rows_save_queues(state);
+    if ((set | clear) & QUEUE_DISABLED)
+        text_replace(&instance->disabled_reason, set ? change->reason : NULL);
+    if ((set | clear) & QUEUE_ERROR)
+        text_replace(&instance->error_reason, set ? change->reason : NULL);
+    state->queues_unsaved = true;
     backlog_wake(state->backlog, WAIT_FOR_SETUP);
 }
 
-static void configure(struct state *state, const struct config *config)
+static void configure(struct state *state, struct setup *setup)
 {
-    state_configure(state, config);
-    state->cluster->config.revision = ++state->counters.revision;
+    state_configure(state, setup);
+    state->counters.revision = state->cluster->config.revision;
+    state->queues_unsaved = true;
     rows_save_config(state);
 }
 
@@ -223,19 +232,25 @@ static void make_change(struct state *state, struct change *change, const struct
         finish(state, change->job);
         break;
     case EVENT_QUEUE_DISABLED:
-        change_queue(state, change->instance, QUEUE_DISABLED, 0);
+        change_queue(state, change, QUEUE_DISABLED, 0);
         break;
     case EVENT_QUEUE_ENABLED:
-        change_queue(state, change->instance, 0, QUEUE_DISABLED);
+        change_queue(state, change, 0, QUEUE_DISABLED);
         break;
     case EVENT_QUEUE_SUSPENDED:
-        change_queue(state, change->instance, QUEUE_SUSPENDED, 0);
+        change_queue(state, change, QUEUE_SUSPENDED, 0);
         break;
     case EVENT_QUEUE_RESUMED:
-        change_queue(state, change->instance, 0, QUEUE_SUSPENDED);
+        change_queue(state, change, 0, QUEUE_SUSPENDED);
+        break;
+    case EVENT_QUEUE_ERRED:
+        change_queue(state, change, QUEUE_ERROR, 0);
+        break;
+    case EVENT_QUEUE_CLEARED:
+        change_queue(state, change, 0, QUEUE_ERROR);
         break;
     case EVENT_CONFIGURED:
-        configure(state, change->config);
+        configure(state, change->setup);
         break;
     case EVENT_NONE:
         break;

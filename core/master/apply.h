@@ -16,7 +16,7 @@ struct change {
 
     const struct job_record *record; /* EVENT_SUBMITTED and EVENT_ALTERED */
     const struct bytes *script;
-    const struct bytes *environment;
+    const struct bytes *environment; /* with EVENT_ALTERED, NULL to keep it */
     int64_t token;
 
     struct allocation *allocation; /* EVENT_STARTED, which takes it over */
@@ -24,7 +24,7 @@ struct change {
 
     const struct run_result *result; /* EVENT_ENDED, EVENT_REQUEUED and EVENT_ERRED */
     struct instance *instance;       /* the EVENT_QUEUE types */
-    const struct config *config;     /* EVENT_CONFIGURED */
+    struct setup *setup;             /* EVENT_CONFIGURED, which swaps it for the old one */
 };
 
 /*

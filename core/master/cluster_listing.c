@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "master/requests.h"
+#include "model/offer.h"
+#include "sched/suitability.h"
 
 static void add_offer(struct offer_rows *rows, const struct resource *resource,
                       const struct offer *offer)
@@ -9,25 +11,35 @@ static void add_offer(struct offer_rows *rows, const struct resource *resource,
     if (offer->source == OFFER_NONE)
         return;
     *ARRAY_PUSH(rows) = (struct offer_row){ .name = xstrdup(resource->name),
-                                            .source = xstrdup(offer_source_letters(offer->source)),
+                                            .source = xstrdup(offer_source_letters(offer).text),
                                             .text = resource_format(resource, &offer->value),
                                             .numeric = !offer->value.text,
                                             .number = offer->value.number };
 }
 
+static char *type_letters(const struct queue_rules *rules)
+{
+    if (!rules->takes_batch && !rules->takes_immediate && rules->pes.count == 0)
+        return xformat("N");
+    return xformat("%s%s%s", rules->takes_batch ? "B" : "", rules->takes_immediate ? "I" : "",
+                   rules->pes.count ? "P" : "");
+}
+
 static void send_instance(struct session *session, const struct instance *instance)
 {
-    const struct resources *resources = instance->host->resources;
+    const struct resources *resources = &instance->host->cluster->resources;
     struct queue_row row = { .queue = xstrdup(instance->queue->name),
                              .host = xstrdup(instance->host->name),
                              .flags = instance_flags(instance),
-                             .slots = instance->slots,
-                             .used = instance->used,
-                             .parallel = instance->queue->pes.count > 0,
-                             .alarm = xstrdup(instance->host->fault) };
+                             .slots = instance_slots(instance),
+                             .used = instance_used(instance),
+                             .type = type_letters(instance->rules),
+                             .alarm = instance_alarm(instance),
+                             .disabled_reason = xstrdup(instance->disabled_reason),
+                             .error_reason = xstrdup(instance->error_reason) };
     /* Backwards, so that load values come before limits, as people are used to. */
     for (size_t i = resources->count; i-- > 0;) {
-        struct offer offer = instance_offer(instance, i);
+        struct offer offer = instance_offer(instance, i, 0);
         add_offer(&row.offers, &resources->items[i], &offer);
     }
     session_reply(session, MESSAGE_QUEUE_ROW, &row);
@@ -37,12 +49,12 @@ static void send_instance(struct session *session, const struct instance *instan
 static int list_queues(struct session *session, void *filter, struct drover_error *err)
 {
     const struct cluster *cluster = session->master->state->cluster;
-    if (request_normalise(filter, cluster->resources, err) < 0)
+    if (request_normalise(filter, &cluster->resources, err) < 0)
         return -1;
     struct need need;
-    need_init(&need, cluster, filter);
+    need_init(&need, cluster, filter, NULL);
     ARRAY_EACH(instance, &cluster->instances)
-        if (match_selects(cluster, &need, instance))
+        if (suitability_selects(&need, instance))
             send_instance(session, instance);
     need_clear(&need);
     return REQUEST_DONE;
@@ -50,28 +62,33 @@ static int list_queues(struct session *session, void *filter, struct drover_erro
 
 const struct request_handler list_queues_handler = { .serve = list_queues };
 
-static void send_host(struct session *session, const struct drover_host *host)
+static void send_host(struct session *session, const struct host *host)
 {
+    const struct resources *resources = &host->cluster->resources;
     struct host_row row = { .name = xstrdup(host->name), .up = host->up };
-    for (size_t i = 0; i < host->resources->count; i++)
-        add_offer(&row.offers, &host->resources->items[i], &host->offers[i]);
+    for (size_t i = 0; i < resources->count; i++) {
+        struct offer offer = host_offer(host, i, 0);
+        add_offer(&row.offers, &resources->items[i], &offer);
+    }
     session_reply(session, MESSAGE_HOST_ROW, &row);
     record_clear(&host_row_schema, &row);
 }
 
+/* The first row is always that of the host named "global". */
 static int list_hosts(struct session *session, void *filter, struct drover_error *err)
 {
     const struct cluster *cluster = session->master->state->cluster;
-    if (request_normalise(filter, cluster->resources, err) < 0)
+    if (request_normalise(filter, &cluster->resources, err) < 0)
         return -1;
     struct need need;
-    need_init(&need, cluster, filter);
+    need_init(&need, cluster, filter, NULL);
     bool *selected = xalloc(cluster->hosts.count * sizeof *selected);
     ARRAY_EACH(instance, &cluster->instances)
-        if (match_selects(cluster, &need, instance))
+        if (suitability_selects(&need, instance))
             selected[instance->host - cluster->hosts.items] = true;
+    send_host(session, &cluster->whole);
     for (size_t i = 0; i < cluster->hosts.count; i++)
-        if (selected[i] || need.hard.count == 0)
+        if (selected[i] || (need.hard.count == 0 && need.selections.count == 0))
             send_host(session, &cluster->hosts.items[i]);
     free(selected);
     need_clear(&need);
@@ -107,8 +124,8 @@ static int get_status(struct session *session, void *request, struct drover_erro
     ARRAY_EACH(host, &state->cluster->hosts)
         status.hosts_up += host->up;
     ARRAY_EACH(instance, &state->cluster->instances) {
-        status.slots += instance->slots;
-        status.used_slots += instance->used;
+        status.slots += instance_slots(instance);
+        status.used_slots += instance_used(instance);
     }
     session_reply(session, MESSAGE_STATUS, &status);
     return REQUEST_DONE;

@@ -4,7 +4,7 @@
 #include "master/nodes.h"
 #include "master/requests.h"
 #include "master/walk.h"
-#include "model/pattern.h"
+#include "model/queue_names.h"
 
 /* One action on the chosen tasks of one job. */
 struct action {
@@ -81,7 +81,7 @@ static void delete_run(const struct action *action, struct run *run, const char 
         return;
     }
     change_run(action, run, EVENT_KILLING, reason);
-    if (!force || !action->session->is_manager) {
+    if (!force || !action->session->is_operator) {
         report_run(action, VERDICT_REGISTERED, run);
         return;
     }
@@ -103,7 +103,7 @@ static void delete_tasks(const struct action *action)
 
 static void change_holds(const struct action *action, enum event_type type)
 {
-    if ((action->control->holds & ~TASK_HOLD_USER) && !action->session->is_manager) {
+    if (action->control->holds & ~session_holds(action->session)) {
         report(action, VERDICT_NEEDS_MANAGER, NULL);
         return;
     }
@@ -162,10 +162,12 @@ static void act(const struct action *action)
     }
 }
 
-static bool runs_in(const struct run *run, const struct texts *queues)
+static bool runs_in(const struct cluster *cluster, const struct run *run,
+                    const struct queue_names *queues)
 {
     const struct grant *first = run->record.allocation.grants.items;
-    return queues->count == 0 || patterns_match_instance(queues, first->queue, first->host);
+    return queues->count == 0 ||
+           queue_names_include(queues, cluster_find_instance(cluster, first->queue, first->host));
 }
 
 /* Whether changing the selected tasks could split the job into too many spans. */
@@ -185,10 +187,15 @@ static bool control_job(struct session *session, struct job *job, const struct t
     struct action action = { .session = session, .control = control, .job = job };
     const struct task_range *chosen = tasks->first ? tasks : &all;
     action.whole = !tasks->first || !job->array;
+    const struct cluster *cluster = session->master->state->cluster;
+    struct queue_names queues = { 0 };
+    if (job->running)
+        queues = queue_names_create(cluster, &control->queues);
     struct run *run;
     TAILQ_FOREACH(run, &job->runs, in_job)
-        if (task_range_contains(chosen, run->record.task) && runs_in(run, &control->queues))
+        if (task_range_contains(chosen, run->record.task) && runs_in(cluster, run, &queues))
             *ARRAY_PUSH(&action.runs) = run;
+    queue_names_clear(&queues);
 
     if (control->queues.count && action.runs.count == 0)
         return true;
@@ -220,8 +227,8 @@ static void report_unmatched(struct session *session, const struct target *targe
 static int control_jobs(struct session *session, void *request, struct drover_error *err)
 {
     struct job_control *control = request;
-    if (control->own_holds_only && !session->is_manager)
-        control->holds &= TASK_HOLD_USER;
+    if (control->own_holds_only)
+        control->holds &= session_holds(session);
     if (control->action < ACTION_DELETE || control->action > ACTION_CLEAR_ERROR ||
         (control->holds & ~TASK_MANUAL_HOLDS))
         return INVALID(err, "this master does not know that action or hold; upgrade it");

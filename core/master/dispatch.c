@@ -43,8 +43,9 @@ static int64_t wake_due_jobs(struct state *state, int64_t now)
 static void give_up_on(struct state *state, struct job *job)
 {
     struct texts reasons = { 0 };
-    match_run(&(struct match){
-        .cluster = state->cluster, .need = &job->sched.bucket->shape->need, .reasons = &reasons });
+    match_explain(
+        &(struct match){ .cluster = state->cluster, .need = &job->sched.bucket->shape->need },
+        &reasons);
     char *reason =
         xformat("could not be scheduled at once: %s",
                 reasons.count ? reasons.items[0] : "it is held, or waits for a time or other jobs");

@@ -56,7 +56,7 @@ static void amend(struct run_result *result, enum event_type type)
 static void raise_alarm(struct state *state, const struct run *run, const char *reason)
 {
     const char *name = run->record.allocation.grants.items->host;
-    struct drover_host *host = cluster_find_host(state->cluster, name);
+    struct host *host = cluster_find_host(state->cluster, name);
     if (!host || host->fault)
         return;
     host->fault = xstrdup(text_or(reason, "it could not start a job"));

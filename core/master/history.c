@@ -20,6 +20,7 @@ static struct accounting describe(const struct job_record *job)
                                 .group = job->owner.group,
                                 .account = job->spec.account,
                                 .project = job->spec.project,
+                                .department = job->department,
                                 .priority = job->spec.priority,
                                 .submit_time = job->submit_time,
                                 .slots = request_slots(&job->spec.request),

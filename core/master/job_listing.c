@@ -5,7 +5,7 @@
 #include "master/dependencies.h"
 #include "master/requests.h"
 #include "master/walk.h"
-#include "model/pattern.h"
+#include "sched/suitability.h"
 
 enum {
     MAX_ROWS_IN_DETAIL = 10000
@@ -22,6 +22,7 @@ static void each_row(const struct state *state, const struct job *job, row_visit
                                      .name = job->name,
                                      .owner = bucket->owner,
                                      .project = job_extras(job)->project,
+                                     .department = job_extras(job)->department,
                                      .priority = bucket->priority,
                                      .share = job_extras(job)->share,
                                      .submit_time = job->sched.submit_time,
@@ -51,9 +52,8 @@ static void each_row(const struct state *state, const struct job *job, row_visit
 
 struct listing {
     struct walk walk;
-    bool begun;
     bool filtered;
-    struct need filter;
+    struct need filter; /* during a slice, since the configuration may change between two */
     struct session *session;
     const struct job *job; /* the one being listed */
     bool record_sent;
@@ -64,13 +64,12 @@ static bool passes_filter(const struct listing *listing, const struct task_row *
     const struct cluster *cluster = listing->session->master->state->cluster;
     if (row->queue) {
         const struct instance *instance = cluster_find_instance(cluster, row->queue, row->host);
-        return instance && match_selects(cluster, &listing->filter, instance);
+        return instance && suitability_selects(&listing->filter, instance);
     }
-    const struct texts *queues = &listing->job->sched.bucket->shape->need.request.hard_queues;
+    const struct queue_names *queues = &listing->job->sched.bucket->shape->need.hard_queues;
     ARRAY_EACH(instance, &cluster->instances)
-        if (match_selects(cluster, &listing->filter, instance) &&
-            (queues->count == 0 ||
-             patterns_match_instance(queues, instance->queue->name, instance->host->name)))
+        if (suitability_selects(&listing->filter, instance) &&
+            queue_names_include(queues, instance))
             return true;
     return false;
 }
@@ -105,26 +104,20 @@ static int list_jobs(struct session *session, void *request, struct drover_error
     struct job_query *query = request;
     struct listing *listing = session->work;
     const struct cluster *cluster = session->master->state->cluster;
-    if (!listing->begun) {
-        if (request_normalise(&query->filter, cluster->resources, err) < 0)
-            return -1;
-        need_init(&listing->filter, cluster, &query->filter);
-        listing->filtered =
-            query->filter.hard.count || query->filter.hard_queues.count || query->filter.pe;
-        listing->session = session;
-        listing->begun = true;
-    }
-    return walk_slice(&listing->walk, session, &query->selection, &walker, err);
-}
-
-static void clear_listing(void *work)
-{
-    need_clear(&((struct listing *)work)->filter);
+    const struct request *filter = &query->filter;
+    if (request_normalise(&query->filter, &cluster->resources, err) < 0)
+        return -1;
+    need_init(&listing->filter, cluster, filter, NULL);
+    listing->filtered = filter->hard.count || filter->hard_queues.count || filter->pe ||
+                        filter->select.count || filter->users.count;
+    listing->session = session;
+    int progress = walk_slice(&listing->walk, session, &query->selection, &walker, err);
+    need_clear(&listing->filter);
+    return progress;
 }
 
 const struct request_handler list_jobs_handler = { .serve = list_jobs,
-                                                   .work_size = sizeof(struct listing),
-                                                   .clear_work = clear_listing };
+                                                   .work_size = sizeof(struct listing) };
 
 /* One job is described at a time, while its environment and script are read from the store. */
 struct description {
@@ -167,15 +160,14 @@ static void explain_blockers(const struct job *job, struct texts *reasons)
 }
 
 static void explain_wait(const struct state *state, const struct job *job,
-                         const struct request *request, struct texts *reasons)
+                         const struct job_record *record, struct texts *reasons)
 {
     if (job->waiting.spans.count == 0)
         return;
     if (heap_holds(&job->sched.node)) {
         struct need need;
-        need_init(&need, state->cluster, request);
-        if (!match_run(
-                &(struct match){ .cluster = state->cluster, .need = &need, .reasons = reasons }))
+        need_init(&need, state->cluster, &record->spec.request, record);
+        if (!match_explain(&(struct match){ .cluster = state->cluster, .need = &need }, reasons))
             texts_add(reasons, "Job fits, but the free slots are kept for a job ahead of it");
         need_clear(&need);
     }
@@ -189,7 +181,7 @@ static void fill_detail(const struct state *state, const struct job *job, struct
     each_row(state, job, keep_row, &detail->rows);
     ARRAY_EACH(error, &extras->errors)
         record_copy(&task_error_schema, ARRAY_PUSH(&detail->errors), error);
-    explain_wait(state, job, &detail->record.spec.request, &detail->waiting_reasons);
+    explain_wait(state, job, &detail->record, &detail->waiting_reasons);
     dependencies_keep_live(state, &detail->record.predecessors, &detail->predecessors);
     dependencies_keep_live(state, &detail->record.array_predecessors, &detail->array_predecessors);
     dependencies_keep_live(state, &extras->successors, &detail->successors);
@@ -222,7 +214,7 @@ static bool describe_job(struct session *session, struct job *job, const struct 
     const struct job_query *query = session->request.body;
     struct description *work = session->work;
     fill_detail(session->master->state, job, &work->detail);
-    work->detail.disclosed = session_controls(session, job);
+    work->detail.disclosed = session_owns(session, job);
     work->environment = work->detail.disclosed ? job->environment : (struct digest){ 0 };
     work->script =
         work->detail.disclosed && query->with_script ? job->script : (struct digest){ 0 };

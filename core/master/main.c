@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/paths.h"
 #include "master/master.h"
 #include "master/observers.h"
@@ -55,8 +56,11 @@ static int write_first_config(struct store *store, const char *host, int64_t slo
     int status = rows_read_config(store, &counters, &config, err);
     if (status == 0 && config.revision)
         status = FAIL(err, "%s already holds a cluster's state", store->location);
+    if (status == 0)
+        status = kind_check_name(&host_kind, host, err);
     if (status == 0) {
         config = config_create(host, slots);
+        config.time = clock_now();
         status = rows_write_config(store, &counters, &config, err);
     }
     record_clear(&config_schema, &config);

@@ -3,10 +3,16 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "master/endings.h"
 #include "master/requests.h"
 #include "master/starts.h"
+#include "model/load.h"
+
+enum {
+    MAX_FAULTS_LOGGED = 10
+};
 
 struct node *nodes_find(const struct master *master, const char *host)
 {
@@ -51,16 +57,21 @@ void nodes_send_orders_on(struct master *master, const char *host)
     ARRAY_CLEAR(&ids);
 }
 
-static void send_welcome(struct session *session)
+static void send_welcome(const struct node *node)
 {
-    const struct state *state = session->master->state;
-    const struct config_object *global = state->cluster->global;
+    const struct state *state = node->session->master->state;
+    const struct host *host = cluster_find_host(state->cluster, node->name);
     struct welcome welcome = { .epoch = state->counters.epoch,
-                               .executor = xstrdup(config_get(global, "executor")),
-                               .load_report_seconds =
-                                   config_get_number(global, "load_report_time") };
-    config_get_names(global, "sensors", &welcome.sensors);
-    session_reply(session, MESSAGE_WELCOME, &welcome);
+                               .executor = xstrdup(host_setting(host, "executor")) };
+    struct drover_error impossible;
+    parse_duration(host_setting(host, "load_report_time"), &welcome.load_report_seconds,
+                   &impossible);
+    value_items(host_setting(host, "sensors"), &welcome.sensors);
+    for (size_t i = 0; i < host_config_kind.attribute_count; i++) {
+        const char *name = host_config_kind.attributes[i].name;
+        settings_put(&welcome.settings, name, host_setting(host, name));
+    }
+    session_reply(node->session, MESSAGE_WELCOME, &welcome);
     record_clear(&welcome_schema, &welcome);
 }
 
@@ -68,7 +79,7 @@ void nodes_send_config(struct master *master)
 {
     size_t position = 0;
     for (const struct node *node; (node = map_next(&master->nodes, &position));)
-        send_welcome(node->session);
+        send_welcome(node);
 }
 
 /* A run that the host does not have either never reached it, or was wiped out by a reboot. */
@@ -119,11 +130,13 @@ static int hello(struct session *session, void *request, struct drover_error *er
         return FAIL_AS(err, DROVER_ERROR_AGAIN, "host \"%s\" is connected already", greeting->host);
 
     struct node *node = xalloc(sizeof *node);
-    *node = (struct node){ session, xstrdup(greeting->host), xstrdup(greeting->boot_id) };
+    *node = (struct node){ .session = session,
+                           .name = xstrdup(greeting->host),
+                           .boot_id = xstrdup(greeting->boot_id) };
     map_put_text(&master->nodes, node->name, node);
     session->node = node;
     log_info("host %s has joined, with %zu runs", node->name, greeting->runs.count);
-    send_welcome(session);
+    send_welcome(node);
     reconcile(node, &greeting->runs);
     return REQUEST_DONE;
 }
@@ -133,10 +146,10 @@ const struct request_handler hello_handler = { .serve = hello, .changes = true }
 void node_leave(struct node *node)
 {
     struct master *master = node->session->master;
-    struct drover_host *host = cluster_find_host(master->state->cluster, node->name);
+    struct host *host = cluster_find_host(master->state->cluster, node->name);
     if (host) {
         host->up = false;
-        host_set_load(host, &(struct load_values){ 0 });
+        host_set_load(host, &(struct load_values){ 0 }, clock_now(), NULL);
         backlog_wake(master->state->backlog, WAIT_FOR_ANYTHING);
     }
     if (!master->stopping)
@@ -145,17 +158,32 @@ void node_leave(struct node *node)
     node->session->node = NULL;
     free(node->name);
     free(node->boot_id);
+    texts_clear(&node->load_faults);
     free(node);
 }
 
+/* Takes over the list. Each fault is logged once for as long as it lasts. */
+static void log_load_faults(struct node *node, struct texts *faults)
+{
+    for (size_t i = 0; i < faults->count && i < MAX_FAULTS_LOGGED; i++)
+        if (!texts_contain(&node->load_faults, faults->items[i]))
+            log_warning("host %s reports a load value that is ignored: %s", node->name,
+                        faults->items[i]);
+    texts_clear(&node->load_faults);
+    node->load_faults = *faults;
+}
+
 /* A report also ends an alarm, so a host that could not start a job is tried again now and then. */
-static void take_load(const struct node *node, const struct load_report *report)
+static void take_load(struct node *node, const struct load_report *report)
 {
     struct state *state = node->session->master->state;
-    struct drover_host *host = cluster_find_host(state->cluster, node->name);
+    struct host *host = cluster_find_host(state->cluster, node->name);
     if (!host)
         return;
-    bool setup_changed = host_set_load(host, &report->values) || !host->up || host->fault;
+    struct texts faults = { 0 };
+    bool setup_changed =
+        host_set_load(host, &report->values, clock_now(), &faults) || !host->up || host->fault;
+    log_load_faults(node, &faults);
     host->up = true;
     text_replace(&host->fault, NULL);
     backlog_wake(state->backlog, WAIT_FOR_LOAD | (setup_changed ? WAIT_FOR_SETUP : 0));

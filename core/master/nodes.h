@@ -9,6 +9,7 @@ struct node {
     struct session *session;
     char *name;
     char *boot_id;
+    struct texts load_faults; /* in its last report */
 };
 
 /* NULL if the host's execd is not connected. */

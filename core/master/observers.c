@@ -19,7 +19,9 @@ struct later {
  * make way for the next one while that work is still being finished.
  */
 struct observers {
+    /* One that is no longer named stays loaded, since its slow work may not be done. */
     ARRAY_OF(struct plugin *) plugins;
+    struct texts names;            /* of those */
     const struct cluster *cluster; /* during a notification */
     uv_thread_t thread;
     bool has_thread;
@@ -92,17 +94,29 @@ struct observers *observers_load(const struct cluster *cluster, struct drover_er
     uv_mutex_init(&loaded->lock);
     uv_cond_init(&loaded->changed);
     STAILQ_INIT(&loaded->queue);
+    if (observers_provide(loaded, cluster, err) < 0)
+        observers_unload(loaded);
+    return loaded;
+}
+
+int observers_provide(struct observers *observers, const struct cluster *cluster,
+                      struct drover_error *err)
+{
     struct texts names = { 0 };
     config_get_names(cluster->global, "observers", &names);
-    for (size_t i = 0; loaded && i < names.count; i++) {
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < names.count; i++) {
+        if (texts_contain(&observers->names, names.items[i]))
+            continue;
         struct plugin *plugin = plugin_load(names.items[i], DROVER_KIND_OBSERVER, err);
-        if (plugin)
-            *ARRAY_PUSH(&loaded->plugins) = plugin;
-        else
-            observers_unload(loaded);
+        status = plugin ? 0 : -1;
+        if (plugin) {
+            *ARRAY_PUSH(&observers->plugins) = plugin;
+            texts_add(&observers->names, names.items[i]);
+        }
     }
     texts_clear(&names);
-    return loaded;
+    return status;
 }
 
 void observers_unload(struct observers *observers)
@@ -120,6 +134,7 @@ void observers_unload(struct observers *observers)
     ARRAY_EACH(plugin, &observers->plugins)
         plugin_unload(*plugin);
     ARRAY_CLEAR(&observers->plugins);
+    texts_clear(&observers->names);
     free(observers);
     loaded = NULL;
 }
@@ -128,9 +143,14 @@ void observers_notify(struct observers *observers, const struct cluster *cluster
                       const struct events *events)
 {
     observers->cluster = cluster;
-    ARRAY_EACH(event, events) {
-        struct drover_record record = { &event_schema, event };
-        ARRAY_EACH(plugin, &observers->plugins)
-            (*plugin)->ops.observer.observe(&services, &record);
+    struct texts wanted = { 0 };
+    config_get_names(cluster->global, "observers", &wanted);
+    for (size_t i = 0; i < observers->plugins.count; i++) {
+        if (!texts_contain(&wanted, observers->names.items[i]))
+            continue;
+        ARRAY_EACH(event, events)
+            observers->plugins.items[i]->ops.observer.observe(
+                &services, &(struct drover_record){ &event_schema, event });
     }
+    texts_clear(&wanted);
 }

@@ -9,6 +9,10 @@ struct observers;
 
 /* Loads those that the configuration names. NULL on failure. */
 struct observers *observers_load(const struct cluster *cluster, struct drover_error *err);
+/* Loads any more that a configuration names. They are told of events once it is in force. */
+int observers_provide(struct observers *observers, const struct cluster *cluster,
+                      struct drover_error *err);
+
 /* Waits until their slow work is done. Accepts NULL. */
 void observers_unload(struct observers *observers);
 void observers_notify(struct observers *observers, const struct cluster *cluster,

@@ -13,8 +13,10 @@ extern const struct request_handler list_jobs_handler, describe_jobs_handler, ge
 /* cluster_listing.c */
 extern const struct request_handler list_queues_handler, list_hosts_handler, get_config_handler,
     get_status_handler;
-/* admin.c */
-extern const struct request_handler control_queues_handler, set_config_handler;
+/* queue_control.c */
+extern const struct request_handler control_queues_handler;
+/* configure.c */
+extern const struct request_handler set_config_handler;
 /* logs.c */
 extern const struct request_handler read_history_handler, read_events_handler;
 /* nodes.c */

@@ -25,6 +25,8 @@ struct tasks_row {
 struct queue_state {
     char *name;
     int64_t flags;
+    char *disabled_reason;
+    char *error_reason;
 };
 
 struct queues_row {
@@ -49,7 +51,8 @@ SCHEMA(tasks_row, NESTED(1, waiting, task_map_schema), LIST(2, errors, task_erro
 #undef RECORD
 
 #define RECORD struct queue_state
-SCHEMA(queue_state, REQUIRED(1, name), FIELD(2, flags));
+SCHEMA(queue_state, REQUIRED(1, name), FIELD(2, flags), FIELD(3, disabled_reason),
+       FIELD(4, error_reason));
 #undef RECORD
 
 #define RECORD struct queues_row
@@ -77,12 +80,14 @@ void rows_save_run(struct state *state, const struct run *run)
     journal_put_row(state->journal, TABLE_RUNS, run->record.id, &run_record_schema, &run->record);
 }
 
-void rows_save_queues(struct state *state)
+static void save_queues(struct state *state)
 {
     struct queues_row row = { 0 };
     ARRAY_EACH(instance, &state->cluster->instances)
         if (instance->flags)
-            *ARRAY_PUSH(&row.states) = (struct queue_state){ instance->name, instance->flags };
+            *ARRAY_PUSH(&row.states) =
+                (struct queue_state){ instance->name, instance->flags, instance->disabled_reason,
+                                      instance->error_reason };
     journal_put_row(state->journal, TABLE_QUEUES, ONLY_ROW, &queues_row_schema, &row);
     ARRAY_CLEAR(&row.states);
 }
@@ -127,6 +132,9 @@ void rows_save_the_rest(struct state *state)
     ARRAY_EACH(job, &state->unsaved)
         save_tasks(state, *job);
     ARRAY_CLEAR(&state->unsaved);
+    if (state->queues_unsaved)
+        save_queues(state);
+    state->queues_unsaved = false;
     if (state->counters_unsaved)
         journal_put_row(state->journal, TABLE_COUNTERS, ONLY_ROW, &counters_schema,
                         &state->counters);
@@ -146,7 +154,11 @@ static int read_config(void *config, int64_t key, void *row, struct drover_error
     (void)key;
     record_clear(&config_schema, config);
     record_copy(&config_schema, config, row);
-    return config_find(config, &global_kind, CONFIG_GLOBAL) ? 0 : FAIL(err, "it has no settings");
+    if (((struct config *)config)->objects.count == 0)
+        return FAIL(err, "it has no settings");
+    config_complete(config);
+    struct config_place place;
+    return config_check(config, &place, err);
 }
 
 int rows_read_config(struct store *store, struct counters *counters, struct config *config,
@@ -191,8 +203,11 @@ static int restore_queues(void *context, int64_t key, void *record, struct drove
     const struct state *state = context;
     ARRAY_EACH(saved, &((struct queues_row *)record)->states) {
         struct instance *instance = map_get_text(&state->cluster->instances_by_name, saved->name);
-        if (instance)
-            instance->flags = saved->flags;
+        if (!instance)
+            continue;
+        instance->flags = saved->flags & QUEUE_STORED_FLAGS;
+        text_replace(&instance->disabled_reason, saved->disabled_reason);
+        text_replace(&instance->error_reason, saved->error_reason);
     }
     return 0;
 }
@@ -265,14 +280,12 @@ static int restore_cluster(struct state *state, struct store *store, struct drov
     int status = rows_read_config(store, &state->counters, &config, err);
     if (status == 0 && config.revision == 0)
         status = FAIL(err, "the store has no configuration; finish it with \"drover init\"");
-    if (status == 0) {
-        struct texts names = { 0 };
-        config_get_names(config_find(&config, &global_kind, CONFIG_GLOBAL), "policies", &names);
-        status = policy_set_load(&state->policies, &names, err);
-        texts_clear(&names);
-    }
+    struct setup setup = { 0 };
     if (status == 0)
-        state_configure(state, &config);
+        status = setup_init(&setup, &config, err);
+    if (status == 0)
+        state_configure(state, &setup);
+    setup_clear(&setup);
     record_clear(&config_schema, &config);
     return status;
 }

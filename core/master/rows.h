@@ -7,7 +7,6 @@
 /* Each adds to the journal's open batch. */
 void rows_save_job(struct state *state, const struct job *job);
 void rows_save_run(struct state *state, const struct run *run);
-void rows_save_queues(struct state *state);
 void rows_save_config(struct state *state);
 /* Also forgets a few tokens that have expired. */
 void rows_save_token(struct state *state, int64_t value, int64_t job);

@@ -129,7 +129,6 @@ void session_accept(void *owner, int fd)
     struct session *session = xalloc(sizeof *session);
     session->master = master;
     session->user = (struct owner){ .uid = peer.uid, .gid = peer.gid };
-    session->is_manager = peer.uid == 0 || peer.uid == geteuid();
     session->link = link_open(&master->daemon.loop, fd, &handlers, session);
     LIST_INSERT_HEAD(&master->sessions, session, in_master);
     session->references = 2; /* the master's, and the look-up's */
@@ -156,7 +155,27 @@ bool session_is_behind(const struct session *session)
 
 bool session_controls(const struct session *session, const struct job *job)
 {
+    return session->is_operator || session_owns(session, job);
+}
+
+bool session_owns(const struct session *session, const struct job *job)
+{
     return session->is_manager || text_equal(session->user.name, job_owner(job));
+}
+
+int64_t session_holds(const struct session *session)
+{
+    return TASK_HOLD_USER | (session->is_operator ? TASK_HOLD_OPERATOR : 0) |
+           (session->is_manager ? TASK_HOLD_SYSTEM : 0);
+}
+
+static void find_role(struct session *session)
+{
+    const struct cluster *cluster = session->master->state->cluster;
+    const struct owner *user = &session->user;
+    session->is_manager =
+        user->uid == 0 || user->uid == geteuid() || texts_contain(&cluster->managers, user->name);
+    session->is_operator = session->is_manager || texts_contain(&cluster->operators, user->name);
 }
 
 static bool can_work(const struct session *session)
@@ -171,8 +190,10 @@ static void serve_slice(struct session *session)
         session->work = xalloc(handler->work_size);
     struct drover_error err;
     int progress = request_check(session, handler, &err);
-    if (progress == 0)
+    if (progress == 0) {
+        find_role(session);
         progress = handler->serve(session, session->request.body, &err);
+    }
     session->waiting = progress == REQUEST_WAITING;
     if (progress > REQUEST_DONE)
         return;

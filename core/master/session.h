@@ -25,7 +25,8 @@ struct session {
     struct master *master;
     struct link *link; /* NULL once closed */
     struct owner user; /* as the kernel tells it; the name is NULL if the user is unknown */
-    bool is_manager;
+    bool is_manager;   /* both as of the present request */
+    bool is_operator;  /* or a manager */
     struct node *node; /* if it is an execd's */
 
     struct message request; /* being served, if it has a body */
@@ -63,8 +64,13 @@ void session_post_output(struct session *session);
 void session_wake(struct session *session);
 /* Whether so much output is waiting that a request should pause. */
 bool session_is_behind(const struct session *session);
-/* Whether the caller may change a job, and read its script and environment. */
+/* Whether the caller may delete, hold, suspend and requeue a job. */
 bool session_controls(const struct session *session, const struct job *job);
+/* Whether the caller may change what it runs, and read its script and environment. */
+bool session_owns(const struct session *session, const struct job *job);
+
+/* The enum task_flag of the holds that the caller may set and release. */
+int64_t session_holds(const struct session *session);
 
 /* Serves a slice of each request that can go on. */
 void sessions_work(struct master *master);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "master/endings.h"
+#include "model/load.h"
 
 struct delivery {
     struct errand errand;
@@ -15,41 +16,55 @@ struct delivery {
     struct drover_error error;
 };
 
-static void add_limits(struct start *start, const struct resources *resources,
-                       const struct queue *queue)
+/* A job that is charged a default amount is also held to it. */
+static double requested_limit(const struct resources *resources, const struct request *request,
+                              enum resource_index limit)
 {
-    int64_t slots = allocation_slots_on(&start->allocation, start->allocation.grants.items->host);
+    const struct resource *resource = &resources->items[limit];
+    if (resource->consumption && resource->fallback > 0 &&
+        !settings_find(&request->hard, resource->name))
+        return resource->fallback;
+    return request_limit(request, limit);
+}
+
+static void add_limits(struct start *start, const struct instance *instance)
+{
+    const struct resources *resources = &instance->host->cluster->resources;
+    int64_t slots = allocation_slots_on(&start->allocation, instance->host->name);
     for (enum resource_index limit = 0; limit < LIMIT_COUNT; limit++) {
-        double requested = request_limit(&start->job.spec.request, limit);
-        double value = MIN(requested, queue->offers[limit].value.number);
+        double requested = requested_limit(resources, &start->job.spec.request, limit);
+        double value = MIN(requested, instance->rules->limits[limit]);
+        bool is_per_slot =
+            limit_is_per_slot(limit) && resources->items[limit].consumption <= CONSUMED_PER_SLOT;
         if (isfinite(value))
             *ARRAY_PUSH(&start->limits) = (struct limit){
                 .name = xstrdup(resources->items[limit].name),
-                .value = limit_is_per_slot(limit) ? value * (double)slots : value,
+                .value = is_per_slot ? value * (double)slots : value,
             };
     }
 }
 
-static void describe(const struct state *state, const struct run *run, const struct queue *queue,
-                     struct start *start)
+static void describe(const struct state *state, const struct run *run, struct start *start)
 {
+    const struct grant *first = run->record.allocation.grants.items;
+    const struct instance *instance =
+        cluster_find_instance(state->cluster, first->queue, first->host);
     *start = (struct start){
         .run = run->record.id,
         .epoch = state->counters.epoch,
         .task = run->record.task,
         .ticket = run->record.ticket,
         .restarted = run->record.flags & TASK_RESTARTED,
-        .shell = xstrdup(config_get(queue->config, "shell")),
+        .shell = xstrdup(instance_setting(instance, "shell")),
         .ignore_hash_bang =
-            text_equal(config_get(queue->config, "shell_start_mode"), "posix_compliant"),
-        .tmpdir = xstrdup(config_get(queue->config, "tmpdir")),
-        .notify_seconds = config_get_number(queue->config, "notify"),
+            text_equal(instance_setting(instance, "shell_start_mode"), "posix_compliant"),
+        .tmpdir = xstrdup(instance_setting(instance, "tmpdir")),
+        .notify_seconds = config_get_number(&instance->rules->settings, "notify"),
+        .arch = xstrdup(host_load_text(instance->host, "arch")),
     };
-    const char *host = run->record.allocation.grants.items->host;
-    start->arch = xstrdup(host_load_text(cluster_find_host(state->cluster, host), "arch"));
     job_read_record(run->job, &start->job);
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
-    add_limits(start, state->cluster->resources, queue);
+    add_limits(start, instance);
 }
 
 static void read_payload(struct errand *errand, struct store *store)
@@ -98,9 +113,7 @@ void starts_send(struct node *node, const struct run *run)
     delivery->session = node->session;
     delivery->script = run->job->script;
     delivery->environment = run->job->environment;
-    describe(state, run,
-             cluster_find_queue(state->cluster, run->record.allocation.grants.items->queue),
-             &delivery->start);
+    describe(state, run, &delivery->start);
     session_hold(node->session);
     session_post_output(node->session); /* what was said before must arrive before */
     journal_post(state->journal, &delivery->errand);

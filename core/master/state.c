@@ -41,8 +41,7 @@ void state_destroy(struct state *state)
         free(token);
     }
     backlog_destroy(state->backlog);
-    cluster_destroy(state->cluster);
-    policy_set_unload(&state->policies);
+    setup_clear(&state->setup);
     job_table_clear(&state->jobs);
     map_clear(&state->runs);
     map_clear(&state->tokens);
@@ -52,14 +51,16 @@ void state_destroy(struct state *state)
     free(state);
 }
 
-void state_configure(struct state *state, const struct config *config)
+void state_configure(struct state *state, struct setup *setup)
 {
-    struct cluster *old_cluster = state->cluster;
+    struct setup old = state->setup;
     struct backlog *old_backlog = state->backlog;
-    state->cluster = cluster_create(config);
-    state->backlog = backlog_create(state->cluster, &state->policies.roles);
-    if (old_cluster)
-        cluster_inherit(state->cluster, old_cluster);
+    state->setup = *setup;
+    *setup = old;
+    state->cluster = state->setup.cluster;
+    state->backlog = backlog_create(state->cluster, &state->setup.policies);
+    if (old.cluster)
+        cluster_inherit(state->cluster, old.cluster);
 
     for (struct job *job = job_table_after(&state->jobs, 0); job;
          job = job_table_after(&state->jobs, job->sched.id)) {
@@ -70,11 +71,10 @@ void state_configure(struct state *state, const struct config *config)
         record_clear(&job_record_schema, &record);
         struct run *run;
         TAILQ_FOREACH(run, &job->runs, in_job)
-            cluster_charge(state->cluster, &run->record.allocation);
+            cluster_charge(state->cluster, &run->record.allocation, run->record.start_time);
         state_refresh_job(state, job);
     }
     backlog_destroy(old_backlog);
-    cluster_destroy(old_cluster);
 }
 
 struct job *state_find_job(const struct state *state, int64_t id)
@@ -150,7 +150,7 @@ bool run_is_rerunnable(const struct state *state, const struct run *run)
     const struct grant *first = run->record.allocation.grants.items;
     const struct instance *instance =
         cluster_find_instance(state->cluster, first->queue, first->host);
-    bool by_default = record.spec.rerun == ANSWER_DEFAULT && instance && instance->queue->rerun;
+    bool by_default = record.spec.rerun == ANSWER_DEFAULT && instance && instance->rules->rerun;
     bool rerunnable = !record.spec.interactive && (record.spec.rerun == ANSWER_YES || by_default);
     record_clear(&job_record_schema, &record);
     return rerunnable;
@@ -159,10 +159,11 @@ bool run_is_rerunnable(const struct state *state, const struct run *run)
 static void copy_extras(struct job *job, const struct job_record *record)
 {
     const struct job_spec *spec = &record->spec;
-    if (!job->extras && !spec->project && !spec->share && !spec->mail_when)
+    if (!job->extras && !spec->project && !record->department && !spec->share && !spec->mail_when)
         return;
     struct job_extras *extras = job_make_extras(job);
     text_replace(&extras->project, spec->project);
+    text_replace(&extras->department, record->department);
     extras->share = spec->share;
     text_replace(&extras->mail_when, spec->mail_when);
     free(extras->mail_to);
@@ -212,6 +213,7 @@ void job_free(struct job *job)
     struct job_extras *extras = job->extras;
     if (extras) {
         free(extras->project);
+        free(extras->department);
         free(extras->mail_when);
         free(extras->mail_to);
         records_clear(&task_error_schema, &extras->errors);
@@ -235,13 +237,13 @@ struct run *state_add_run(struct state *state, struct job *job, struct run_recor
     TAILQ_INSERT_TAIL(&job->runs, run, in_job);
     job->running++;
     map_put_id(&state->runs, &run->record.id, run);
-    cluster_charge(state->cluster, &run->record.allocation);
+    cluster_charge(state->cluster, &run->record.allocation, run->record.start_time);
     return run;
 }
 
 void state_remove_run(struct state *state, struct run *run)
 {
-    cluster_release(state->cluster, &run->record.allocation);
+    cluster_release(state->cluster, &run->record.allocation, run->record.start_time);
     backlog_wake(state->backlog, WAIT_FOR_SLOTS);
     map_remove_id(&state->runs, run->record.id);
     TAILQ_REMOVE(&run->job->runs, run, in_job);

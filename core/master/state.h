@@ -13,6 +13,7 @@
 /* What few jobs have is kept apart, so that a plain job stays small. */
 struct job_extras {
     char *project;
+    char *department;
     int64_t share;
     char *mail_when;
     char *mail_to;
@@ -68,8 +69,9 @@ struct state {
     struct journal *journal;
     struct counters counters;
     bool counters_unsaved;
-    struct cluster *cluster;
-    struct policy_set policies;
+    bool queues_unsaved;
+    struct setup setup;
+    struct cluster *cluster; /* the setup's */
     struct backlog *backlog;
     struct job_table jobs;
     struct map runs;
@@ -84,8 +86,8 @@ struct state {
 struct state *state_create(struct journal *journal) NEVER_NULL;
 /* Accepts NULL. */
 void state_destroy(struct state *state);
-/* Compiles a configuration and moves all jobs and runs over to it. The policies are loaded. */
-void state_configure(struct state *state, const struct config *config);
+/* Moves all jobs and runs over to another setup, and leaves the old one in its place. */
+void state_configure(struct state *state, struct setup *setup);
 
 /* Each gives NULL if there is none. */
 struct job *state_find_job(const struct state *state, int64_t id);

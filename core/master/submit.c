@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "master/admission.h"
 #include "master/apply.h"
 #include "master/predecessors.h"
 #include "master/requests.h"
@@ -36,13 +37,11 @@ static int check_job(const struct session *session, struct job_record *record,
     struct job_spec *spec = &record->spec;
     if (job_check_spec(spec, err) < 0 ||
         check_size("environment", environment->size, JOB_MAX_ENVIRONMENT, err) < 0 ||
-        cluster_check_request(state->cluster, &spec->request, err) < 0)
+        cluster_check_request(state->cluster, &spec->request, err) < 0 ||
+        admission_check(state->cluster, record, err) < 0)
         return -1;
-    if (spec->project)
-        return INVALID(err, "project \"%s\" does not exist; this cluster has no projects",
-                       spec->project);
-    if (spec->priority > 0 && spec->priority > old->spec.priority && !session->is_manager)
-        return DENIED(err, "%s must be a manager to raise a job's priority above 0",
+    if (spec->priority > 0 && spec->priority > old->spec.priority && !session->is_operator)
+        return DENIED(err, "%s must be a manager or an operator to raise a job's priority above 0",
                       session->user.name);
     if (predecessors_resolve(session->work, state, record, err) < 0)
         return -1;
@@ -55,17 +54,17 @@ static bool only_verifies(int64_t verification)
 }
 
 /* Puts in the receipt why no queue suits the job, or refuses the job for that if it asks so. */
-static int verify(const struct cluster *cluster, const struct request *request,
-                  int64_t verification, struct receipt *receipt, struct drover_error *err)
+static int verify(struct cluster *cluster, const struct job_record *job, int64_t verification,
+                  struct receipt *receipt, struct drover_error *err)
 {
     if (verification == VERIFY_NONE)
         return 0;
     struct need need;
-    need_init(&need, cluster, request);
-    match_run(&(struct match){ .cluster = cluster,
-                               .need = &need,
-                               .when_idle = verification != VERIFY_ONLY_NOW,
-                               .reasons = &receipt->warnings });
+    need_init(&need, cluster, &job->spec.request, job);
+    match_explain(&(struct match){ .cluster = cluster,
+                                   .need = &need,
+                                   .when_idle = verification != VERIFY_ONLY_NOW },
+                  &receipt->warnings);
     need_clear(&need);
     if (verification == VERIFY_REFUSE && receipt->warnings.count)
         return INVALID(err, "no suitable queues: %s", receipt->warnings.items[0]);
@@ -91,7 +90,7 @@ static int check_submitter(const struct session *session, const struct submissio
         return DENIED(err,
                       "this is the personal cluster of user id %u, and runs nobody else's jobs",
                       geteuid());
-    if (submission->holds & ~(session->is_manager ? TASK_MANUAL_HOLDS : TASK_HOLD_USER))
+    if (submission->holds & ~session_holds(session))
         return DENIED(err, "%s must be a manager to set that hold", session->user.name);
     if (submission->spec.binary != (submission->script.size == 0))
         return INVALID(err, "the job needs either a script or -b y");
@@ -109,8 +108,7 @@ static int add_job(struct session *session, struct submission *submission, struc
     struct receipt receipt = { 0 };
     int status = check_job(session, &record, &submission->environment, &no_job, err);
     if (status == 0)
-        status =
-            verify(state->cluster, &record.spec.request, submission->verification, &receipt, err);
+        status = verify(state->cluster, &record, submission->verification, &receipt, err);
     if (status == 0 && !only_verifies(submission->verification)) {
         state_apply(state, &(struct change){ .type = EVENT_SUBMITTED,
                                              .actor = session->user.name,
@@ -161,6 +159,20 @@ static int check_alteration(const struct job_record *old, const struct alteratio
     return 0;
 }
 
+/* An operator who could change more would be able to run anything as the job's owner. */
+static int check_only_priority(const struct job_spec *old, const struct job_spec *wanted,
+                               struct drover_error *err)
+{
+    struct job_spec same_priority = *wanted;
+    same_priority.priority = old->priority;
+    struct bytes before = codec_encode_bytes(&job_spec_schema, old);
+    struct bytes after = codec_encode_bytes(&job_spec_schema, &same_priority);
+    bool same = before.size == after.size && memcmp(before.data, after.data, after.size) == 0;
+    bytes_clear(&before);
+    bytes_clear(&after);
+    return same ? 0 : DENIED(err, "an operator may change only the priority of another's job");
+}
+
 static int replace_job(struct session *session, struct job *job, const struct job_record *old,
                        struct alteration *alteration, struct drover_error *err)
 {
@@ -174,14 +186,15 @@ static int replace_job(struct session *session, struct job *job, const struct jo
     struct receipt receipt = { .job = record.id };
     int status = check_job(session, &record, &alteration->environment, old, err);
     if (status == 0)
-        status =
-            verify(state->cluster, &record.spec.request, alteration->verification, &receipt, err);
+        status = verify(state->cluster, &record, alteration->verification, &receipt, err);
     if (status == 0 && !only_verifies(alteration->verification))
         state_apply(state, &(struct change){ .type = EVENT_ALTERED,
                                              .actor = session->user.name,
                                              .job = job,
                                              .record = &record,
-                                             .environment = &alteration->environment });
+                                             .environment = session_owns(session, job)
+                                                                ? &alteration->environment
+                                                                : NULL });
     if (status == 0)
         session_reply(session, MESSAGE_RECEIPT, &receipt);
     record_clear(&receipt_schema, &receipt);
@@ -202,6 +215,10 @@ static int alter(struct session *session, void *request, struct drover_error *er
     struct job_record old;
     job_read_record(job, &old);
     int status = check_alteration(&old, alteration, err);
+    if (status == 0 && !session_owns(session, job))
+        status = alteration->environment.size
+                     ? DENIED(err, "an operator may not change another's environment")
+                     : check_only_priority(&old.spec, &alteration->spec, err);
     if (status == 0)
         status = predecessors_search(session->work, session->master->state, &alteration->spec,
                                      old.owner.name, &old, err);

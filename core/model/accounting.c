@@ -16,7 +16,7 @@ SCHEMA(accounting, FIELD(1, number), FIELD(2, job), FIELD(3, array),
        REQUIRED(8, group), FIELD(9, account), FIELD(10, project), FIELD(11, priority),
        MOMENT(12, submit_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe), FIELD(16, slots),
        FIELD(17, category), NESTED(18, result, step_result_schema), FIELD(19, interim),
-       FIELD(20, uid));
+       FIELD(20, uid), FIELD(21, department));
 #undef RECORD
 
 double accounting_wall_seconds(const struct accounting *record)
@@ -91,7 +91,7 @@ void accounting_format_line(const struct accounting *record, struct buffer *out)
     add_number(out, (int64_t)accounting_wall_seconds(record));
     add_rusage(out, &result->usage);
     add_text(out, text_or(record->project, "NONE"));
-    add_text(out, DEFAULT_DEPARTMENT);
+    add_text(out, text_or(record->department, DEFAULT_DEPARTMENT));
     add_text(out, text_or(record->pe, "NONE"));
     add_number(out, record->slots);
     add_number(out, record->array ? record->tasks.first : 0);

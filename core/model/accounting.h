@@ -16,6 +16,7 @@ struct accounting {
     char *group;
     char *account;
     char *project;
+    char *department;
     int64_t priority;
     int64_t submit_time;
     char *queue; /* NULL, like the host, if it was never dispatched */

@@ -1,174 +1,14 @@
 #include "model/cluster.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/spelling.h"
+#include "model/load.h"
 #include "model/pattern.h"
+#include "model/queue_names.h"
 
-static struct offer *create_offers(const struct resources *resources)
-{
-    return xalloc(resources->count * sizeof(struct offer));
-}
-
-static void destroy_offers(const struct resources *resources, struct offer *offers)
-{
-    for (size_t i = 0; i < resources->count; i++)
-        free(offers[i].value.text);
-    free(offers);
-}
-
-static void add_host(struct cluster *cluster, const struct config_object *object)
-{
-    *ARRAY_PUSH(&cluster->hosts) = (struct drover_host){
-        .name = object->name,
-        .resources = cluster->resources,
-        .offers = create_offers(cluster->resources),
-    };
-}
-
-static void add_pe(struct cluster *cluster, const struct config_object *object)
-{
-    *ARRAY_PUSH(&cluster->pes) = (struct pe){
-        .name = object->name,
-        .slots = (int64_t)config_get_number(object, "slots"),
-        .spans_hosts = !text_equal(config_get(object, "allocation_rule"), "$pe_slots"),
-        .allows_steps = config_get_number(object, "control_slaves") != 0,
-    };
-}
-
-/* A queue offers each of its attributes that has the name of a resource. */
-static struct offer queue_offer(const struct config_object *object, const struct resource *resource)
-{
-    bool is_name = strcmp(resource->name, queue_kind.name_key) == 0;
-    const char *text = is_name ? object->name : config_get(object, resource->name);
-    struct offer offer = { .source = text ? OFFER_QUEUE : OFFER_NONE };
-    if (resource_is_textual(resource))
-        offer.value.text = xstrdup(text);
-    else
-        offer.value.number = config_get_number(object, resource->name);
-    return offer;
-}
-
-static void add_queue(struct cluster *cluster, const struct config_object *object)
-{
-    struct queue *queue = ARRAY_PUSH(&cluster->queues);
-    queue->name = object->name;
-    queue->config = object;
-    queue->seq_no = (int64_t)config_get_number(object, "seq_no");
-    queue->rerun = config_get_number(object, "rerun") != 0;
-    queue->offers = create_offers(cluster->resources);
-    for (size_t i = 0; i < cluster->resources->count; i++)
-        queue->offers[i] = queue_offer(object, &cluster->resources->items[i]);
-
-    struct texts names = { 0 };
-    config_get_names(object, "pe_list", &names);
-    ARRAY_EACH(pe, &cluster->pes)
-        if (texts_contain(&names, pe->name))
-            *ARRAY_PUSH(&queue->pes) = pe;
-    texts_clear(&names);
-}
-
-static void add_instances(struct cluster *cluster, struct queue *queue)
-{
-    struct texts names = { 0 };
-    config_get_names(queue->config, "hostlist", &names);
-    ARRAY_EACH(host, &cluster->hosts) {
-        if (!texts_contain(&names, host->name))
-            continue;
-        *ARRAY_PUSH(&cluster->instances) = (struct instance){
-            .name = xformat("%s@%s", queue->name, host->name),
-            .queue = queue,
-            .host = host,
-            .slots = (int64_t)queue->offers[RESOURCE_SLOTS].value.number,
-        };
-    }
-    texts_clear(&names);
-}
-
-static int compare_queues(const void *a, const void *b)
-{
-    const struct queue *left = a;
-    const struct queue *right = b;
-    int order = compare_integers(&left->seq_no, &right->seq_no);
-    return order ? order : strcmp(left->name, right->name);
-}
-
-static void add_each(struct cluster *cluster, const struct object_kind *kind,
-                     void (*add)(struct cluster *, const struct config_object *))
-{
-    ARRAY_EACH(object, &cluster->config.objects)
-        if (config_is(object, kind))
-            add(cluster, object);
-}
-
-struct cluster *cluster_create(const struct config *config)
-{
-    struct cluster *cluster = xalloc(sizeof *cluster);
-    record_copy(&config_schema, &cluster->config, config);
-    cluster->global = config_find(&cluster->config, &global_kind, CONFIG_GLOBAL);
-    cluster->resources = &builtin_resources;
-    add_each(cluster, &host_kind, add_host);
-    add_each(cluster, &pe_kind, add_pe);
-    add_each(cluster, &queue_kind, add_queue);
-    ARRAY_SORT(&cluster->queues, compare_queues);
-    ARRAY_EACH(queue, &cluster->queues)
-        add_instances(cluster, queue);
-
-    ARRAY_EACH(host, &cluster->hosts)
-        map_put_text(&cluster->hosts_by_name, host->name, host);
-    ARRAY_EACH(instance, &cluster->instances) {
-        map_put_text(&cluster->instances_by_name, instance->name, instance);
-        cluster->free_slots += instance->slots;
-    }
-    return cluster;
-}
-
-void cluster_destroy(struct cluster *cluster)
-{
-    if (!cluster)
-        return;
-    ARRAY_EACH(host, &cluster->hosts) {
-        destroy_offers(cluster->resources, host->offers);
-        free(host->fault);
-    }
-    ARRAY_EACH(queue, &cluster->queues) {
-        destroy_offers(cluster->resources, queue->offers);
-        ARRAY_CLEAR(&queue->pes);
-    }
-    ARRAY_EACH(instance, &cluster->instances)
-        free(instance->name);
-    ARRAY_CLEAR(&cluster->hosts);
-    ARRAY_CLEAR(&cluster->pes);
-    ARRAY_CLEAR(&cluster->queues);
-    ARRAY_CLEAR(&cluster->instances);
-    map_clear(&cluster->hosts_by_name);
-    map_clear(&cluster->instances_by_name);
-    record_clear(&config_schema, &cluster->config);
-    free(cluster);
-}
-
-void cluster_inherit(struct cluster *cluster, const struct cluster *old)
-{
-    ARRAY_EACH(host, &cluster->hosts) {
-        const struct drover_host *before = cluster_find_host(old, host->name);
-        if (!before)
-            continue;
-        host->up = before->up;
-        host->fault = xstrdup(before->fault);
-        for (size_t i = 0; i < cluster->resources->count; i++) {
-            host->offers[i] = before->offers[i];
-            host->offers[i].value.text = xstrdup(before->offers[i].value.text);
-        }
-    }
-    ARRAY_EACH(instance, &cluster->instances) {
-        const struct instance *before = map_get_text(&old->instances_by_name, instance->name);
-        if (before)
-            instance->flags = before->flags;
-    }
-}
-
-struct drover_host *cluster_find_host(const struct cluster *cluster, const char *name)
+struct host *cluster_find_host(const struct cluster *cluster, const char *name)
 {
     return map_get_text(&cluster->hosts_by_name, name);
 }
@@ -182,14 +22,6 @@ struct instance *cluster_find_instance(const struct cluster *cluster, const char
     return instance;
 }
 
-struct queue *cluster_find_queue(const struct cluster *cluster, const char *name)
-{
-    ARRAY_EACH(queue, &cluster->queues)
-        if (text_equal(queue->name, name))
-            return queue;
-    return NULL;
-}
-
 struct pe *cluster_find_pe(const struct cluster *cluster, const char *name)
 {
     ARRAY_EACH(pe, &cluster->pes)
@@ -198,55 +30,136 @@ struct pe *cluster_find_pe(const struct cluster *cluster, const char *name)
     return NULL;
 }
 
-/* More may be in use than there are, after the number has been lowered. */
-static int64_t free_slots(const struct instance *instance)
+const char *host_setting(const struct host *host, const char *name)
 {
-    return MAX(instance->slots - instance->used, 0);
+    const char *local = host->local ? config_get_own(host->local, name, NULL) : NULL;
+    return local ? local : config_get(host->cluster->global, name);
 }
 
-static void change_use(struct cluster *cluster, const struct allocation *allocation, int sign)
+const char *instance_setting(const struct instance *instance, const char *name)
 {
+    return config_get(&instance->rules->settings, name);
+}
+
+int64_t instance_slots(const struct instance *instance)
+{
+    return (int64_t)instance->supplies.items->capacity;
+}
+
+int64_t instance_used(const struct instance *instance)
+{
+    return (int64_t)instance->supplies.items->used;
+}
+
+static void visit_draws(const struct claims *claims, const struct supplies *supplies,
+                        const struct portion *portion, draw_visit *visit, void *context)
+{
+    ARRAY_EACH(supply, supplies) {
+        double amount = claims_draw(claims, supply, portion);
+        if (amount > 0)
+            visit(context, supply, amount);
+    }
+}
+
+void cluster_each_draw(struct cluster *cluster, const struct allocation *allocation,
+                       draw_visit *visit, void *context)
+{
+    struct claims claims = claims_create(&cluster->resources, &allocation->requests);
+    struct map hosts_seen = { 0 };
     ARRAY_EACH(grant, &allocation->grants) {
         struct instance *instance = cluster_find_instance(cluster, grant->queue, grant->host);
         if (!instance)
             continue;
-        cluster->free_slots -= free_slots(instance);
-        instance->used += sign * grant->slots;
-        cluster->free_slots += free_slots(instance);
+        struct portion portion = { .slots = grant->slots,
+                                   .first_of_job = grant == allocation->grants.items,
+                                   .first_on_host = !map_get_text(&hosts_seen, grant->host),
+                                   .first_in_queue = true };
+        if (portion.first_on_host && allocation->grants.count > 1)
+            map_put_text(&hosts_seen, grant->host, instance);
+        visit_draws(&claims, &instance->supplies, &portion, visit, context);
+        visit_draws(&claims, &instance->host->supplies, &portion, visit, context);
+        visit_draws(&claims, &cluster->whole.supplies, &portion, visit, context);
     }
     struct pe *pe = cluster_find_pe(cluster, allocation->pe);
     if (pe)
-        pe->used += sign * allocation_slots(allocation);
+        visit(context, &pe->slots, (double)allocation_slots(allocation));
+    map_clear(&hosts_seen);
+    ARRAY_CLEAR(&claims);
 }
 
-void cluster_charge(struct cluster *cluster, const struct allocation *allocation)
+static int64_t free_queue_slots(const struct supply *supply)
 {
-    change_use(cluster, allocation, 1);
+    bool counts = supply->level == LEVEL_QUEUE && supply->resource == RESOURCE_SLOTS;
+    return counts ? (int64_t)MAX(supply->capacity - supply->used, 0) : 0;
 }
 
-void cluster_release(struct cluster *cluster, const struct allocation *allocation)
+static void take(void *context, struct supply *supply, double amount)
 {
-    change_use(cluster, allocation, -1);
+    struct cluster *cluster = context;
+    cluster->free_slots -= free_queue_slots(supply);
+    amount_add(&supply->used, amount);
+    cluster->free_slots += free_queue_slots(supply);
+}
+
+static void give_back(void *context, struct supply *supply, double amount)
+{
+    take(context, supply, -amount);
+}
+
+static void adjust_hosts(struct cluster *cluster, const struct allocation *allocation,
+                         int64_t start_time, void (*adjust)(struct host *, struct fresh_start))
+{
+    ARRAY_EACH(grant, &allocation->grants) {
+        struct host *host = cluster_find_host(cluster, grant->host);
+        if (host)
+            adjust(host, (struct fresh_start){ start_time, grant->slots });
+    }
+}
+
+void cluster_charge(struct cluster *cluster, const struct allocation *allocation,
+                    int64_t start_time)
+{
+    cluster_each_draw(cluster, allocation, take, cluster);
+    adjust_hosts(cluster, allocation, start_time, host_add_start);
+}
+
+void cluster_release(struct cluster *cluster, const struct allocation *allocation,
+                     int64_t start_time)
+{
+    cluster_each_draw(cluster, allocation, give_back, cluster);
+    adjust_hosts(cluster, allocation, start_time, host_remove_start);
+}
+
+static int check_queue(const struct cluster *cluster, char *pattern, struct drover_error *err)
+{
+    struct queue_names names = queue_names_create(cluster, &(struct texts){ &pattern, 1 });
+    bool known = false;
+    for (size_t i = 0; !known && i < cluster->instances.count; i++)
+        known = queue_names_include(&names, &cluster->instances.items[i]);
+    queue_names_clear(&names);
+    if (known)
+        return 0;
+    struct spelling spelling = { .typed = pattern };
+    ARRAY_EACH(queue, &cluster->queues)
+        spelling_consider(&spelling, queue->name);
+    return INVALID(err, "unknown queue \"%s\"%s", pattern,
+                   spelling.best ? spelling_hint(&spelling).text
+                                 : "; qselect lists the known ones");
 }
 
 static int check_queues(const struct cluster *cluster, const struct texts *patterns,
                         struct drover_error *err)
 {
-    ARRAY_EACH(pattern, patterns) {
-        bool known = false;
-        ARRAY_EACH(instance, &cluster->instances)
-            known = known ||
-                    pattern_matches_instance(*pattern, instance->queue->name, instance->host->name);
-        if (!known)
-            return INVALID(err, "unknown queue \"%s\"; qselect lists the known ones", *pattern);
-    }
+    ARRAY_EACH(pattern, patterns)
+        if (check_queue(cluster, *pattern, err) < 0)
+            return -1;
     return 0;
 }
 
 int cluster_check_request(const struct cluster *cluster, struct request *request,
                           struct drover_error *err)
 {
-    if (request_normalise(request, cluster->resources, err) < 0 ||
+    if (request_normalise(request, &cluster->resources, err) < 0 ||
         check_queues(cluster, &request->hard_queues, err) < 0 ||
         check_queues(cluster, &request->soft_queues, err) < 0)
         return -1;
@@ -259,75 +172,9 @@ int cluster_check_request(const struct cluster *cluster, struct request *request
                    request->pe);
 }
 
-static bool same_if_fixed(const struct offer *a, const struct offer *b)
-{
-    if (a->source != OFFER_FIXED_LOAD && b->source != OFFER_FIXED_LOAD)
-        return true;
-    return a->source == b->source && a->value.number == b->value.number &&
-           text_equal(a->value.text, b->value.text);
-}
-
-bool host_set_load(struct drover_host *host, const struct load_values *values)
-{
-    struct offer *offers = create_offers(host->resources);
-    ARRAY_EACH(value, values) {
-        const struct resource *resource = resources_find(host->resources, value->name);
-        if (!resource || resource_is_textual(resource) != (value->text != NULL))
-            continue;
-        struct offer *offer = &offers[resource - host->resources->items];
-        offer->source = value->fixed ? OFFER_FIXED_LOAD : OFFER_LOAD;
-        offer->value.number = value->number;
-        text_replace(&offer->value.text, value->text);
-    }
-    bool changed = false;
-    for (size_t i = 0; i < host->resources->count; i++)
-        changed = changed || !same_if_fixed(&offers[i], &host->offers[i]);
-    destroy_offers(host->resources, host->offers);
-    host->offers = offers;
-    return changed;
-}
-
-double host_load_number(const struct drover_host *host, const char *name)
-{
-    const struct resource *resource = resources_find(host->resources, name);
-    if (!resource || resource_is_textual(resource))
-        return NAN;
-    const struct offer *offer = &host->offers[resource - host->resources->items];
-    return offer->source == OFFER_NONE ? NAN : offer->value.number;
-}
-
-const char *host_load_text(const struct drover_host *host, const char *name)
-{
-    const struct resource *resource = resources_find(host->resources, name);
-    return resource ? host->offers[resource - host->resources->items].value.text : NULL;
-}
-
-int64_t instance_flags(const struct instance *instance)
-{
-    return instance->flags | (instance->host->up ? 0 : QUEUE_UNKNOWN) |
-           (instance->host->fault ? QUEUE_ALARM : 0);
-}
-
-struct offer instance_offer(const struct instance *instance, size_t resource)
-{
-    if (resource == RESOURCE_SLOTS)
-        return (struct offer){ OFFER_CONSUMABLE, { .number = (double)free_slots(instance) } };
-    if (resource == RESOURCE_HOSTNAME)
-        return (struct offer){ OFFER_QUEUE, { .text = strchr(instance->name, '@') + 1 } };
-    const struct offer *of_queue = &instance->queue->offers[resource];
-    return of_queue->source != OFFER_NONE ? *of_queue : instance->host->offers[resource];
-}
-
 struct label queue_state_letters(int64_t flags)
 {
-    return label_format("%s%s%s%s", flags & QUEUE_ALARM ? "a" : "",
+    return label_format("%s%s%s%s%s", flags & QUEUE_ALARM ? "a" : "",
                         flags & QUEUE_DISABLED ? "d" : "", flags & QUEUE_SUSPENDED ? "s" : "",
-                        flags & QUEUE_UNKNOWN ? "u" : "");
-}
-
-const char *offer_source_letters(enum offer_source source)
-{
-    if (source == OFFER_QUEUE)
-        return "qf";
-    return source == OFFER_CONSUMABLE ? "qc" : "hl";
+                        flags & QUEUE_UNKNOWN ? "u" : "", flags & QUEUE_ERROR ? "E" : "");
 }

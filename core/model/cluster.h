@@ -2,116 +2,174 @@
 #ifndef DROVER_MODEL_CLUSTER_H
 #define DROVER_MODEL_CLUSTER_H
 
-#include "base/map.h"
-#include "model/config.h"
-#include "model/request.h"
+#include "model/access.h"
+#include "model/formula.h"
 #include "model/run.h"
+#include "model/supply.h"
 
-/* The first two values are stored, and so are fixed. */
+/* Those in QUEUE_STORED_FLAGS are fixed. */
 enum queue_flag {
     QUEUE_DISABLED = 1 << 0,
     QUEUE_SUSPENDED = 1 << 1,
     QUEUE_UNKNOWN = 1 << 2, /* the host's execd is not connected */
-    QUEUE_ALARM = 1 << 3,   /* the host has just failed to start a job */
+    QUEUE_ALARM = 1 << 3,   /* a load threshold is passed, or the host just failed to start a job */
+    QUEUE_ERROR = 1 << 4,   /* a prolog or epilog failed */
 };
 
-enum offer_source {
-    OFFER_NONE,
-    OFFER_LOAD,
-    OFFER_FIXED_LOAD,
-    OFFER_QUEUE,
-    OFFER_CONSUMABLE
+enum {
+    QUEUE_STORED_FLAGS = QUEUE_DISABLED | QUEUE_SUSPENDED | QUEUE_ERROR
 };
 
-/* What a host or queue has of one resource. */
-struct offer {
-    enum offer_source source;
+/* A load value, read as its resource's type and scaled. */
+struct reading {
+    const struct host *reporter; /* NULL if there is no value */
     struct value value;
+    bool fixed;
 };
 
-struct drover_host {
+/* Slots that were taken so lately that the load does not show them yet. */
+struct fresh_start {
+    int64_t time;
+    int64_t slots;
+};
+
+/* An execution host, or the cluster as a whole. */
+struct host {
     const char *name;
-    const struct resources *resources;
+    struct cluster *cluster;
+    const struct config_object *local; /* its local configuration, or NULL */
+    struct access access;
+    struct resource_values values; /* what it offers that is not consumed */
+    struct supplies supplies;
+    struct resource_values scaling;
+    bool has_own_pool; /* otherwise its memory pool is all its memory */
+
     bool up;
-    char *fault;          /* why it takes no jobs for the moment, or NULL */
-    struct offer *offers; /* by resource index */
+    char *fault; /* why it takes no jobs for the moment, or NULL */
+    struct load_values report;
+    struct reading *load; /* by resource index */
+    ARRAY_OF(struct fresh_start) fresh;
+    double fresh_slots; /* their sum, faded to the time of the last report */
+    int64_t report_time;
+};
+
+enum allocation_rule {
+    RULE_ONE_HOST,
+    RULE_FILL_UP,
+    RULE_ROUND_ROBIN,
+    RULE_FIXED
 };
 
 struct pe {
     const char *name;
-    int64_t slots;
-    int64_t used;
-    bool spans_hosts;
+    const struct config_object *config;
+    struct supply slots;
+    struct access access;
+    enum allocation_rule rule;
+    int64_t slots_per_host; /* with RULE_FIXED */
     bool allows_steps;
+};
+
+/* A queue's settings on those of its hosts that have the same overrides. */
+struct queue_rules {
+    struct config_object settings; /* with the overrides in place of what they override */
+    int64_t seq_no;
+    bool rerun;
+    bool takes_batch;
+    bool takes_immediate;
+    double limits[LIMIT_COUNT];
+    struct resource_values values; /* its attributes that are resources, and complex_values */
+    struct resource_values thresholds;
+    struct formula *select; /* or NULL */
+    struct access access;
+    ARRAY_OF(struct pe *) pes;
 };
 
 struct queue {
     const char *name;
     const struct config_object *config;
     int64_t seq_no;
-    bool rerun;
-    struct offer *offers; /* by resource index */
-    ARRAY_OF(struct pe *) pes;
 };
 
 /* A queue on one host. */
 struct instance {
     char *name; /* QUEUE@HOST */
     struct queue *queue;
-    struct drover_host *host;
-    int64_t slots;
-    int64_t used;
-    int64_t flags; /* QUEUE_DISABLED and QUEUE_SUSPENDED */
+    struct host *host;
+    const struct queue_rules *rules;
+    struct supplies supplies; /* the first is its slots */
+    int64_t flags;            /* QUEUE_STORED_FLAGS */
+    char *disabled_reason;    /* or NULL */
+    char *error_reason;
 };
 
 /* The arrays do not change after creation, so pointers into them are stable. */
 struct cluster {
     struct config config;
     const struct config_object *global;
-    const struct resources *resources;
-    ARRAY_OF(struct drover_host) hosts;
+    const struct config_object *scheduler;
+    struct resources resources;
+    ARRAY_OF(size_t) forced; /* the indexes of those that are FORCED */
+    struct membership membership;
+    struct texts managers;
+    struct texts operators;
+    struct resource_values adjustments;
+    double adjustment_seconds;
+
+    struct host whole; /* the host named "global" */
+    ARRAY_OF(struct host) hosts;
     ARRAY_OF(struct pe) pes;
     ARRAY_OF(struct queue) queues; /* by seq_no */
+    ARRAY_OF(struct queue_rules *) rules;
     ARRAY_OF(struct instance) instances;
+    ARRAY_OF(double) run_time_limits; /* every s_rt and h_rt that is set anywhere, once each */
     struct map hosts_by_name;
     struct map instances_by_name;
     int64_t free_slots; /* in all instances, whatever their state */
 };
 
+/* cluster_build.c */
+
 /* Copies a checked configuration. Every host starts down, and nothing is in use. */
 struct cluster *cluster_create(const struct config *config) NEVER_NULL;
 /* Accepts NULL. */
 void cluster_destroy(struct cluster *cluster);
+
 /* Carries the states and load values of hosts and instances over to a new configuration. */
 void cluster_inherit(struct cluster *cluster, const struct cluster *old);
 
+/* cluster.c */
+
 /* Each gives NULL if there is none. */
-struct drover_host *cluster_find_host(const struct cluster *cluster, const char *name);
+struct host *cluster_find_host(const struct cluster *cluster, const char *name);
 struct instance *cluster_find_instance(const struct cluster *cluster, const char *queue,
                                        const char *host);
-struct queue *cluster_find_queue(const struct cluster *cluster, const char *name);
 struct pe *cluster_find_pe(const struct cluster *cluster, const char *name);
 
-/* Takes an allocation's slots, or gives them back. What is no longer configured is skipped. */
-void cluster_charge(struct cluster *cluster, const struct allocation *allocation);
-void cluster_release(struct cluster *cluster, const struct allocation *allocation);
-/* Normalises a request, and checks that the queues and environment that it names exist. */
+/* A setting of the host's local configuration, or else of the cluster's. */
+const char *host_setting(const struct host *host, const char *name);
+/* An attribute of the queue, as it is on that host. */
+const char *instance_setting(const struct instance *instance, const char *name);
+
+int64_t instance_slots(const struct instance *instance);
+int64_t instance_used(const struct instance *instance);
+
+/* Visits what an allocation draws from each supply. What is no longer configured is skipped. */
+typedef void draw_visit(void *context, struct supply *supply, double amount);
+void cluster_each_draw(struct cluster *cluster, const struct allocation *allocation,
+                       draw_visit *visit, void *context);
+
+/* Takes what an allocation that began at `start_time` uses, or gives it back. */
+void cluster_charge(struct cluster *cluster, const struct allocation *allocation,
+                    int64_t start_time);
+void cluster_release(struct cluster *cluster, const struct allocation *allocation,
+                     int64_t start_time);
+
+/* Normalises a request, and checks that all that it names exists. */
 int cluster_check_request(const struct cluster *cluster, struct request *request,
                           struct drover_error *err);
 
-/* Replaces a host's load values. Returns whether any that are fixed have changed. */
-bool host_set_load(struct drover_host *host, const struct load_values *values);
-/* A load value by name; NaN or NULL if the host has none. */
-double host_load_number(const struct drover_host *host, const char *name);
-const char *host_load_text(const struct drover_host *host, const char *name);
-
-/* All of its enum queue_flag. */
-int64_t instance_flags(const struct instance *instance);
-/* What an instance has of a resource. The text is borrowed. */
-struct offer instance_offer(const struct instance *instance, size_t resource);
 /* Grid Engine's letters for queue flags, such as "du". */
 struct label queue_state_letters(int64_t flags);
-/* Grid Engine's letters for where a value comes from, such as "hl". */
-const char *offer_source_letters(enum offer_source source);
 
 #endif

@@ -1,108 +1,302 @@
-/* The attributes of every kind of configuration object, in the order that qconf shows them. */
-#include <string.h>
+/* Attributes stand in the order that qconf shows them. */
+#include "model/config_kinds.h"
 
-#include "model/config.h"
+#include "model/config_value.h"
+#include "model/method.h"
+#include "model/resource.h"
 
-#define TYPED(attribute_name, attribute_type, value) \
+#define IS(attribute_name, attribute_type, value) \
     .name = (attribute_name), .type = ATTRIBUTE_##attribute_type, .fallback = (value)
-#define CONSTANT(attribute_name, value) TYPED(attribute_name, CONSTANT, value)
-#define UNLIMITED(attribute_name, attribute_type) TYPED(attribute_name, attribute_type, "INFINITY")
+#define EMPTY(attribute_name, attribute_type) IS(attribute_name, attribute_type, CONFIG_NONE)
+#define REFERS(attribute_name, kind) EMPTY(attribute_name, REFERENCES), .target = &(kind)
+#define UNLIMITED(attribute_name, attribute_type) IS(attribute_name, attribute_type, "INFINITY")
+#define ONE_OF(...)                \
+    .words = (const char *const[]) \
+    {                              \
+        __VA_ARGS__, NULL          \
+    }
+#define COMMAND(attribute_name) EMPTY(attribute_name, TEXT), .check = method_check_command
+#define ADDED .is_added = true
+#define COMMAS .has_commas = true
+
+/* clang-format off */
+#define USER_ACCESS(what) \
+    { REFERS("user_lists", user_set_kind), .help = "If any are named, only these user sets may " what }, \
+    { REFERS("xuser_lists", user_set_kind), .help = "These user sets may not" }
+#define PROJECT_ACCESS(what) \
+    { REFERS("projects", project_kind), .help = "If any are named, only jobs of these projects may " what }, \
+    { REFERS("xprojects", project_kind), .help = "Jobs of these projects may not" }
+#define LIMITS(name, attribute_type, what) \
+    { UNLIMITED("s_" name, attribute_type), .help = "Soft limit on " what }, \
+    { UNLIMITED("h_" name, attribute_type), .help = "Hard limit on " what }
+
+/* What a host's local configuration may override. */
+#define HOST_SETTINGS \
+    { EMPTY("execd_spool_dir", TEXT) }, \
+    { EMPTY("xterm", TEXT) }, \
+    { EMPTY("load_sensor", NAMES), COMMAS, .help = "Grid Engine load sensor scripts" }, \
+    { COMMAND("prolog"), .help = "Runs before each job whose queue has no prolog" }, \
+    { COMMAND("epilog"), .help = "Runs after each job whose queue has no epilog" }, \
+    { EMPTY("login_shells", NAMES), COMMAS, .help = "Shells, by base name, that run scripts as login shells" }, \
+    { IS("load_report_time", TIME, "00:00:05"), .help = "How often the sensors are read; from 0.1 s to an hour" }, \
+    { EMPTY("reschedule_unknown", TEXT) }, \
+    { EMPTY("shepherd_cmd", TEXT) }, \
+    { EMPTY("execd_params", TEXT) }, \
+    { EMPTY("gid_range", TEXT) }, \
+    { EMPTY("qlogin_command", TEXT) }, \
+    { EMPTY("qlogin_daemon", TEXT) }, \
+    { EMPTY("rlogin_command", TEXT) }, \
+    { EMPTY("rlogin_daemon", TEXT) }, \
+    { EMPTY("rsh_command", TEXT) }, \
+    { EMPTY("rsh_daemon", TEXT) }, \
+    { IS("sensors", NAMES, "load arch osvendor cpuspeed topology script"), ADDED, .help = "Sensor plugins" }, \
+    { EMPTY("sensor_params", PAIRS), COMMAS, ADDED, .help = "Parameters for a site's own sensors" }
 
 static const struct attribute global_attributes[] = {
-    { TYPED("mailer", PATH, "/usr/bin/mail") },
-    { TYPED("load_report_time", TIME, "00:00:05") },
-    { CONSTANT("policies", "fifo") },
-    { CONSTANT("executor", "fork") },
-    { CONSTANT("sensors", "load arch topology") },
-    { CONSTANT("observers", "mail") },
+    { IS("mailer", TEXT, "/usr/bin/mail"), .help = "Run as `MAILER -s SUBJECT ADDRESS...`, with the text on standard input" },
+    HOST_SETTINGS,
+    { IS("shell_start_mode", TEXT, "unix_behavior") },
+    { IS("min_uid", COUNT, "0"), .help = "Users with a lower id may not submit" },
+    { IS("min_gid", COUNT, "0"), .help = "Nor may those whose group has a lower id" },
+    USER_ACCESS("submit"),
+    PROJECT_ACCESS("be submitted"),
+    { IS("enforce_project", BOOLEAN, "FALSE"), .help = "Every job must have a project" },
+    { IS("enforce_user", WORD, "auto"), ONE_OF("true", "false", "auto"), .help = "With `true`, only those who have a user object may submit" },
+    { EMPTY("max_unheard", TEXT) },
+    { EMPTY("loglevel", TEXT) },
+    { EMPTY("administrator_mail", TEXT) },
+    { EMPTY("set_token_cmd", TEXT) },
+    { EMPTY("pag_cmd", TEXT) },
+    { EMPTY("token_extend_time", TEXT) },
+    { EMPTY("qmaster_params", TEXT) },
+    { EMPTY("reporting_params", TEXT) },
+    { IS("finished_jobs", COUNT, "0") },
+    { IS("max_aj_instances", COUNT, "0") },
+    { IS("max_aj_tasks", COUNT, "0") },
+    { IS("max_u_jobs", COUNT, "0") },
+    { IS("max_jobs", COUNT, "0") },
+    { IS("max_advance_reservations", COUNT, "0") },
+    { IS("auto_user_oticket", COUNT, "0") },
+    { IS("auto_user_fshare", COUNT, "0") },
+    { REFERS("auto_user_default_project", project_kind), .is_single = true, .help = "The default project of those who have no user object" },
+    { EMPTY("auto_user_delete_time", TEXT) },
+    { IS("delegated_file_staging", BOOLEAN, "FALSE") },
+    { IS("reprioritize", BOOLEAN, "FALSE") },
+    { EMPTY("jsv_url", TEXT), .help = "A script that verifies every submission: `[script:][USER@]/PATH`" },
+    { IS("jsv_allowed_mod", NAMES, "ac,h,i,e,o,j,M,N,p,w"), COMMAS, .help = "While there is one, the options that `qalter` may change; or `all`" },
+    { IS("jsv_timeout", TIME, "00:00:10"), ADDED, .help = "How long it may take over one job" },
+    { IS("memory_resources", REFERENCES, "h_vmem h_data h_rss mem_free m_mem_free virtual_free mem"), .target = &complex_kind, ADDED, .help = "The names under which jobs reserve memory" },
+    { IS("pre_attempts", COUNT, "5"), ADDED, .help = "How often a task's `-pre` command may fail before the task is in error" },
+    { IS("dependency_window", TIME, "01:00:00"), ADDED, .help = "How long a finished job still answers to its name in `-depend`" },
+    { IS("executor", NAMES, "fork"), .is_single = true, ADDED, .help = "The executor plugin, from the execds' next start" },
+    { IS("observers", NAMES, "mail"), ADDED, .help = "Observer plugins" },
+};
+
+static const struct attribute host_config_attributes[] = {
+    { EMPTY("mailer", TEXT) },
+    HOST_SETTINGS,
+};
+
+static const struct attribute scheduler_attributes[] = {
+    { IS("algorithm", TEXT, "default") },
+    { IS("schedule_interval", TIME, "0:0:0") },
+    { IS("maxujobs", COUNT, "0") },
+    { IS("queue_sort_method", WORD, "load"), ONE_OF("load", "seqno", "pack", "fastest"), .help = "Where a job goes, among the places that it fits" },
+    { IS("job_load_adjustments", VALUES, "np_load_avg=0.50"), COMMAS, .help = "What each slot of a job that has just started adds to load values" },
+    { IS("load_adjustment_decay_time", TIME, "0:7:30"), .help = "How long that takes to fade" },
+    { IS("load_formula", FORMULA, "np_load_avg"), .help = "A host's load; the lowest is preferred" },
+    { IS("schedd_job_info", TEXT, "true") },
+    { IS("flush_submit_sec", COUNT, "0") },
+    { IS("flush_finish_sec", COUNT, "0") },
+    { EMPTY("params", PAIRS), COMMAS, .help = "Parameters for a site's own policies" },
+    { IS("reprioritize_interval", TIME, "0:0:0") },
+    { IS("halftime", REAL, "168") },
+    { IS("usage_weight_list", PAIRS, "cpu=1.000000,mem=0.000000,io=0.000000"), COMMAS },
+    { IS("compensation_factor", REAL, "5.000000") },
+    { IS("weight_user", REAL, "0.250000") },
+    { IS("weight_project", REAL, "0.250000") },
+    { IS("weight_department", REAL, "0.250000") },
+    { IS("weight_job", REAL, "0.250000") },
+    { IS("weight_tickets_functional", COUNT, "0") },
+    { IS("weight_tickets_share", COUNT, "0") },
+    { IS("share_override_tickets", BOOLEAN, "TRUE") },
+    { IS("share_functional_shares", BOOLEAN, "TRUE") },
+    { IS("max_functional_jobs_to_schedule", COUNT, "200") },
+    { IS("report_pjob_tickets", BOOLEAN, "TRUE") },
+    { IS("max_pending_tasks_per_job", COUNT, "50") },
+    { EMPTY("halflife_decay_list", TEXT) },
+    { IS("policy_hierarchy", TEXT, "OFS") },
+    { IS("weight_ticket", REAL, "0.010000") },
+    { IS("weight_waiting_time", REAL, "0.000000") },
+    { IS("weight_deadline", REAL, "3600000.000000") },
+    { IS("weight_urgency", REAL, "0.100000") },
+    { IS("weight_priority", REAL, "1.000000") },
+    { IS("max_reservation", COUNT, "0") },
+    { UNLIMITED("default_duration", TIME) },
+    { IS("policies", NAMES, "fifo placement"), ADDED, .help = "Policy plugins" },
+};
+
+static const struct attribute roles_attributes[] = {
+    { EMPTY("managers", NAMES), .help = "Users who may do everything, as root and the cluster's owner always may" },
+    { EMPTY("operators", NAMES), .help = "Users who may control every job and queue, but not change the configuration" },
+    { EMPTY("admin_hosts", NAMES) },
+    { EMPTY("submit_hosts", NAMES) },
+};
+
+static const struct attribute complex_attributes[] = {
+    { EMPTY("shortcut", NAMES), .is_single = true, .help = "A second name" },
+    { IS("type", WORD, "INT"), .words = resource_type_words, .help = "`CSTRING` and `HOST` ignore letter case" },
+    { IS("relop", WORD, "<="), .words = relation_words, .help = "How a request must compare with the offer; by default `==` for text and `BOOL`" },
+    { IS("requestable", WORD, "YES"), .words = requestable_words, .help = "With `FORCED`, whatever offers it takes only jobs that ask for it" },
+    { IS("consumable", WORD, "NO"), .words = consumption_words, .help = "Whether jobs use it up: for each slot (`YES`), once, or once on each host" },
+    { IS("default", TEXT, "0"), .help = "What a job that does not ask for a consumable, or for memory, is charged" },
+    { IS("urgency", REAL, "0") },
 };
 
 static const struct attribute host_attributes[] = {
-    { CONSTANT("load_scaling", CONFIG_NONE) },
-    { CONSTANT("complex_values", CONFIG_NONE) },
+    { EMPTY("load_scaling", FACTORS), COMMAS, .help = "Factors for its load values" },
+    { EMPTY("complex_values", VALUES), COMMAS, .help = "What it offers. `slots` limits all its queues together" },
+    USER_ACCESS("run there"),
+    PROJECT_ACCESS("run there"),
+    { EMPTY("usage_scaling", PAIRS), COMMAS },
+    { EMPTY("report_variables", NAMES), COMMAS },
 };
 
-static const struct attribute queue_attributes[] = {
-    { TYPED("hostlist", REFERENCES, CONFIG_NONE), .target = "exechost" },
-    { TYPED("seq_no", COUNT, "0") },
-    { CONSTANT("load_thresholds", CONFIG_NONE) },
-    { CONSTANT("suspend_thresholds", CONFIG_NONE) },
-    { CONSTANT("nsuspend", "1") },
-    { CONSTANT("suspend_interval", "00:05:00") },
-    { CONSTANT("priority", "0") },
-    { CONSTANT("min_cpu_interval", "00:05:00") },
-    { CONSTANT("processors", "UNDEFINED") },
-    { CONSTANT("qtype", "BATCH INTERACTIVE") },
-    { CONSTANT("ckpt_list", CONFIG_NONE) },
-    { TYPED("pe_list", REFERENCES, CONFIG_NONE), .target = "pe" },
-    { TYPED("rerun", BOOLEAN, "FALSE") },
-    { TYPED("slots", COUNT, "1") },
-    { TYPED("tmpdir", PATH, "tmp") },
-    { TYPED("shell", PATH, "/bin/sh") },
-    { CONSTANT("prolog", CONFIG_NONE) },
-    { CONSTANT("epilog", CONFIG_NONE) },
-    { TYPED("shell_start_mode", WORD, "unix_behavior"), .words = "unix_behavior posix_compliant" },
-    { CONSTANT("starter_method", CONFIG_NONE) },
-    { CONSTANT("suspend_method", CONFIG_NONE) },
-    { CONSTANT("resume_method", CONFIG_NONE) },
-    { CONSTANT("terminate_method", CONFIG_NONE) },
-    { TYPED("notify", TIME, "00:00:60") },
-    { CONSTANT("owner_list", CONFIG_NONE) },
-    { CONSTANT("user_lists", CONFIG_NONE) },
-    { CONSTANT("xuser_lists", CONFIG_NONE) },
-    { CONSTANT("subordinate_list", CONFIG_NONE) },
-    { CONSTANT("complex_values", CONFIG_NONE) },
-    { CONSTANT("projects", CONFIG_NONE) },
-    { CONSTANT("xprojects", CONFIG_NONE) },
-    { CONSTANT("calendar", CONFIG_NONE) },
-    { CONSTANT("initial_state", "default") },
-    { UNLIMITED("s_rt", TIME) },
-    { UNLIMITED("h_rt", TIME) },
-    { UNLIMITED("s_cpu", TIME) },
-    { UNLIMITED("h_cpu", TIME) },
-    { UNLIMITED("s_fsize", MEMORY) },
-    { UNLIMITED("h_fsize", MEMORY) },
-    { UNLIMITED("s_data", MEMORY) },
-    { UNLIMITED("h_data", MEMORY) },
-    { UNLIMITED("s_stack", MEMORY) },
-    { UNLIMITED("h_stack", MEMORY) },
-    { UNLIMITED("s_core", MEMORY) },
-    { UNLIMITED("h_core", MEMORY) },
-    { UNLIMITED("s_rss", MEMORY) },
-    { UNLIMITED("h_rss", MEMORY) },
-    { UNLIMITED("s_vmem", MEMORY) },
-    { UNLIMITED("h_vmem", MEMORY) },
+static const struct attribute host_group_attributes[] = {
+    { EMPTY("hostlist", HOSTS), .help = "Its hosts, and other groups" },
+};
+
+static const struct attribute user_set_attributes[] = {
+    { IS("type", WORDS, "ACL"), ONE_OF("ACL", "DEPT"), .help = "An access list, a department, or both. A user is in one department at most" },
+    { IS("fshare", COUNT, "0") },
+    { IS("oticket", COUNT, "0") },
+    { EMPTY("entries", NAMES), COMMAS, .help = "Users, and `@GROUP` for all whose primary Unix group that is" },
+};
+
+static const struct attribute project_attributes[] = {
+    { IS("oticket", COUNT, "0") },
+    { IS("fshare", COUNT, "0") },
+    { REFERS("acl", user_set_kind), .help = "If any are named, only these user sets may submit to it" },
+    { REFERS("xacl", user_set_kind), .help = "These user sets may not" },
+};
+
+static const struct attribute user_attributes[] = {
+    { IS("oticket", COUNT, "0") },
+    { IS("fshare", COUNT, "0") },
+    { IS("delete_time", TEXT, "0") },
+    { REFERS("default_project", project_kind), .is_single = true, .help = "The project of jobs without `-P`" },
 };
 
 static const struct attribute pe_attributes[] = {
-    { TYPED("slots", COUNT, "9999999") },
-    { CONSTANT("user_lists", CONFIG_NONE) },
-    { CONSTANT("xuser_lists", CONFIG_NONE) },
-    { CONSTANT("start_proc_args", CONFIG_NONE) },
-    { CONSTANT("stop_proc_args", CONFIG_NONE) },
-    { TYPED("allocation_rule", WORD, "$pe_slots"), .words = "$pe_slots $fill_up" },
-    { TYPED("control_slaves", BOOLEAN, "TRUE") },
-    { CONSTANT("job_is_first_task", "TRUE") },
-    { CONSTANT("urgency_slots", "min") },
-    { CONSTANT("accounting_summary", "FALSE") },
-    { CONSTANT("qsort_args", CONFIG_NONE) },
+    { IS("slots", COUNT, "9999999"), .help = "How many slots its jobs can hold at once" },
+    USER_ACCESS("use it"),
+    { COMMAND("start_proc_args"), .help = "Runs after the prolog, before the job" },
+    { COMMAND("stop_proc_args"), .help = "Runs after the job, before the epilog" },
+    { IS("allocation_rule", TEXT, "$pe_slots"), .check = check_allocation_rule, .help = "`$pe_slots` (one host), `$fill_up`, `$round_robin`, or a number of slots for each host" },
+    { IS("control_slaves", BOOLEAN, "TRUE"), .help = "Whether `qrsh -inherit` is allowed" },
+    { IS("job_is_first_task", BOOLEAN, "TRUE") },
+    { IS("urgency_slots", TEXT, "min") },
+    { IS("accounting_summary", BOOLEAN, "FALSE") },
+    { EMPTY("qsort_args", TEXT) },
 };
 
-#define KIND(kind_name, key, table)                                \
-    .name = (kind_name), .name_key = (key), .attributes = (table), \
-    .attribute_count = LENGTH_OF(table)
+static const struct attribute queue_attributes[] = {
+    { EMPTY("hostlist", HOSTS), .is_uniform = true, .help = "The hosts and host groups that it is on" },
+    { IS("seq_no", COUNT, "0"), .help = "Its place in listings, and among places that are otherwise alike" },
+    { EMPTY("load_thresholds", VALUES), COMMAS, .help = "From these values on it is in alarm, and starts no job" },
+    { EMPTY("suspend_thresholds", VALUES), COMMAS },
+    { IS("nsuspend", COUNT, "1") },
+    { IS("suspend_interval", TIME, "00:05:00") },
+    { IS("priority", TEXT, "0"), .check = check_nice_value, .help = "The nice value of its jobs, from -20 to 20" },
+    { IS("min_cpu_interval", TIME, "00:05:00") },
+    { IS("processors", TEXT, "UNDEFINED") },
+    { IS("qtype", WORDS, "BATCH INTERACTIVE"), ONE_OF("BATCH", "INTERACTIVE"), .help = "Serial jobs need `BATCH`; any with `-now y`, as from `qrsh`, need `INTERACTIVE`" },
+    { EMPTY("ckpt_list", NAMES) },
+    { REFERS("pe_list", pe_kind), .help = "Its parallel environments" },
+    { IS("rerun", BOOLEAN, "FALSE"), .help = "Whether jobs without `-r` are rerunnable" },
+    { IS("slots", COUNT, "1"), .help = "How many slots its jobs can hold on each host" },
+    { IS("tmpdir", TEXT, "tmp"), .help = "Where jobs' temporary directories go; if relative, in the cluster's directory" },
+    { IS("shell", TEXT, "/bin/sh"), .help = "For commands, and scripts with neither `#!` nor `-S`" },
+    { COMMAND("prolog"), .help = "Runs before each job" },
+    { COMMAND("epilog"), .help = "Runs after each job" },
+    { IS("shell_start_mode", WORD, "unix_behavior"), ONE_OF("unix_behavior", "posix_compliant"), .help = "Whether `#!` is obeyed or ignored" },
+    { EMPTY("starter_method", TEXT), .check = method_check_starter, .help = "Is handed each job's script and arguments, to run them" },
+    { EMPTY("suspend_method", TEXT), .check = method_check_control, .help = "A signal or a command, in place of SIGSTOP" },
+    { EMPTY("resume_method", TEXT), .check = method_check_control, .help = "A signal or a command, in place of SIGCONT" },
+    { EMPTY("terminate_method", TEXT), .check = method_check_termination, .help = "A command, or signals to send in turn, such as `SIGINT SIGTERM SIGKILL`" },
+    { IS("notify", TIME, "00:00:60"), .help = "The time between a warning signal and the kill or suspension" },
+    { EMPTY("owner_list", NAMES), COMMAS, .help = "Users who may disable, suspend and clear it" },
+    USER_ACCESS("run in it"),
+    { EMPTY("subordinate_list", TEXT) },
+    { EMPTY("complex_values", VALUES), COMMAS, .help = "What it offers on each host" },
+    PROJECT_ACCESS("run in it"),
+    { EMPTY("calendar", TEXT) },
+    { IS("initial_state", WORD, "default"), ONE_OF("default", "enabled", "disabled"), .help = "With `disabled`, it starts so on each host that it is added to" },
+    LIMITS("rt", TIME, "run time"),
+    LIMITS("cpu", TIME, "processor time, for each slot"),
+    LIMITS("fsize", MEMORY, "a file's size"),
+    LIMITS("data", MEMORY, "the data segment, for each slot"),
+    LIMITS("stack", MEMORY, "the stack"),
+    LIMITS("core", MEMORY, "a core dump's size"),
+    LIMITS("rss", MEMORY, "resident memory, for each slot"),
+    LIMITS("vmem", MEMORY, "address space, for each slot"),
+    { EMPTY("select", FORMULA), ADDED, .help = "It starts jobs only where and while this is true" },
+    { IS("terminate_interval", TIME, "00:00:10"), ADDED, .help = "The pause after each step of `terminate_method`; after the last comes SIGKILL" },
+};
 
-const struct object_kind global_kind = { KIND(CONFIG_GLOBAL, "name", global_attributes) };
-const struct object_kind host_kind = { KIND("exechost", "hostname", host_attributes) };
-const struct object_kind queue_kind = { KIND("queue", "qname", queue_attributes) };
-const struct object_kind pe_kind = { KIND("pe", "pe_name", pe_attributes) };
+static const struct attribute job_class_attributes[] = {
+    { EMPTY("description", TEXT), ADDED, .help = "What it is for" },
+    { EMPTY("options", TEXT), ADDED, .help = "Options of `qsub`, as in a script's directives" },
+    USER_ACCESS("use it"),
+};
 
-const struct object_kind *config_find_kind(const char *name)
-{
-    static const struct object_kind *const kinds[] = { &global_kind, &host_kind, &queue_kind,
-                                                       &pe_kind };
-    for (size_t i = 0; i < LENGTH_OF(kinds); i++)
-        if (strcmp(kinds[i]->name, name) == 0)
-            return kinds[i];
-    return NULL;
-}
+#define KIND(kind_name, kind_noun, file_section, key, table) \
+    .name = (kind_name), .noun = (kind_noun), .section = (file_section), .name_key = (key), \
+    .attributes = (table), .attribute_count = LENGTH_OF(table)
+
+const struct object_kind global_kind = {
+    KIND(CONFIG_GLOBAL, "global configuration", "cluster", "name", global_attributes),
+    .is_single = true, .help = "Settings for the whole cluster." };
+const struct object_kind scheduler_kind = {
+    KIND("scheduler", "scheduler configuration", "scheduler", "name", scheduler_attributes),
+    .is_single = true, .help = "Which job starts, and where." };
+const struct object_kind roles_kind = {
+    KIND("roles", "list of roles", "roles", "name", roles_attributes),
+    .is_single = true, .help = "Who may do more than run their own jobs." };
+const struct object_kind complex_kind = {
+    KIND("complex", "complex", "complexes", "name", complex_attributes),
+    .ignores_case = true, .help = "A resource. Naming a built-in one changes it." };
+const struct object_kind host_kind = {
+    KIND("exechost", "host", "hosts", "hostname", host_attributes),
+    .ignores_case = true, .help = "An execution host. The one named `global` stands for the whole cluster." };
+const struct object_kind host_config_kind = {
+    KIND("hostconf", "local configuration", "host_settings", "name", host_config_attributes),
+    .ignores_case = true, .help = "Overrides the cluster's settings on the host of its name." };
+const struct object_kind host_group_kind = {
+    KIND("hostgroup", "host group", "host_groups", "group_name", host_group_attributes),
+    .help = "A set of hosts. Its name starts with `@`." };
+const struct object_kind user_set_kind = {
+    KIND("userset", "user set", "user_sets", "name", user_set_attributes),
+    .help = "A set of users." };
+const struct object_kind project_kind = {
+    KIND("project", "project", "projects", "name", project_attributes),
+    .help = "What jobs name with `-P`." };
+const struct object_kind user_kind = {
+    KIND("user", "user", "users", "name", user_attributes),
+    .help = "Settings for one user." };
+const struct object_kind pe_kind = {
+    KIND("pe", "parallel environment", "parallel_environments", "pe_name", pe_attributes),
+    .help = "What jobs name with `-pe`." };
+const struct object_kind queue_kind = {
+    KIND("queue", "queue", "queues", "qname", queue_attributes),
+    .has_overrides = true, .help = "A queue. All but `hostlist` can be overridden for a host or a host group." };
+const struct object_kind job_class_kind = {
+    KIND("jobclass", "job class", "job_classes", "jcname", job_class_attributes),
+    .help = "What jobs name with `-jc`." };
+
+const struct object_kind *const config_kinds[] = {
+    &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
+    &host_group_kind, &user_set_kind, &project_kind, &user_kind, &pe_kind, &queue_kind,
+    &job_class_kind, NULL,
+};
+/* clang-format on */

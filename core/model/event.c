@@ -24,6 +24,8 @@ const char *const event_type_names[] = {
     [EVENT_QUEUE_SUSPENDED] = "queue_suspended",
     [EVENT_QUEUE_RESUMED] = "queue_resumed",
     [EVENT_CONFIGURED] = "configured",
+    [EVENT_QUEUE_ERRED] = "queue_erred",
+    [EVENT_QUEUE_CLEARED] = "queue_cleared",
     NULL,
 };
 

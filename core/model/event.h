@@ -27,6 +27,8 @@ enum event_type {
     EVENT_QUEUE_SUSPENDED,
     EVENT_QUEUE_RESUMED,
     EVENT_CONFIGURED,
+    EVENT_QUEUE_ERRED, /* a prolog or epilog failed there */
+    EVENT_QUEUE_CLEARED,
 };
 
 struct event {

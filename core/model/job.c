@@ -19,7 +19,8 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
        FIELD(18, account), FIELD(19, project), FIELD(20, priority), FIELD(21, share),
        MOMENT(22, not_before), NESTED(23, tasks, task_range_schema), FIELD(24, max_running),
        NESTED(25, request, request_schema), FIELD(26, hold_jobs), FIELD(27, hold_tasks),
-       LIST(28, context, setting_schema), FIELD(29, mail_when), FIELD(30, mail_to));
+       LIST(28, context, setting_schema), FIELD(29, mail_when), FIELD(30, mail_to),
+       FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class));
 #undef RECORD
 
 #define RECORD struct owner
@@ -29,7 +30,7 @@ SCHEMA(owner, FIELD(1, name), FIELD(2, group), FIELD(3, uid), FIELD(4, gid));
 #define RECORD struct job_record
 SCHEMA(job_record, FIELD(1, id), FIELD(2, version), NESTED(3, owner, owner_schema),
        MOMENT(4, submit_time), NESTED(5, spec, job_spec_schema), FIELD(6, predecessors),
-       FIELD(7, array_predecessors));
+       FIELD(7, array_predecessors), FIELD(8, department));
 #undef RECORD
 
 bool job_is_array(const struct job_spec *spec)

@@ -63,6 +63,10 @@ struct job_spec {
     struct settings context;
     char *mail_when; /* letters of "beas" */
     struct texts mail_to;
+    char *depend;       /* -depend */
+    char *pre_command;  /* -pre */
+    char *post_command; /* -post */
+    char *job_class;    /* -jc */
 };
 
 /* Who a job belongs to, as the kernel told the master. */
@@ -82,6 +86,7 @@ struct job_record {
     struct job_spec spec;
     struct integers predecessors; /* the jobs that hold_jobs stood for */
     struct integers array_predecessors;
+    char *department; /* NULL for the default one */
 };
 
 extern const struct schema job_spec_schema;

@@ -134,11 +134,3 @@ bool pattern_matches_instance(const char *pattern, const char *queue, const char
     free(queue_pattern);
     return matched;
 }
-
-bool patterns_match_instance(const struct texts *patterns, const char *queue, const char *host)
-{
-    ARRAY_EACH(pattern, patterns)
-        if (pattern_matches_instance(*pattern, queue, host))
-            return true;
-    return false;
-}

@@ -28,7 +28,5 @@ bool pattern_matches(const char *pattern, const char *text, enum letter_case let
 bool patterns_match(const struct texts *patterns, const char *text);
 /* Whether "QUEUE" or "QUEUE@HOST", where each part is a pattern, names this queue instance. */
 bool pattern_matches_instance(const char *pattern, const char *queue, const char *host);
-/* Whether any of such patterns does. */
-bool patterns_match_instance(const struct texts *patterns, const char *queue, const char *host);
 
 #endif

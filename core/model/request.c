@@ -4,12 +4,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/formula.h"
 #include "model/pattern.h"
 
 #define RECORD struct request
 SCHEMA(request, LIST(1, hard, setting_schema), LIST(2, soft, setting_schema), FIELD(3, hard_queues),
        FIELD(4, soft_queues), FIELD(5, pe), FIELD(6, min_slots), FIELD(7, max_slots),
-       FIELD(8, reserve));
+       FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users));
 #undef RECORD
 
 static bool slots_are_valid(int64_t min, int64_t max)
@@ -52,7 +53,7 @@ int request_parse_item(const struct resources *resources, const struct setting *
 {
     const struct resource *found = resources_find(resources, item->name);
     if (!found)
-        return INVALID(err, "unknown resource \"%s\"; qconf -sc lists the known ones", item->name);
+        return resources_refuse_unknown(resources, item->name, err);
     if (found == &resources->items[RESOURCE_SLOTS])
         return INVALID(err, "\"slots\" cannot be requested with -l; use -pe smp N");
     if (!found->requestable)
@@ -60,8 +61,14 @@ int request_parse_item(const struct resources *resources, const struct setting *
     if (!item->value && found->type != RESOURCE_BOOL)
         return INVALID(err, "resource \"%s\" needs a value; write %s=VALUE", item->name,
                        item->name);
-    if (resource_parse(found, text_or(item->value, "true"), value, err) < 0)
+    const char *text = text_or(item->value, "true");
+    if ((resource_is_textual(found) && pattern_check(text, err) < 0) ||
+        resource_parse(found, text, value, err) < 0)
         return FAIL_IN(err, "%s", item->name);
+    if (found->consumption && value->number < 0) {
+        free(value->text);
+        return INVALID(err, "a job cannot use less than none of \"%s\"", item->name);
+    }
     *resource = found;
     return 0;
 }
@@ -92,7 +99,7 @@ int request_normalise(struct request *request, const struct resources *resources
                       struct drover_error *err)
 {
     size_t items = request->hard.count + request->soft.count + request->hard_queues.count +
-                   request->soft_queues.count;
+                   request->soft_queues.count + request->users.count;
     if (items > REQUEST_MAX_ITEMS)
         return INVALID(err, "a job may name at most %d resources and queues", REQUEST_MAX_ITEMS);
     if (!request->pe)
@@ -101,6 +108,11 @@ int request_normalise(struct request *request, const struct resources *resources
         return INVALID(err, "the number of slots is out of range");
     else if (pattern_check(request->pe, err) < 0)
         return FAIL_IN(err, "-pe");
+    if (request->select.count > REQUEST_MAX_SELECTIONS)
+        return INVALID(err, "a job may have at most %d of -select", REQUEST_MAX_SELECTIONS);
+    ARRAY_EACH(formula, &request->select)
+        if (formula_check(resources, *formula, err) < 0)
+            return FAIL_IN(err, "-select \"%.200s\"", *formula);
     if (normalise_items(&request->hard, resources, err) < 0)
         return -1;
     return normalise_items(&request->soft, resources, err);
@@ -134,6 +146,8 @@ char *request_format(const struct request *request)
     add_options(&words, &request->hard_queues, &request->hard);
     if (request->pe)
         texts_adopt(&words, xformat("-pe %s %s", request->pe, request_format_slots(request).text));
+    ARRAY_EACH(formula, &request->select)
+        texts_adopt(&words, xformat("-select \"%s\"", *formula));
     if (request->reserve)
         texts_add(&words, "-R y");
     if (request->soft_queues.count || request->soft.count)

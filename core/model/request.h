@@ -8,7 +8,8 @@
 #define SLOTS_MAX INT64_C(9999999)
 
 enum {
-    REQUEST_MAX_ITEMS = 256
+    REQUEST_MAX_ITEMS = 256,
+    REQUEST_MAX_SELECTIONS = 8
 };
 
 struct request {
@@ -19,7 +20,9 @@ struct request {
     char *pe; /* a pattern; NULL for a serial job */
     int64_t min_slots;
     int64_t max_slots;
-    bool reserve; /* -R y */
+    bool reserve;        /* -R y */
+    struct texts select; /* -select: formulas that must all be true */
+    struct texts users;  /* in a filter: only what one of these may use */
 };
 
 extern const struct schema request_schema;

@@ -6,6 +6,8 @@
 #include "base/record.h"
 #include "base/units.h"
 
+/* Each of these four has a list of Grid Engine's words for it, in the same order. */
+
 enum resource_type {
     RESOURCE_INT,
     RESOURCE_DOUBLE,
@@ -13,14 +15,44 @@ enum resource_type {
     RESOURCE_TIME,
     RESOURCE_BOOL,
     RESOURCE_STRING,
+    RESOURCE_RESTRING,
+    RESOURCE_CSTRING,
     RESOURCE_HOST,
 };
 
 /* How a request must compare with what is offered. */
 enum relation {
     RELATION_EQUAL,
+    RELATION_UNEQUAL,
     RELATION_AT_MOST,
-    RELATION_AT_LEAST
+    RELATION_BELOW,
+    RELATION_AT_LEAST,
+    RELATION_ABOVE,
+    RELATION_EXCLUSIVE,
+};
+
+enum requestable {
+    REQUESTABLE_NO,
+    REQUESTABLE_YES,
+    REQUESTABLE_FORCED
+};
+
+enum consumption {
+    CONSUMED_NEVER,
+    CONSUMED_PER_SLOT,
+    CONSUMED_PER_JOB,
+    CONSUMED_PER_HOST
+};
+
+extern const char *const resource_type_words[];
+extern const char *const relation_words[];
+extern const char *const requestable_words[];
+extern const char *const consumption_words[];
+
+enum resource_origin {
+    ORIGIN_GRID_ENGINE,
+    ORIGIN_DROVER, /* a site that moves over may have its own use for the name */
+    ORIGIN_SITE
 };
 
 struct resource {
@@ -28,8 +60,11 @@ struct resource {
     const char *shortcut;
     enum resource_type type;
     enum relation relation;
-    bool requestable;
-    bool consumable;
+    enum requestable requestable;
+    enum consumption consumption;
+    enum resource_origin origin;
+    bool is_pooled;      /* a name for memory: a request also draws on RESOURCE_MEMORY_POOL */
+    double fallback;     /* what a job that does not ask consumes */
     const char *ceiling; /* the resource that this one never exceeds, or NULL */
 };
 
@@ -54,8 +89,15 @@ enum resource_index {
     LIMIT_COUNT,
     RESOURCE_SLOTS = LIMIT_COUNT,
     RESOURCE_HOSTNAME,
+    RESOURCE_QNAME,
+    RESOURCE_NUM_PROC,
+    RESOURCE_MEM_TOTAL,
+    RESOURCE_MEMORY_POOL,
+    CORE_RESOURCE_COUNT,
+    RESOURCE_EXCLUSIVE = CORE_RESOURCE_COUNT,
 };
 
+/* The built-in ones come first, at their fixed indexes. */
 struct resources {
     const struct resource *items;
     size_t count;
@@ -67,12 +109,23 @@ struct value {
     double number;
 };
 
-/* A value that a sensor reported. */
+/* A value of the resource with that index. */
+struct resource_value {
+    size_t resource;
+    struct value value;
+};
+
+struct resource_values {
+    ARRAY_MEMBERS(struct resource_value);
+};
+
+/* A value that a sensor reported. Text is read as the type of the resource of that name. */
 struct load_value {
     char *name;
     char *text;
     double number;
-    bool fixed; /* it does not vary with the load */
+    bool fixed;  /* it does not vary with the load */
+    bool global; /* it is the cluster's, and not the host's */
 };
 
 struct load_values {
@@ -82,21 +135,33 @@ struct load_values {
 extern const struct schema load_value_schema;
 extern const struct resources builtin_resources;
 
-/* The resource with this name or shortcut, in any letter case; or NULL. */
+/* The resource that a person means by this name or shortcut, in any letter case; or NULL. */
 const struct resource *resources_find(const struct resources *resources, const char *name);
-bool resource_is_textual(const struct resource *resource);
-/* "MEMORY" and "<=", as qconf shows them. */
-const char *resource_type_name(const struct resource *resource);
-const char *resource_relation_name(const struct resource *resource);
+/* The same, by its full name only. */
+const struct resource *resources_find_exact(const struct resources *resources, const char *name);
+/* Says that there is none of that name, suggests the nearest, and returns -1. */
+int resources_refuse_unknown(const struct resources *resources, const char *name,
+                             struct drover_error *err);
 
-/* Reads an amount, or checks and copies a pattern. The caller frees `value->text`. */
+size_t resource_index(const struct resources *resources, const struct resource *resource);
+bool resource_is_textual(const struct resource *resource);
+bool resource_ignores_case(const struct resource *resource);
+
+/* Reads an amount, or copies a string. The caller frees `value->text`. */
 int resource_parse(const struct resource *resource, const char *text, struct value *value,
                    struct drover_error *err);
+
 /* A value as listings show it, such as "23.346G". The caller frees the result. */
 char *resource_format(const struct resource *resource, const struct value *value) NEVER_NULL;
-/* Whether what is offered meets a request. */
+
+/* Whether what is offered meets a request, whose text is a pattern. */
 bool resource_satisfies(const struct resource *resource, const struct value *requested,
                         const struct value *offered);
+
+/* The value of the resource with that index, or NULL. */
+const struct value *resource_values_get(const struct resource_values *values, size_t resource);
+void resource_values_clear(struct resource_values *values);
+
 /* Whether a limit is multiplied by the job's slots on a host. */
 bool limit_is_per_slot(enum resource_index limit);
 

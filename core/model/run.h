@@ -5,6 +5,7 @@
 #ifndef DROVER_MODEL_RUN_H
 #define DROVER_MODEL_RUN_H
 
+#include "model/setting.h"
 #include "model/tasks.h"
 
 /* Exit statuses with which a job talks to the scheduler. */
@@ -38,6 +39,7 @@ struct grant {
 struct allocation {
     char *pe;
     ARRAY_OF(struct grant) grants; /* the first is where the job's script runs */
+    struct settings requests;      /* the hard ones, which say what else it consumes */
 };
 
 /* A run in progress, as the store keeps it. */

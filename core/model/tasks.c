@@ -158,14 +158,6 @@ int64_t task_map_get(const struct task_map *map, int64_t task)
     return task_range_contains(&range, task) ? map->spans.items[index].flags : -1;
 }
 
-static void insert_span(struct task_map *map, size_t index, struct task_span span)
-{
-    *ARRAY_PUSH(&map->spans) = span;
-    struct task_span *place = &map->spans.items[index];
-    memmove(place + 1, place, (map->spans.count - 1 - index) * sizeof *place);
-    *place = span;
-}
-
 /* Makes sure that no span reaches across `task`. Returns the index of the first from there on. */
 static size_t split_before(struct task_map *map, int64_t task)
 {
@@ -176,7 +168,7 @@ static size_t split_before(struct task_map *map, int64_t task)
     struct task_span right = *left;
     left->last = left->first + (task - 1 - left->first) / map->step * map->step;
     right.first = left->last + map->step;
-    insert_span(map, index + 1, right);
+    *ARRAY_INSERT(&map->spans, index + 1) = right;
     return index + 1;
 }
 
@@ -215,7 +207,8 @@ void task_map_put(struct task_map *map, int64_t first, int64_t last, int64_t fla
 {
     task_map_remove(map, first, last);
     size_t index = find_span(map, first);
-    insert_span(map, index, (struct task_span){ .first = first, .last = last, .flags = flags });
+    *ARRAY_INSERT(&map->spans, index) =
+        (struct task_span){ .first = first, .last = last, .flags = flags };
     merge_around(map, index, index + 1);
 }
 

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-struct backlog *backlog_create(const struct cluster *cluster, const struct policies *policies)
+struct backlog *backlog_create(struct cluster *cluster, const struct policies *policies)
 {
     struct backlog *backlog = xalloc(sizeof *backlog);
     backlog->cluster = cluster;
-    backlog->policies = policies;
+    backlog->policies = *policies;
     return backlog;
 }
 
@@ -25,65 +25,31 @@ void backlog_destroy(struct backlog *backlog)
 static void round_up_run_time(const struct cluster *cluster, struct request *request,
                               enum resource_index limit)
 {
-    const char *name = cluster->resources->items[limit].name;
-    if (!settings_find(&request->hard, name))
+    const struct resource *resource = &cluster->resources.items[limit];
+    if (!settings_find(&request->hard, resource->name))
         return;
     double wanted = request_limit(request, limit);
     double rounded = INFINITY;
     bool fits_everywhere = true;
-    ARRAY_EACH(queue, &cluster->queues) {
-        double offered = queue->offers[limit].value.number;
-        fits_everywhere = fits_everywhere && offered >= wanted;
-        if (offered >= wanted && offered < rounded)
-            rounded = offered;
+    ARRAY_EACH(offered, &cluster->run_time_limits) {
+        fits_everywhere = fits_everywhere && *offered >= wanted;
+        if (*offered >= wanted && *offered < rounded)
+            rounded = *offered;
     }
-    if (fits_everywhere)
-        settings_remove(&request->hard, name);
+    if (fits_everywhere && resource->requestable != REQUESTABLE_FORCED)
+        settings_remove(&request->hard, resource->name);
     else
-        settings_put(&request->hard, name,
-                     isinf(rounded) ? "INFINITY" : label_format("%f", rounded).text);
+        settings_put(&request->hard, resource->name,
+                     isinf(rounded) ? "INFINITY" : label_format("%.15g", rounded).text);
 }
 
-static void add_key_part(struct buffer *key, char tag, const char *text)
-{
-    buffer_add_char(key, tag);
-    buffer_add(key, text, strlen(text) + 1);
-}
-
-static void add_key_settings(struct buffer *key, char tag, const struct settings *settings)
-{
-    ARRAY_EACH(setting, settings) {
-        add_key_part(key, tag, setting->name);
-        add_key_part(key, '=', text_or(setting->value, ""));
-    }
-}
-
-/* Bytes that are equal exactly when the requests are. Users' text holds no NUL to fake a part. */
-static struct bytes shape_key(const struct request *request)
-{
-    struct buffer key = { 0 };
-    add_key_settings(&key, 'l', &request->hard);
-    add_key_settings(&key, 'L', &request->soft);
-    ARRAY_EACH(queue, &request->hard_queues)
-        add_key_part(&key, 'q', *queue);
-    ARRAY_EACH(queue, &request->soft_queues)
-        add_key_part(&key, 'Q', *queue);
-    if (request->pe) {
-        add_key_part(&key, 'p', request->pe);
-        add_key_part(&key, 's', request_format_slots(request).text);
-    }
-    if (request->reserve)
-        add_key_part(&key, 'R', "");
-    return buffer_take_bytes(&key);
-}
-
-static struct shape *intern_shape(struct backlog *backlog, const struct request *original)
+static struct shape *intern_shape(struct backlog *backlog, const struct job_record *job)
 {
     struct request request;
-    record_copy(&request_schema, &request, original);
+    record_copy(&request_schema, &request, &job->spec.request);
     round_up_run_time(backlog->cluster, &request, RESOURCE_S_RT);
     round_up_run_time(backlog->cluster, &request, RESOURCE_H_RT);
-    struct bytes key = shape_key(&request);
+    struct bytes key = need_key(backlog->cluster, &request, job);
 
     struct shape *shape = map_get(&backlog->shapes, key.data, key.size);
     if (shape) {
@@ -91,7 +57,7 @@ static struct shape *intern_shape(struct backlog *backlog, const struct request 
     } else {
         shape = xalloc(sizeof *shape);
         shape->key = key;
-        need_init(&shape->need, backlog->cluster, &request);
+        need_init(&shape->need, backlog->cluster, &request, job);
         map_put(&backlog->shapes, key.data, key.size, shape);
     }
     record_clear(&request_schema, &request);
@@ -126,7 +92,7 @@ static int64_t requested_run_time(const struct request *request)
 
 void backlog_add(struct backlog *backlog, struct drover_job *job, const struct job_record *record)
 {
-    struct shape *shape = intern_shape(backlog, &record->spec.request);
+    struct shape *shape = intern_shape(backlog, record);
     job->bucket = intern_bucket(shape, record->owner.name, (int)record->spec.priority);
     job->bucket->users++;
     job->id = record->id;
@@ -169,7 +135,7 @@ static void enter_bucket(struct backlog *backlog, struct drover_job *job)
     if (bucket->ready.count == 0)
         LIST_INSERT_HEAD(&shape->ready_buckets, bucket, in_shape);
 
-    const struct policy *order = &backlog->policies->order;
+    const struct policy *order = &backlog->policies.order;
     double key = order->ops && order->ops->key ? order->ops->key(order->self, job) : 0;
     job->node = (struct heap_node){ .key = isnan(key) ? 0 : key, .tie = job->id };
     heap_add(&bucket->ready, &job->node);

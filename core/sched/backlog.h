@@ -57,16 +57,15 @@ struct policies {
 };
 
 struct backlog {
-    const struct cluster *cluster;
-    const struct policies *policies;
+    struct cluster *cluster;
+    struct policies policies;
     struct map shapes;
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
     bool wants_pass; /* something has changed since the last complete pass */
 };
 
-/* The cluster and the policies outlive the backlog. */
-struct backlog *backlog_create(const struct cluster *cluster,
-                               const struct policies *policies) NEVER_NULL;
+/* The cluster and the policies' plugins outlive the backlog. */
+struct backlog *backlog_create(struct cluster *cluster, const struct policies *policies) NEVER_NULL;
 /* Every job has been removed. Accepts NULL. */
 void backlog_destroy(struct backlog *backlog);
 

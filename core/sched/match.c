@@ -1,299 +1,418 @@
 #include "sched/match.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "model/offer.h"
 #include "model/pattern.h"
+#include "sched/suitability.h"
 
 enum {
-    MAX_REASONS = 20
+    SUPPLY_LEVELS = LEVEL_PE + 1
 };
 
 /* An instance that would take some of the job. */
 struct candidate {
     const struct instance *instance;
-    int64_t room;
     int64_t soft_misses;
-    double rank;
+    struct drover_rank rank;
+    int64_t taken; /* slots */
 };
 
-struct candidates {
-    ARRAY_MEMBERS(struct candidate);
+/* An attempt in one parallel environment, or in none. */
+struct attempt {
+    const struct match *match;
+    struct pe *pe;
+    ARRAY_OF(struct candidate) candidates;
+    struct map hosts_used;
+    int64_t taken;
+    int wait; /* why instances were refused, or gave no more */
 };
 
-static void parse_demands(const struct resources *resources, const struct settings *items,
-                          struct demands *demands)
+int match_refuse(const struct match *match, int wait, const struct instance *instance, char *detail,
+                 const char *format, ...)
 {
-    ARRAY_EACH(item, items) {
-        const struct resource *resource;
-        struct value value;
-        struct drover_error ignored;
-        if (request_parse_item(resources, item, &resource, &value, &ignored) == 0)
-            *ARRAY_PUSH(demands) = (struct demand){
-                .resource = (size_t)(resource - resources->items),
-                .text = item->value,
-                .value = value,
-            };
+    if (match->obstacles) {
+        char reason[DROVER_ERROR_MAX];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(reason, sizeof reason, format, arguments);
+        va_end(arguments);
+        obstacles_add(match->obstacles, instance, reason, detail);
     }
-}
-
-void need_init(struct need *need, const struct cluster *cluster, const struct request *request)
-{
-    *need = (struct need){ 0 };
-    record_copy(&request_schema, &need->request, request);
-    parse_demands(cluster->resources, &need->request.hard, &need->hard);
-    parse_demands(cluster->resources, &need->request.soft, &need->soft);
-}
-
-static void clear_demands(struct demands *demands)
-{
-    ARRAY_EACH(demand, demands)
-        free(demand->value.text);
-    ARRAY_CLEAR(demands);
-}
-
-void need_clear(struct need *need)
-{
-    clear_demands(&need->hard);
-    clear_demands(&need->soft);
-    record_clear(&request_schema, &need->request);
-}
-
-/* Notes a reason if any are wanted, and returns `wait`. */
-static PRINTF_LIKE(3) int refuse(const struct match *match, int wait, const char *format, ...)
-{
-    if (!match->reasons || match->reasons->count >= MAX_REASONS)
-        return wait;
-    char reason[DROVER_ERROR_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    if (!texts_contain(match->reasons, reason))
-        texts_add(match->reasons, reason);
+    free(detail);
     return wait;
 }
 
-static int refuse_demand(const struct match *match, const struct instance *instance,
-                         const struct demand *demand, size_t offered)
+static double left_of(const struct match *match, const struct supply *supply)
 {
-    struct offer offer = instance_offer(instance, offered);
-    int wait =
-        offer.source == OFFER_LOAD || offer.source == OFFER_NONE ? WAIT_FOR_LOAD : WAIT_FOR_SETUP;
-    if (!match->reasons)
-        return wait;
-    const struct resource *resources = match->cluster->resources->items;
-    const char *name = resources[demand->resource].name;
-    if (offer.source == OFFER_NONE)
-        return refuse(match, wait, "(-l %s=%s) cannot run in queue \"%s\" because it offers no %s",
-                      name, demand->text, instance->name, name);
-    char *value = resource_format(&resources[offered], &offer.value);
-    refuse(match, wait, "(-l %s=%s) cannot run in queue \"%s\" because it offers only %s:%s=%s",
-           name, demand->text, instance->name, offer_source_letters(offer.source),
-           resources[offered].name, value);
-    free(value);
-    return wait;
+    return supply->capacity - supply->pending - (match->when_idle ? 0 : supply->used);
 }
 
-static bool is_met(const struct match *match, const struct instance *instance,
-                   const struct demand *demand, size_t offered)
+/* The supplies that slots in an instance draw from. */
+static void list_supplies(const struct attempt *attempt, const struct instance *instance,
+                          struct supplies levels[SUPPLY_LEVELS])
 {
-    struct offer offer = instance_offer(instance, offered);
-    const struct resource *resource = &match->cluster->resources->items[demand->resource];
-    return offer.source != OFFER_NONE && resource_satisfies(resource, &demand->value, &offer.value);
+    levels[LEVEL_GLOBAL] = attempt->match->cluster->whole.supplies;
+    levels[LEVEL_HOST] = instance->host->supplies;
+    levels[LEVEL_QUEUE] = instance->supplies;
+    levels[LEVEL_PE] =
+        attempt->pe ? (struct supplies){ &attempt->pe->slots, 1 } : (struct supplies){ NULL, 0 };
 }
 
-static int check_demand(const struct match *match, const struct instance *instance,
-                        const struct demand *demand)
+static int64_t slots_from(const struct match *match, const struct supply *supply,
+                          const struct portion *portion)
 {
-    const struct resources *resources = match->cluster->resources;
-    size_t offered = demand->resource;
-    if (match->when_idle) {
-        const char *ceiling = resources->items[offered].ceiling;
-        if (ceiling)
-            offered = (size_t)(resources_find(resources, ceiling) - resources->items);
-        /* Nothing rules out a value that varies, or that an absent host has yet to report. */
-        enum offer_source source = instance_offer(instance, offered).source;
-        if (source == OFFER_LOAD || (source == OFFER_NONE && !instance->host->up))
-            return 0;
-    }
-    return is_met(match, instance, demand, offered)
-               ? 0
-               : refuse_demand(match, instance, demand, offered);
-}
-
-static bool is_named(const struct texts *patterns, const struct instance *instance)
-{
-    return patterns->count == 0 ||
-           patterns_match_instance(patterns, instance->queue->name, instance->host->name);
-}
-
-static int check_demands(const struct match *match, const struct instance *instance)
-{
-    ARRAY_EACH(demand, &match->need->hard) {
-        int wait = check_demand(match, instance, demand);
-        if (wait)
-            return wait;
-    }
-    return 0;
-}
-
-static int check_state(const struct match *match, const struct instance *instance)
-{
-    int64_t flags = match->when_idle && !match->keeps_states ? 0 : instance_flags(instance);
-    if (flags & QUEUE_UNKNOWN)
-        return refuse(match, WAIT_FOR_SETUP,
-                      "queue \"%s\" is unavailable: its execd is not running", instance->name);
-    if (flags & QUEUE_ALARM)
-        return refuse(match, WAIT_FOR_SETUP, "queue \"%s\" is in alarm: %s", instance->name,
-                      instance->host->fault);
-    if (flags)
-        return refuse(match, WAIT_FOR_SETUP, "queue \"%s\" is %s", instance->name,
-                      flags & QUEUE_DISABLED ? "disabled" : "suspended");
-    return 0;
-}
-
-/* Compares the slots of an instance or a parallel environment with those that are needed. */
-static int check_slots(const struct match *match, const char *kind, const char *name, int64_t slots,
-                       int64_t used, int64_t needed)
-{
-    if (slots < needed)
-        return refuse(match, WAIT_FOR_SETUP, "%s \"%s\" has %" PRId64 " slots, not %" PRId64, kind,
-                      name, slots, needed);
-    if (match->when_idle || slots - used >= needed)
+    double each = claims_per_slot(&match->need->claims, supply);
+    double once = claims_once(&match->need->claims, supply, portion);
+    double left = left_of(match, supply);
+    if (amount_fits(once + each * (double)portion->slots, left) || (once == 0 && each == 0))
+        return portion->slots;
+    if (each == 0 || left < once)
         return 0;
-    if (used >= slots)
-        return refuse(match, WAIT_FOR_SLOTS, "%s \"%s\" is full", kind, name);
-    return refuse(match, WAIT_FOR_SLOTS, "%s \"%s\" has %" PRId64 " free slots, not %" PRId64, kind,
-                  name, slots - used, needed);
+    int64_t slots = (int64_t)((left - once) / each);
+    return slots + amount_fits(once + each * (double)(slots + 1), left);
 }
 
-static bool offers_pe(const struct instance *instance, const struct pe *pe)
+/* How many of a portion's slots an instance has room for. If not all, `*tightest` is to blame. */
+static int64_t room_for(const struct attempt *attempt, const struct instance *instance,
+                        struct portion portion, const struct supply **tightest)
 {
-    ARRAY_EACH(offered, &instance->queue->pes)
-        if (*offered == pe)
-            return true;
-    return false;
+    struct supplies levels[SUPPLY_LEVELS];
+    list_supplies(attempt, instance, levels);
+    for (size_t level = SUPPLY_LEVELS; level-- > 0;) {
+        ARRAY_EACH(supply, &levels[level]) {
+            int64_t slots = slots_from(attempt->match, supply, &portion);
+            if (slots < portion.slots)
+                *tightest = supply;
+            portion.slots = slots;
+        }
+    }
+    return portion.slots;
 }
 
-static int check_instance(const struct match *match, const struct instance *instance,
-                          const struct pe *pe)
+static char *describe_amount(const struct resource *resource, double amount)
 {
-    const struct request *request = &match->need->request;
-    if (!is_named(&request->hard_queues, instance))
-        return WAIT_FOR_SETUP;
-    if (pe && !offers_pe(instance, pe))
-        return refuse(match, WAIT_FOR_SETUP, "queue \"%s\" does not offer \"%s\"", instance->name,
-                      pe->name);
-    int wait = check_state(match, instance);
-    if (!wait)
-        wait = check_demands(match, instance);
-    if (!wait)
-        wait = check_slots(match, "queue", instance->name, instance->slots, instance->used,
-                           pe && pe->spans_hosts ? 1 : request_slots(request));
+    if (resource->type == RESOURCE_INT || resource->type == RESOURCE_DOUBLE)
+        return xformat("%.10g", MAX(amount, 0));
+    return resource_format(resource, &(struct value){ .number = MAX(amount, 0) });
+}
+
+static int refuse_supply(const struct attempt *attempt, const struct instance *instance,
+                         const struct supply *supply, const struct portion *portion)
+{
+    static const char *const holders[] = { [LEVEL_GLOBAL] = "the cluster",
+                                           [LEVEL_HOST] = "the host",
+                                           [LEVEL_QUEUE] = "the queue",
+                                           [LEVEL_PE] = "the parallel environment" };
+    const struct match *match = attempt->match;
+    const struct resource *resource = &match->cluster->resources.items[supply->resource];
+    double wanted = claims_draw(&match->need->claims, supply, portion);
+    bool could_fit = amount_fits(wanted, supply->capacity);
+    int wait = could_fit ? WAIT_FOR_SLOTS : WAIT_FOR_SETUP;
+    const char *holder = holders[supply->level];
+    if (!match->obstacles)
+        return wait;
+    if (resource->relation == RELATION_EXCLUSIVE)
+        return match_refuse(match, wait, instance, NULL,
+                            wanted > 1 ? "%s has other jobs, and so cannot be had with -l %s"
+                                       : "%s belongs to a job with -l %s",
+                            holder, resource->name);
+    if (could_fit && supply->resource == RESOURCE_SLOTS && left_of(match, supply) < 1)
+        return match_refuse(match, wait, instance, NULL, "%s is full", holder);
+    char *needed = describe_amount(resource, wanted);
+    char *left = describe_amount(resource, left_of(match, supply));
+    char *all = describe_amount(resource, supply->capacity);
+    match_refuse(match, wait, instance,
+                 could_fit ? xformat("%s of %s left", left, all) : xformat("%s in all", all),
+                 "the job needs %s=%s, and %s has less%s", resource->name, needed, holder,
+                 could_fit ? " left" : "");
+    free(needed);
+    free(left);
+    free(all);
     return wait;
 }
 
-static struct candidate rate(const struct match *match, const struct instance *instance)
+static enum allocation_rule rule_of(const struct attempt *attempt)
 {
-    struct candidate candidate = {
-        .instance = instance,
-        .room = instance->slots - (match->when_idle ? 0 : instance->used),
-        .soft_misses = !is_named(&match->need->request.soft_queues, instance),
-        .rank = match->rank ? match->rank(match->rank_context, instance->host) : 0,
-    };
-    ARRAY_EACH(demand, &match->need->soft)
-        candidate.soft_misses += !is_met(match, instance, demand, demand->resource);
-    return candidate;
+    return attempt->pe ? attempt->pe->rule : RULE_ONE_HOST;
+}
+
+/* The least that an instance has to take to be of any use. */
+static struct portion least_portion(const struct attempt *attempt)
+{
+    enum allocation_rule rule = rule_of(attempt);
+    struct portion portion = { 1, rule == RULE_ONE_HOST, true, true };
+    if (rule == RULE_ONE_HOST)
+        portion.slots = request_slots(&attempt->match->need->request);
+    else if (rule == RULE_FIXED)
+        portion.slots = attempt->pe->slots_per_host;
+    return portion;
+}
+
+static int check_room(const struct attempt *attempt, const struct instance *instance,
+                      const struct portion *portion)
+{
+    const struct supply *tightest = NULL;
+    room_for(attempt, instance, *portion, &tightest);
+    return tightest ? refuse_supply(attempt, instance, tightest, portion) : 0;
+}
+
+static int compare_reals(double a, double b)
+{
+    return (a > b) - (a < b);
 }
 
 static int compare_candidates(const void *a, const void *b)
 {
     const struct candidate *left = a;
     const struct candidate *right = b;
-    if (left->soft_misses != right->soft_misses)
-        return compare_integers(&left->soft_misses, &right->soft_misses);
-    if (left->rank > right->rank || left->rank < right->rank)
-        return left->rank > right->rank ? -1 : 1;
-    return left->instance < right->instance ? -1 : 1;
+    int order = compare_integers(&left->soft_misses, &right->soft_misses);
+    if (!order)
+        order = compare_reals(left->rank.first, right->rank.first);
+    if (!order)
+        order = compare_reals(left->rank.second, right->rank.second);
+    if (!order)
+        order = compare_integers(&left->instance->rules->seq_no, &right->instance->rules->seq_no);
+    return order ? order : (left->instance > right->instance) - (left->instance < right->instance);
 }
 
-/* Takes up to `wanted` slots from the best candidates, or only from the very best. */
-static void allocate(struct candidates *candidates, const struct pe *pe, int64_t wanted,
-                     struct allocation *allocation)
+static void rate(const struct match *match, struct candidate *candidate)
 {
-    ARRAY_SORT(candidates, compare_candidates);
-    allocation->pe = pe ? xstrdup(pe->name) : NULL;
-    ARRAY_EACH(candidate, candidates) {
-        int64_t slots = MIN(wanted, candidate->room);
-        *ARRAY_PUSH(&allocation->grants) = (struct grant){
-            .queue = xstrdup(candidate->instance->queue->name),
-            .host = xstrdup(candidate->instance->host->name),
-            .slots = slots,
-        };
-        wanted -= slots;
-        if (wanted == 0 || !pe || !pe->spans_hosts)
+    candidate->soft_misses = suitability_soft_misses(match->need, candidate->instance);
+    if (match->rank)
+        match->rank(match->rank_context, candidate->instance, &candidate->rank);
+    if (isnan(candidate->rank.first))
+        candidate->rank.first = INFINITY;
+    if (isnan(candidate->rank.second))
+        candidate->rank.second = INFINITY;
+}
+
+static void swap(struct candidate *a, struct candidate *b)
+{
+    struct candidate kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* For one host it is enough that the best comes first. */
+static void order_candidates(struct attempt *attempt)
+{
+    if (!attempt->match->allocation || attempt->candidates.count < 2)
+        return;
+    ARRAY_EACH(candidate, &attempt->candidates) {
+        rate(attempt->match, candidate);
+        if (compare_candidates(candidate, attempt->candidates.items) < 0)
+            swap(candidate, attempt->candidates.items);
+    }
+    if (rule_of(attempt) != RULE_ONE_HOST)
+        ARRAY_SORT(&attempt->candidates, compare_candidates);
+}
+
+static void gather_candidates(struct attempt *attempt)
+{
+    const struct match *match = attempt->match;
+    struct portion least = least_portion(attempt);
+    ARRAY_EACH(instance, &match->cluster->instances) {
+        int refusal = suitability_check(match, instance, attempt->pe);
+        if (!refusal)
+            refusal = check_room(attempt, instance, &least);
+        attempt->wait |= refusal;
+        if (refusal)
+            continue;
+        ARRAY_PUSH(&attempt->candidates)->instance = instance;
+        if (!match->allocation && rule_of(attempt) == RULE_ONE_HOST)
             return;
     }
 }
 
-/* Tries one parallel environment, or a serial job if `pe` is NULL. */
-static int match_in(const struct match *match, const struct pe *pe)
+/* Takes from `least` to `most` more slots from a candidate, or none. Returns how many. */
+static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_t least,
+                    int64_t most)
 {
-    const struct request *request = &match->need->request;
-    int64_t needed = request_slots(request);
-    struct candidates candidates = { 0 };
-    int64_t room = 0;
-    int wait = WAIT_FOR_SETUP;
-    ARRAY_EACH(instance, &match->cluster->instances) {
-        int refusal = check_instance(match, instance, pe);
-        wait |= refusal;
+    const struct instance *instance = candidate->instance;
+    struct portion portion = {
+        .slots = most,
+        .first_of_job = attempt->taken == 0,
+        .first_on_host = !map_get_text(&attempt->hosts_used, instance->host->name),
+        .first_in_queue = candidate->taken == 0,
+    };
+    const struct supply *tightest = NULL;
+    portion.slots = room_for(attempt, instance, portion, &tightest);
+    if (tightest && tightest->used > 0)
+        attempt->wait |= WAIT_FOR_SLOTS;
+    if (portion.slots < least)
+        return 0;
+    struct supplies levels[SUPPLY_LEVELS];
+    list_supplies(attempt, instance, levels);
+    for (size_t level = 0; level < SUPPLY_LEVELS; level++)
+        ARRAY_EACH(supply, &levels[level])
+            supply->pending += claims_draw(&attempt->match->need->claims, supply, &portion);
+    if (portion.first_on_host && rule_of(attempt) != RULE_ONE_HOST)
+        map_put_text(&attempt->hosts_used, instance->host->name, instance->host);
+    candidate->taken += portion.slots;
+    attempt->taken += portion.slots;
+    return portion.slots;
+}
+
+/* The script's own place must also have what is consumed once for the whole job. */
+static bool choose_first(struct attempt *attempt)
+{
+    struct portion portion = least_portion(attempt);
+    portion.first_of_job = true;
+    ARRAY_EACH(candidate, &attempt->candidates) {
+        int refusal = check_room(attempt, candidate->instance, &portion);
+        attempt->wait |= refusal;
         if (refusal)
             continue;
-        struct candidate candidate = rate(match, instance);
-        *ARRAY_PUSH(&candidates) = candidate;
-        room += candidate.room;
+        for (; candidate > attempt->candidates.items; candidate--)
+            swap(candidate, candidate - 1);
+        return true;
     }
+    return false;
+}
 
-    if (room >= needed)
-        wait = pe ? check_slots(match, "environment", pe->name, pe->slots, pe->used, needed) : 0;
-    else if (room > 0)
-        wait |= refuse(match, WAIT_FOR_SLOTS,
-                       "the suitable queues offer %" PRId64 " slots together, not %" PRId64, room,
-                       needed);
-    if (!wait && match->allocation)
-        allocate(&candidates, pe, pe ? MIN(request->max_slots, pe->slots - pe->used) : 1,
-                 match->allocation);
-    ARRAY_CLEAR(&candidates);
-    return wait;
+/* Goes once round the hosts, taking `step` slots from each. Returns whether any gave them. */
+static bool go_round(struct attempt *attempt, int64_t step, int64_t wanted)
+{
+    struct map served = { 0 };
+    ARRAY_EACH(candidate, &attempt->candidates) {
+        struct host *host = candidate->instance->host;
+        if (attempt->taken + step <= wanted && !map_get_text(&served, host->name) &&
+            take(attempt, candidate, step, step))
+            map_put_text(&served, host->name, host);
+    }
+    bool any = served.count > 0;
+    map_clear(&served);
+    return any;
+}
+
+static void take_slots(struct attempt *attempt)
+{
+    const struct request *request = &attempt->match->need->request;
+    int64_t wanted = attempt->pe ? request->max_slots : 1;
+    switch (rule_of(attempt)) {
+    case RULE_ONE_HOST:
+        take(attempt, attempt->candidates.items, request_slots(request), wanted);
+        break;
+    case RULE_FILL_UP:
+        for (size_t i = 0; attempt->taken < wanted && i < attempt->candidates.count; i++)
+            take(attempt, &attempt->candidates.items[i], 1, wanted - attempt->taken);
+        break;
+    case RULE_ROUND_ROBIN:
+        while (attempt->taken < wanted && go_round(attempt, 1, wanted))
+            continue;
+        break;
+    case RULE_FIXED:
+        go_round(attempt, attempt->pe->slots_per_host, wanted);
+        break;
+    }
+}
+
+static void grant(const struct attempt *attempt, struct allocation *allocation)
+{
+    allocation->pe = attempt->pe ? xstrdup(attempt->pe->name) : NULL;
+    ARRAY_EACH(item, &attempt->match->need->request.hard)
+        settings_put(&allocation->requests, item->name, item->value);
+    ARRAY_EACH(candidate, &attempt->candidates)
+        if (candidate->taken)
+            *ARRAY_PUSH(&allocation->grants) = (struct grant){
+                .queue = xstrdup(candidate->instance->queue->name),
+                .host = xstrdup(candidate->instance->host->name),
+                .slots = candidate->taken,
+            };
+}
+
+/* Names the supply that ran out, if it is one that all hosts share. */
+static void explain_shortfall(const struct attempt *attempt, int64_t needed)
+{
+    const struct supply *tightest = NULL;
+    const struct instance *instance = attempt->candidates.items->instance;
+    struct supplies levels[SUPPLY_LEVELS];
+    struct portion all = { needed, true, true, true };
+    list_supplies(attempt, instance, levels);
+    for (size_t level = LEVEL_GLOBAL; level < SUPPLY_LEVELS; level += LEVEL_PE)
+        ARRAY_EACH(supply, &levels[level])
+            if (slots_from(attempt->match, supply, &all) < needed)
+                tightest = supply;
+    if (tightest)
+        refuse_supply(attempt, instance, tightest, &all);
+    else
+        match_refuse(attempt->match, 0, NULL, NULL,
+                     "under the allocation rule of %s, the suitable queues offer %" PRId64
+                     " slots together, not %" PRId64,
+                     attempt->pe ? attempt->pe->name : "", attempt->taken, needed);
+}
+
+static void forget_pending(const struct attempt *attempt)
+{
+    ARRAY_EACH(candidate, &attempt->candidates) {
+        struct supplies levels[SUPPLY_LEVELS];
+        list_supplies(attempt, candidate->instance, levels);
+        for (size_t level = 0; candidate->taken && level < SUPPLY_LEVELS; level++)
+            ARRAY_EACH(supply, &levels[level])
+                supply->pending = 0;
+    }
+}
+
+static int match_in(const struct match *match, struct pe *pe)
+{
+    if (pe && !access_admits_user(&pe->access, &match->need->user_sets))
+        return match_refuse(match, WAIT_FOR_SETUP, NULL, NULL,
+                            "the access lists of parallel environment %s keep the user out",
+                            pe->name);
+    struct attempt attempt = { .match = match, .pe = pe, .wait = WAIT_FOR_SETUP };
+    int64_t needed = request_slots(&match->need->request);
+    gather_candidates(&attempt);
+    order_candidates(&attempt);
+    bool has_first = choose_first(&attempt);
+    if (has_first)
+        take_slots(&attempt);
+    forget_pending(&attempt);
+    if (attempt.taken >= needed && match->allocation)
+        grant(&attempt, match->allocation);
+    else if (attempt.taken < needed && has_first && match->obstacles)
+        explain_shortfall(&attempt, needed);
+    ARRAY_CLEAR(&attempt.candidates);
+    map_clear(&attempt.hosts_used);
+    return attempt.taken >= needed ? 0 : attempt.wait;
 }
 
 int match_run(const struct match *match)
 {
+    if (match->need->fault)
+        return match_refuse(match, WAIT_FOR_SETUP, NULL, NULL, "%s", match->need->fault);
     const char *wanted = match->need->request.pe;
-    int wait = wanted ? WAIT_FOR_SETUP : match_in(match, NULL);
+    if (!wanted)
+        return match_in(match, NULL);
+    int wait = WAIT_FOR_SETUP;
     ARRAY_EACH(pe, &match->cluster->pes) {
-        if (!wait || !wanted || !pattern_matches(wanted, pe->name, MATCH_CASE))
+        if (!pattern_matches(wanted, pe->name, MATCH_CASE))
             continue;
         int refusal = match_in(match, pe);
-        wait = refusal ? wait | refusal : 0;
+        if (!refusal)
+            return 0;
+        wait |= refusal;
     }
-    if (match->reasons && !wait)
-        texts_clear(match->reasons);
-    else if (match->reasons && match->reasons->count == 0)
-        refuse(match, wait, "no queue that the job may use is on any host");
     return wait;
 }
 
-bool match_selects(const struct cluster *cluster, const struct need *need,
-                   const struct instance *instance)
+int match_explain(const struct match *match, struct texts *reasons)
 {
-    bool has_pe = !need->request.pe;
-    ARRAY_EACH(pe, &instance->queue->pes)
-        has_pe = has_pe || pattern_matches(need->request.pe, (*pe)->name, MATCH_CASE);
-    struct match match = { .cluster = cluster, .need = need };
-    return has_pe && is_named(&need->request.hard_queues, instance) &&
-           check_demands(&match, instance) == 0;
+    if (!match_run(match))
+        return 0;
+    struct obstacles obstacles = { 0 };
+    struct match again = *match;
+    again.obstacles = &obstacles;
+    int wait = match_run(&again);
+    if (obstacles.count == 0)
+        obstacles_add(&obstacles, NULL,
+                      "no queue or parallel environment that the job asks for is on any host",
+                      NULL);
+    obstacles_describe(&obstacles, match->cluster, reasons);
+    obstacles_clear(&obstacles);
+    return wait;
 }

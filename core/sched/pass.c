@@ -26,7 +26,7 @@ static struct drover_job *head_of(const struct bucket *bucket)
 
 static void offer(struct drover_pass *pass, struct bucket *bucket)
 {
-    const struct policy *order = &pass->backlog->policies->order;
+    const struct policy *order = &pass->backlog->policies.order;
     const struct drover_job *job = head_of(bucket);
     double score = 0;
     if (order->ops && order->ops->score)
@@ -60,11 +60,12 @@ const struct drover_job *pass_next(struct drover_pass *pass)
     return NULL;
 }
 
-static double rank_host(void *context, const struct drover_host *host)
+static void rank_place(void *context, const struct instance *instance, struct drover_rank *rank)
 {
     const struct drover_pass *pass = context;
-    const struct policy *place = &pass->backlog->policies->place;
-    return place->ops->place(place->self, head_of(pass->current), host);
+    const struct policy *place = &pass->backlog->policies.place;
+    place->ops->place(place->self, head_of(pass->current), (const struct drover_place *)instance,
+                      rank);
 }
 
 static enum drover_start_result explain_miss(const struct drover_pass *pass)
@@ -88,7 +89,7 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
     struct allocation allocation = { 0 };
     struct match match = { .cluster = pass->backlog->cluster,
                            .need = &bucket->shape->need,
-                           .rank = pass->backlog->policies->place.ops ? rank_host : NULL,
+                           .rank = pass->backlog->policies.place.ops ? rank_place : NULL,
                            .rank_context = pass,
                            .allocation = &allocation };
     pass->missed = match_run(&match);
@@ -118,7 +119,7 @@ void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *con
             offer(&pass, bucket);
     pass.attempts_left = SLICE_ATTEMPTS + pass.candidates.count / BUCKETS_PER_EXTRA_ATTEMPT;
 
-    const struct policy *plan = &backlog->policies->plan;
+    const struct policy *plan = &backlog->policies.plan;
     plan->ops->plan(plan->self, &pass);
     backlog->wants_pass = pass.attempts_left == 0;
     heap_clear(&pass.candidates);

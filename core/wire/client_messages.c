@@ -28,7 +28,7 @@ SCHEMA(job_control, FIELD(1, action), NESTED(2, selection, selection_schema), FI
 #undef RECORD
 
 #define RECORD struct queue_control
-SCHEMA(queue_control, FIELD(1, change), FIELD(2, patterns));
+SCHEMA(queue_control, FIELD(1, change), FIELD(2, patterns), FIELD(3, reason));
 #undef RECORD
 
 #define RECORD struct outcome
@@ -46,7 +46,7 @@ SCHEMA(task_row, FIELD(1, job), REQUIRED(2, name), REQUIRED(3, owner), FIELD(4, 
        FIELD(5, priority), FIELD(6, share), MOMENT(7, submit_time), FIELD(8, array),
        NESTED(9, tasks, task_range_schema), INTERNAL(10, flags), FIELD(11, slots),
        MOMENT(12, start_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe),
-       NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state));
+       NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state), FIELD(19, department));
 #undef RECORD
 
 #define RECORD struct task_error
@@ -67,7 +67,8 @@ SCHEMA(offer_row, REQUIRED(1, name), REQUIRED(2, source), REQUIRED(3, text), FIE
 
 #define RECORD struct queue_row
 SCHEMA(queue_row, REQUIRED(1, queue), REQUIRED(2, host), FIELD(3, flags), FIELD(4, slots),
-       FIELD(5, used), FIELD(6, parallel), FIELD(7, alarm), LIST(8, offers, offer_row_schema));
+       FIELD(5, used), REQUIRED(6, type), FIELD(7, alarm), LIST(8, offers, offer_row_schema),
+       FIELD(9, disabled_reason), FIELD(10, error_reason));
 #undef RECORD
 
 #define RECORD struct host_row
@@ -75,8 +76,7 @@ SCHEMA(host_row, REQUIRED(1, name), FIELD(2, up), LIST(3, offers, offer_row_sche
 #undef RECORD
 
 #define RECORD struct config_change
-SCHEMA(config_change, REQUIRED(1, kind), REQUIRED(2, name), REQUIRED(3, attribute),
-       REQUIRED(4, value));
+SCHEMA(config_change, NESTED(1, config, config_schema), FIELD(2, force), FIELD(3, only_checks));
 #undef RECORD
 
 #define RECORD struct log_query

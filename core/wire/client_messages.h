@@ -75,6 +75,7 @@ struct job_control {
 struct queue_control {
     int64_t change; /* one of the EVENT_QUEUE types */
     struct texts patterns;
+    char *reason;
 };
 
 enum verdict {
@@ -117,6 +118,7 @@ struct task_row {
     char *name;
     char *owner;
     char *project;
+    char *department;
     int64_t priority;
     int64_t share;
     int64_t submit_time;
@@ -184,8 +186,10 @@ struct queue_row {
     int64_t flags; /* enum queue_flag */
     int64_t slots;
     int64_t used;
-    bool parallel;
+    char *type; /* such as "BIP" */
     char *alarm;
+    char *disabled_reason;
+    char *error_reason;
     struct offer_rows offers;
 };
 
@@ -203,11 +207,11 @@ struct host_rows {
     ARRAY_MEMBERS(struct host_row);
 };
 
+/* A whole new configuration. Its revision is that of the one that it was made from. */
 struct config_change {
-    char *kind;
-    char *name;
-    char *attribute;
-    char *value;
+    struct config config;
+    bool force;       /* apply it even over what qconf has changed */
+    bool only_checks; /* say whether it would be taken, and change nothing */
 };
 
 struct log_query {

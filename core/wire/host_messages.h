@@ -18,6 +18,7 @@ struct welcome {
     char *executor;
     struct texts sensors;
     double load_report_seconds;
+    struct settings settings; /* all that a local configuration can hold, as it is for this host */
 };
 
 /* The first one after WELCOME opens the host for jobs. */

@@ -6,9 +6,10 @@
 
 static const struct drover_policy_services *core;
 
-static int create(const struct drover_policy_services *services, void **self,
-                  struct drover_error *err)
+static int create(const struct drover_policy_services *services, const struct drover_config *config,
+                  void **self, struct drover_error *err)
 {
+    (void)config;
     (void)err;
     core = services;
     *self = NULL;

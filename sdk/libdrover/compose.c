@@ -153,7 +153,9 @@ static char *name_for(const struct job_spec *spec)
 /* The options whose values only the master checks. */
 static bool is_judged_by_master(const struct option *option)
 {
-    static const char *const names[] = { "-A", "-l", "-M", "-P", "-pe", "-q" };
+    static const char *const names[] = {
+        "-A", "-l", "-M", "-P", "-pe", "-q", "-select", "-depend"
+    };
     for (size_t i = 0; i < LENGTH_OF(names); i++)
         if (strcmp(names[i], option->name) == 0)
             return true;

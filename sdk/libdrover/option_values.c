@@ -152,6 +152,13 @@ APPLY(option_text)
     return 0;
 }
 
+APPLY(option_text_or_none)
+{
+    text_replace(place_of(options, option),
+                 strcmp(arguments[0], "NONE") == 0 ? NULL : arguments[0]);
+    return 0;
+}
+
 APPLY(option_name)
 {
     if (job_check_name(arguments[0], err) < 0)
@@ -264,6 +271,16 @@ APPLY(option_queues)
     struct request *request = &options->submission.spec.request;
     add_to_list(options, options->soft ? &request->soft_queues : &request->hard_queues,
                 arguments[0]);
+    return 0;
+}
+
+APPLY(option_select)
+{
+    struct texts *formulas = &options->submission.spec.request.select;
+    if (replaces(options, formulas))
+        texts_clear(formulas);
+    if (strcmp(arguments[0], "NONE") != 0 && !texts_contain(formulas, arguments[0]))
+        texts_add(formulas, arguments[0]);
     return 0;
 }
 

@@ -11,14 +11,22 @@
 
 #include <drover/plugin.h>
 
-struct drover_job;  /* a job with tasks that are ready to start */
-struct drover_host; /* a host on which a job fits */
+struct drover_job;    /* a job with tasks that are ready to start */
+struct drover_place;  /* a queue on a host, where a job fits */
+struct drover_config; /* valid for as long as the policy that is created with it */
+struct drover_formula;
 struct drover_pass; /* one walk over the waiting jobs */
 
 enum drover_start_result {
     DROVER_STARTED = 0,
     DROVER_BUSY = 1,       /* it would fit if running jobs ended */
     DROVER_UNSUITABLE = 2, /* it would not */
+};
+
+/* Places are taken in rising order of `first`, then of `second`, then of seq_no. NaN comes last. */
+struct drover_rank {
+    double first;
+    double second;
 };
 
 struct drover_policy_services {
@@ -37,9 +45,19 @@ struct drover_policy_services {
     /* From qsub -R y. */
     bool (*job_wants_reservation)(const struct drover_job *job);
 
-    const char *(*host_name)(const struct drover_host *host);
-    /* A load value such as "np_load_avg"; NaN if the host reports none of that name. */
-    double (*host_number)(const struct drover_host *host, const char *name);
+    const char *(*place_queue)(const struct drover_place *place);
+    const char *(*place_host)(const struct drover_place *place);
+
+    /* An attribute as qconf shows it, or NULL. `name` is NULL for "global" and "scheduler". */
+    const char *(*setting)(const struct drover_config *config, const char *kind, const char *name,
+                           const char *attribute);
+    /* A formula over resources and load values, as in qsub -select. NULL on failure. */
+    struct drover_formula *(*formula_create)(const struct drover_config *config, const char *text,
+                                             struct drover_error *err);
+    /* Accepts NULL. */
+    void (*formula_destroy)(struct drover_formula *formula);
+    /* With the load adjusted for jobs that have just started. NaN if a value is missing there. */
+    double (*formula_value)(const struct drover_formula *formula, const struct drover_place *place);
 
     /*
      * The best candidate that is left, or NULL when the pass is over. A candidate that did not
@@ -54,9 +72,12 @@ struct drover_policy_services {
 /* A policy fills in any of the three interfaces. */
 struct drover_policy_ops {
     struct drover_plugin_head head;
-    /* Required. `services` outlives the policy; `*self` is passed to the other operations. */
-    int (*create)(const struct drover_policy_services *services, void **self,
-                  struct drover_error *err);
+    /*
+     * Required. Each configuration gets a policy of its own, and is refused if this fails.
+     * `services` outlives the policy; `*self` is passed to the other operations.
+     */
+    int (*create)(const struct drover_policy_services *services, const struct drover_config *config,
+                  void **self, struct drover_error *err);
     void (*destroy)(void *self);
 
     /*
@@ -70,8 +91,9 @@ struct drover_policy_ops {
     /* Plan. Walks the candidates with `next` and starts some. Returning early ends the pass. */
     void (*plan)(void *self, struct drover_pass *pass);
 
-    /* Place. Ranks the hosts on which a job fits, highest first. */
-    double (*place)(void *self, const struct drover_job *job, const struct drover_host *host);
+    /* Place. Ranks one of the places where a job fits, among those that meet its soft requests. */
+    void (*place)(void *self, const struct drover_job *job, const struct drover_place *place,
+                  struct drover_rank *rank);
 };
 
 #endif

@@ -25,12 +25,16 @@ static void search_the_sandbox_first(void)
     setenv("DROVER_PLUGIN_PATH", freed_later(xformat("%s:" BUILT_PLUGINS, sandbox_enter())), 1);
 }
 
-static int load_policies(struct policy_set *set, const char *list)
+static int load_policies(struct setup *setup, const char *list)
 {
-    struct texts names = { 0 };
-    texts_split(&names, list, " ");
-    int status = policy_set_load(set, &names, &test_error);
-    texts_clear(&names);
+    struct config config = config_create("node1", 1);
+    assert_succeeds(
+        config_set(config_single(&config, &scheduler_kind), "policies", NULL, list, &test_error));
+    setup_clear(setup);
+    int status = setup_init(setup, &config, &test_error);
+    record_clear(&config_schema, &config);
+    if (status < 0)
+        setup_clear(setup);
     return status;
 }
 
@@ -113,19 +117,19 @@ TEST(operations_beyond_an_older_table_are_absent)
 
 TEST(each_interface_goes_to_the_last_policy_that_has_it)
 {
-    struct policy_set set = { 0 };
+    struct setup set = { 0 };
     assert_succeeds(load_policies(&set, "fifo older_table"));
-    assert_text(set.roles.order.ops->head.name, "older_table");
-    assert_text(set.roles.plan.ops->head.name, "fifo");
-    assert_null(set.roles.place.ops);
-    policy_set_unload(&set);
+    assert_text(set.policies.order.ops->head.name, "older_table");
+    assert_text(set.policies.plan.ops->head.name, "fifo");
+    assert_null(set.policies.place.ops);
+    setup_clear(&set);
 }
 
 TEST(a_set_of_policies_loads_whole_or_not_at_all)
 {
-    struct policy_set set = { 0 };
+    struct setup set = { 0 };
     assert_refused(load_policies(&set, "older_table"), "plan operation");
     assert_refused(load_policies(&set, "fifo absent"), "absent.so");
     assert_int_equal(set.loaded.count, 0);
-    assert_null(set.roles.plan.ops);
+    assert_null(set.policies.plan.ops);
 }

@@ -4,7 +4,8 @@
 
 static int set_in_queue(struct config *config, const char *attribute, const char *value)
 {
-    return config_set(config, "queue", DEFAULT_QUEUE, attribute, value, &test_error);
+    return config_set(config_find(config, &queue_kind, DEFAULT_QUEUE), attribute, NULL, value,
+                      &test_error);
 }
 
 TEST(set_attributes_replace_their_defaults)
@@ -38,9 +39,10 @@ TEST(a_refused_value_changes_nothing)
         { "shell", "", "empty" },
         { "shell", "/bin/sh\n", "control character" },
         { "shell_start_mode", "unix", "not one of" },
-        { "hostlist", "node2 node1", "no exechost \"node2\"" },
-        { "pe_list", "smp,orte", "no pe \"orte\"" },
-        { "processors", "4", "only \"UNDEFINED\"" },
+        { "complex_values", "gpu = 2", "no space around" },
+        { "complex_values", "gpu=2,gpu=3", "given twice" },
+        { "priority", "21", "from -20 to 20" },
+        { "slot", "1", "did you mean \"slots\"?" },
         { "colour", "red", "no attribute \"colour\"" },
     };
     struct config config = config_create("node1", 4);
@@ -53,16 +55,6 @@ TEST(a_refused_value_changes_nothing)
     record_clear(&config_schema, &config);
 }
 
-TEST(only_existing_objects_can_be_set)
-{
-    struct config config = config_create("node1", 4);
-    assert_refused(config_set(&config, "shelf", "x", "slots", "1", &test_error), "unknown kind");
-    assert_refused(config_set(&config, "queue", "smp", "slots", "1", &test_error),
-                   "does not exist");
-    assert_int_equal(test_error.code, DROVER_ERROR_NOT_FOUND);
-    record_clear(&config_schema, &config);
-}
-
 /* People feed what qconf shows back into it. */
 TEST(every_value_that_is_shown_can_be_set)
 {
@@ -72,8 +64,7 @@ TEST(every_value_that_is_shown_can_be_set)
         for (size_t i = 0; i < kind->attribute_count; i++) {
             const char *name = kind->attributes[i].name;
             const char *shown = freed_later(xstrdup(config_get(object, name)));
-            assert_succeeds(
-                config_set(&config, kind->name, object->name, name, shown, &test_error));
+            assert_succeeds(config_set(object, name, NULL, shown, &test_error));
             assert_text(config_get(object, name), shown);
         }
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "model/load.h"
 #include "sched/pass.h"
 #include "support/test.h"
 
@@ -25,17 +26,17 @@ static double counted_score(void *self, const struct drover_job *job, int64_t no
     return counter.real->score(self, job, now);
 }
 
-static void add_object(struct config *config, const struct object_kind *kind, const char *name)
+void farm_add(struct config *config, const char *kind, const char *name)
 {
-    struct config_object *object = ARRAY_PUSH(&config->objects);
-    object->kind = xstrdup(kind->name);
-    object->name = xstrdup(name);
+    assert_non_null(config_add(config, config_find_kind(kind), name, &test_error));
 }
 
 void farm_set(struct config *config, const char *kind, const char *name, const char *attribute,
               const char *value)
 {
-    assert_succeeds(config_set(config, kind, name, attribute, value, &test_error));
+    struct config_object *object = config_find(config, config_find_kind(kind), name);
+    REQUIRE(object, "there is no %s %s", kind, name);
+    assert_succeeds(config_set(object, attribute, NULL, value, &test_error));
 }
 
 struct config farm_config(size_t hosts, int64_t slots)
@@ -45,7 +46,7 @@ struct config farm_config(size_t hosts, int64_t slots)
     buffer_add_text(&list, "node1");
     for (size_t number = 2; number <= hosts; number++) {
         struct label name = label_format("node%zu", number);
-        add_object(&config, &host_kind, name.text);
+        farm_add(&config, "exechost", name.text);
         buffer_printf(&list, " %s", name.text);
     }
     farm_set(&config, "queue", DEFAULT_QUEUE, "hostlist", list.data);
@@ -55,28 +56,28 @@ struct config farm_config(size_t hosts, int64_t slots)
 
 void farm_add_queue(struct config *config, const char *name, const char *hosts)
 {
-    add_object(config, &queue_kind, name);
+    farm_add(config, "queue", name);
     farm_set(config, "queue", name, "hostlist", hosts);
 }
 
-static void load_policy(struct farm *farm)
+static void count_scores(struct farm *farm)
 {
-    char *names[] = { "fifo" };
-    assert_succeeds(
-        policy_set_load(&farm->policies, &(struct texts){ names, LENGTH_OF(names) }, &test_error));
     counter.farm = farm;
-    counter.real = farm->policies.roles.order.ops;
+    counter.real = farm->setup.policies.order.ops;
     counter.ops = *counter.real;
     counter.ops.score = counted_score;
-    farm->policies.roles.order.ops = &counter.ops;
+    farm->setup.policies.order.ops = &counter.ops;
 }
 
 struct farm *farm_create(struct config config)
 {
     struct farm *farm = xalloc(sizeof *farm);
-    load_policy(farm);
-    farm->cluster = cluster_create(&config);
-    farm->backlog = backlog_create(farm->cluster, &farm->policies.roles);
+    struct config_place place;
+    assert_succeeds(config_check(&config, &place, &test_error));
+    assert_succeeds(setup_init(&farm->setup, &config, &test_error));
+    count_scores(farm);
+    farm->cluster = farm->setup.cluster;
+    farm->backlog = backlog_create(farm->cluster, &farm->setup.policies);
     record_clear(&config_schema, &config);
     ARRAY_EACH(host, &farm->cluster->hosts)
         host->up = true;
@@ -93,8 +94,7 @@ void farm_destroy(struct farm *farm)
     }
     assert_int_equal(farm->backlog->shapes.count, 0);
     backlog_destroy(farm->backlog);
-    cluster_destroy(farm->cluster);
-    policy_set_unload(&farm->policies);
+    setup_clear(&farm->setup);
     ARRAY_CLEAR(&farm->runs);
     ARRAY_CLEAR(&farm->jobs);
     ARRAY_CLEAR(&farm->started);
@@ -162,7 +162,7 @@ void farm_end_run(struct farm *farm, size_t index)
 {
     REQUIRE(index < farm->runs.count, "only %zu tasks are running", farm->runs.count);
     struct farm_run *run = &farm->runs.items[index];
-    cluster_release(farm->cluster, &run->allocation);
+    cluster_release(farm->cluster, &run->allocation, 0);
     backlog_wake(farm->backlog, WAIT_FOR_SLOTS);
     if (run->job->waiting == 0)
         farm_delete(farm, run->job);
@@ -170,7 +170,7 @@ void farm_end_run(struct farm *farm, size_t index)
     ARRAY_REMOVE(&farm->runs, run);
 }
 
-void farm_set_host_up(struct farm *farm, struct drover_host *host, bool up)
+void farm_set_host_up(struct farm *farm, struct host *host, bool up)
 {
     host->up = up;
     backlog_wake(farm->backlog, up ? WAIT_FOR_LOAD | WAIT_FOR_SETUP : WAIT_FOR_ANYTHING);
@@ -183,7 +183,8 @@ void farm_report_free_memory(struct farm *farm, int64_t bytes)
         { .name = "mem_free", .number = (double)bytes },
     };
     ARRAY_EACH(host, &farm->cluster->hosts) {
-        bool changed = host_set_load(host, &(struct load_values){ values, LENGTH_OF(values) });
+        bool changed =
+            host_set_load(host, &(struct load_values){ values, LENGTH_OF(values) }, 0, NULL);
         backlog_wake(farm->backlog, WAIT_FOR_LOAD | (changed ? WAIT_FOR_SETUP : 0));
     }
 }
@@ -195,7 +196,7 @@ static void start_task(void *context, struct drover_job *scheduled, struct alloc
     assert_true(run.job->waiting > 0 && !run.job->held);
     if (farm->before_start)
         farm->before_start(farm, &run);
-    cluster_charge(farm->cluster, allocation);
+    cluster_charge(farm->cluster, allocation, 0);
     *ARRAY_PUSH(&farm->runs) = run;
     *ARRAY_PUSH(&farm->started) = scheduled->id;
     run.job->waiting--;

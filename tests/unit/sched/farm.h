@@ -35,8 +35,8 @@ struct farm_run {
 };
 
 struct farm {
+    struct setup setup;
     struct cluster *cluster;
-    struct policy_set policies;
     struct backlog *backlog;
     ARRAY_OF(struct farm_job *) jobs;
     ARRAY_OF(struct farm_run) runs; /* oldest first */
@@ -48,6 +48,7 @@ struct farm {
 
 /* A configuration of the hosts "node1", "node2" and so on, all of them in the default queue. */
 struct config farm_config(size_t hosts, int64_t slots);
+void farm_add(struct config *config, const char *kind, const char *name);
 void farm_add_queue(struct config *config, const char *name, const char *hosts);
 void farm_set(struct config *config, const char *kind, const char *name, const char *attribute,
               const char *value);
@@ -61,7 +62,7 @@ void farm_hold(struct farm *farm, struct farm_job *job, bool held);
 /* Deletes the tasks that are waiting. */
 void farm_delete(struct farm *farm, struct farm_job *job);
 void farm_end_run(struct farm *farm, size_t index);
-void farm_set_host_up(struct farm *farm, struct drover_host *host, bool up);
+void farm_set_host_up(struct farm *farm, struct host *host, bool up);
 void farm_report_free_memory(struct farm *farm, int64_t bytes);
 
 /* Runs slices for as long as the backlog asks for them. */

@@ -90,7 +90,7 @@ TEST(a_reservation_that_can_never_be_met_blocks_nobody)
 TEST(a_reservation_that_needs_an_absent_host_blocks_nobody)
 {
     struct farm *farm = farm_create(farm_config(2, SLOTS));
-    struct drover_host *absent = cluster_find_host(farm->cluster, "node2");
+    struct host *absent = cluster_find_host(farm->cluster, "node2");
     farm_set_host_up(farm, absent, false);
     farm_submit(farm, (struct wish){ .pe = "mpi", .min_slots = SLOTS + 1, .reserve = true });
     farm_submit(farm, (struct wish){ 0 });

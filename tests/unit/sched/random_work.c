@@ -69,7 +69,7 @@ static int64_t room_in_instance(const struct farm *farm, const struct instance *
 
 static int64_t room_in_pe(const struct farm *farm, const char *name)
 {
-    int64_t room = cluster_find_pe(farm->cluster, name)->slots;
+    int64_t room = (int64_t)cluster_find_pe(farm->cluster, name)->slots.capacity;
     ARRAY_EACH(run, &farm->runs)
         if (text_equal(run->job->wish.pe, name))
             room -= allocation_slots(&run->allocation);
@@ -133,7 +133,7 @@ static void check_books(const struct farm *farm)
     ARRAY_EACH(instance, &farm->cluster->instances) {
         int64_t room = room_in_instance(farm, instance);
         assert_true(room >= 0);
-        assert_int_equal(instance->slots - instance->used, room);
+        assert_int_equal(instance_slots(instance) - instance_used(instance), room);
         free_slots += room;
     }
     assert_int_equal(farm->cluster->free_slots, free_slots);

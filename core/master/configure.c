@@ -1,0 +1,122 @@
+/* Replacing the configuration: all of it or nothing, and with effect at once. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "master/apply.h"
+#include "master/nodes.h"
+#include "master/observers.h"
+#include "master/requests.h"
+
+enum {
+    MAX_SUMMARY = 1000
+};
+
+static int check_turn(const struct config *current, const struct config_change *change,
+                      struct drover_error *err)
+{
+    const struct config *wanted = &change->config;
+    if (wanted->source <= SOURCE_INIT || wanted->source > SOURCE_ROLLBACK)
+        return INVALID(err, "this master does not know that way to configure it; upgrade it");
+    if (wanted->revision != current->revision)
+        return FAIL_AS(err, DROVER_ERROR_CONFLICT, "the configuration was changed meanwhile");
+    if (wanted->source == SOURCE_APPLY && current->edited && !change->force &&
+        !config_same(wanted, current))
+        return FAIL(err,
+                    "qconf or a rollback has changed the configuration since the last apply, from "
+                    "revision %" PRId64
+                    " on; see \"drover config log\" and \"drover config diff\", "
+                    "and then bring the files up to date or add --force",
+                    current->edited);
+    return 0;
+}
+
+static int check_run_fits(const struct cluster *cluster, const struct run_record *run,
+                          struct drover_error *err)
+{
+    const struct allocation *allocation = &run->allocation;
+    if (allocation->pe && !cluster_find_pe(cluster, allocation->pe))
+        return INVALID(err,
+                       "parallel environment \"%s\" cannot go while job %" PRId64 " runs in it",
+                       allocation->pe, run->job);
+    ARRAY_EACH(grant, &allocation->grants)
+        if (!cluster_find_instance(cluster, grant->queue, grant->host))
+            return INVALID(err,
+                           "queue \"%s@%s\" cannot go while job %" PRId64 " runs in it; disable it "
+                           "with qmod -d, and wait",
+                           grant->queue, grant->host, run->job);
+    return 0;
+}
+
+static int check_in_use(const struct master *master, const struct cluster *cluster,
+                        struct drover_error *err)
+{
+    if (!cluster_find_host(cluster, master->daemon.host))
+        return INVALID(err, "host \"%s\" cannot go, because it is the master's",
+                       master->daemon.host);
+    size_t position = 0;
+    for (const struct node *node; (node = map_next(&master->nodes, &position));)
+        if (!cluster_find_host(cluster, node->name))
+            return INVALID(err, "host \"%s\" cannot go while its execd runs", node->name);
+    position = 0;
+    for (const struct run *run; (run = map_next(&master->state->runs, &position));)
+        if (check_run_fits(cluster, &run->record, err) < 0)
+            return -1;
+    return 0;
+}
+
+static void stamp(struct config *config, const struct session *session)
+{
+    const struct config *current = &session->master->state->cluster->config;
+    config->revision = current->revision + 1;
+    config->time = clock_now();
+    text_replace(&config->author, session->user.name);
+    if (config->summary && strlen(config->summary) > MAX_SUMMARY)
+        config->summary[MAX_SUMMARY] = '\0';
+    config->edited = 0;
+    if (config->source != SOURCE_APPLY)
+        config->edited = current->edited ? current->edited : config->revision;
+}
+
+static int adopt(struct session *session, const struct config *config, bool only_checks,
+                 struct drover_error *err)
+{
+    struct master *master = session->master;
+    struct setup setup;
+    int status = setup_init(&setup, config, err);
+    if (status == 0)
+        status = check_in_use(master, setup.cluster, err);
+    if (status == 0)
+        status = observers_provide(master->observers, setup.cluster, err);
+    if (status == 0 && !only_checks) {
+        state_apply(master->state, &(struct change){ .type = EVENT_CONFIGURED,
+                                                     .actor = session->user.name,
+                                                     .reason = config->summary,
+                                                     .setup = &setup });
+        nodes_send_config(master);
+    }
+    setup_clear(&setup);
+    return status;
+}
+
+static int set_config(struct session *session, void *request, struct drover_error *err)
+{
+    struct config_change *change = request;
+    struct config *wanted = &change->config;
+    const struct config *current = &session->master->state->cluster->config;
+    if (!session->is_manager)
+        return DENIED(err, "%s must be a manager to change the configuration", session->user.name);
+    if (wanted->token && wanted->token == current->token)
+        return REQUEST_DONE;
+    config_complete(wanted);
+    struct config_place place;
+    if (check_turn(current, change, err) < 0 || config_check(wanted, &place, err) < 0)
+        return -1;
+    bool settles_edits = wanted->source == SOURCE_APPLY && current->edited;
+    if (config_same(wanted, current) && !settles_edits)
+        return REQUEST_DONE;
+    stamp(wanted, session);
+    return adopt(session, wanted, change->only_checks, err);
+}
+
+const struct request_handler set_config_handler = { .serve = set_config, .changes = true };

@@ -1,0 +1,363 @@
+/* Compiling a configuration. It has been checked, so nothing here fails. */
+#include <math.h>
+#include <string.h>
+
+#include "model/cluster.h"
+#include "model/complexes.h"
+#include "model/host_groups.h"
+#include "model/load.h"
+#include "model/offer.h"
+
+static struct resource_values read_values(const struct cluster *cluster,
+                                          const struct config_object *object, const char *attribute)
+{
+    struct resource_values values = { 0 };
+    struct drover_error impossible;
+    bool as_factors = config_key_attribute(object, attribute)->type == ATTRIBUTE_FACTORS;
+    resources_parse_values(&cluster->resources, config_get(object, attribute), as_factors, &values,
+                           &impossible);
+    return values;
+}
+
+static void add_supply(struct supplies *supplies, size_t resource, enum level level,
+                       double capacity)
+{
+    struct supply *supply = supplies_find(supplies, resource);
+    if (!supply)
+        supply = ARRAY_PUSH(supplies);
+    *supply = (struct supply){ resource, level, capacity, 0, 0 };
+}
+
+static void add_supplies(const struct cluster *cluster, const struct resource_values *values,
+                         enum level level, struct supplies *supplies)
+{
+    ARRAY_EACH(each, values) {
+        const struct resource *resource = &cluster->resources.items[each->resource];
+        if (resource->relation == RELATION_EXCLUSIVE && each->value.number > 0)
+            add_supply(supplies, each->resource, level, EXCLUSIVE_SUPPLY);
+        else if (resource->consumption && resource->relation != RELATION_EXCLUSIVE)
+            add_supply(supplies, each->resource, level, each->value.number);
+    }
+}
+
+static void init_host(struct cluster *cluster, struct host *host,
+                      const struct config_object *object)
+{
+    *host = (struct host){
+        .name = object->name,
+        .cluster = cluster,
+        .local = config_find(&cluster->config, &host_config_kind, object->name),
+        .access = access_create(object),
+        .values = read_values(cluster, object, "complex_values"),
+        .scaling = read_values(cluster, object, "load_scaling"),
+        .load = xalloc(cluster->resources.count * sizeof *host->load),
+    };
+    add_supplies(cluster, &host->values, host == &cluster->whole ? LEVEL_GLOBAL : LEVEL_HOST,
+                 &host->supplies);
+}
+
+/* Every host has a memory pool and can be had exclusively, without anyone's saying so. */
+static void add_host(struct cluster *cluster, const struct config_object *object)
+{
+    if (config_is_built_in(object)) {
+        init_host(cluster, &cluster->whole, object);
+        return;
+    }
+    struct host *host = ARRAY_PUSH(&cluster->hosts);
+    init_host(cluster, host, object);
+    host->has_own_pool = supplies_find(&host->supplies, RESOURCE_MEMORY_POOL);
+    if (!host->has_own_pool)
+        add_supply(&host->supplies, RESOURCE_MEMORY_POOL, LEVEL_HOST, INFINITY);
+    const struct resource *exclusive = &cluster->resources.items[RESOURCE_EXCLUSIVE];
+    if (exclusive->relation == RELATION_EXCLUSIVE && exclusive->requestable != REQUESTABLE_FORCED &&
+        !resource_values_get(&host->values, RESOURCE_EXCLUSIVE))
+        add_supply(&host->supplies, RESOURCE_EXCLUSIVE, LEVEL_HOST, EXCLUSIVE_SUPPLY);
+}
+
+static void add_pe(struct cluster *cluster, const struct config_object *object)
+{
+    const char *rule = config_get(object, "allocation_rule");
+    struct pe *pe = ARRAY_PUSH(&cluster->pes);
+    *pe = (struct pe){
+        .name = object->name,
+        .config = object,
+        .slots = { RESOURCE_SLOTS, LEVEL_PE, config_get_number(object, "slots"), 0, 0 },
+        .access = access_create(object),
+        .slots_per_host = (int64_t)config_get_number(object, "allocation_rule"),
+        .allows_steps = config_get_number(object, "control_slaves") != 0,
+    };
+    if (pe->slots_per_host)
+        pe->rule = RULE_FIXED;
+    else if (!text_equal(rule, "$pe_slots"))
+        pe->rule = text_equal(rule, "$fill_up") ? RULE_FILL_UP : RULE_ROUND_ROBIN;
+}
+
+static void add_queue(struct cluster *cluster, const struct config_object *object)
+{
+    *ARRAY_PUSH(&cluster->queues) =
+        (struct queue){ object->name, object, (int64_t)config_get_number(object, "seq_no") };
+}
+
+/* A queue offers each of its attributes that has the name of a built-in resource. */
+static void offer_attributes(const struct cluster *cluster, struct queue_rules *rules)
+{
+    for (size_t i = 0; i < builtin_resources.count; i++) {
+        const struct resource *resource = &cluster->resources.items[i];
+        const char *text = i == RESOURCE_QNAME ? rules->settings.name
+                                               : config_get(&rules->settings, resource->name);
+        struct resource_value offered = { .resource = i };
+        struct drover_error retyped;
+        if (text && !resource->consumption && !resource_values_get(&rules->values, i) &&
+            resource_parse(resource, text, &offered.value, &retyped) == 0)
+            *ARRAY_PUSH(&rules->values) = offered;
+    }
+}
+
+static void read_rules(struct cluster *cluster, struct queue_rules *rules)
+{
+    const struct config_object *settings = &rules->settings;
+    rules->seq_no = (int64_t)config_get_number(settings, "seq_no");
+    rules->rerun = config_get_number(settings, "rerun") != 0;
+    rules->takes_batch = strstr(config_get(settings, "qtype"), "BATCH");
+    rules->takes_immediate = strstr(config_get(settings, "qtype"), "INTERACTIVE");
+    for (size_t i = 0; i < LIMIT_COUNT; i++)
+        rules->limits[i] = config_get_number(settings, builtin_resources.items[i].name);
+    rules->values = read_values(cluster, settings, "complex_values");
+    offer_attributes(cluster, rules);
+    rules->thresholds = read_values(cluster, settings, "load_thresholds");
+    rules->access = access_create(settings);
+
+    struct drover_error impossible;
+    const char *select = config_get(settings, "select");
+    if (!value_is_none(select))
+        rules->select = formula_create(&cluster->resources, select, &impossible);
+
+    struct texts names = { 0 };
+    config_get_names(settings, "pe_list", &names);
+    ARRAY_EACH(pe, &cluster->pes)
+        if (texts_contain(&names, pe->name))
+            *ARRAY_PUSH(&rules->pes) = pe;
+    texts_clear(&names);
+}
+
+static struct queue_rules *create_rules(struct cluster *cluster, const struct config_object *queue,
+                                        const struct host_overrides *overrides)
+{
+    struct queue_rules *rules = xalloc(sizeof *rules);
+    struct drover_error impossible;
+    rules->settings.kind = xstrdup(queue->kind);
+    rules->settings.name = xstrdup(queue->name);
+    for (size_t i = 0; i < queue_kind.attribute_count; i++) {
+        const struct attribute *attribute = &queue_kind.attributes[i];
+        if (!attribute->is_uniform)
+            config_set(&rules->settings, attribute->name, NULL,
+                       config_get_own(queue, attribute->name, NULL), &impossible);
+    }
+    ARRAY_EACH(override, overrides)
+        config_set(&rules->settings, config_key_attribute(queue, (*override)->name)->name, NULL,
+                   (*override)->value, &impossible);
+    read_rules(cluster, rules);
+    *ARRAY_PUSH(&cluster->rules) = rules;
+    return rules;
+}
+
+/* Text that is the same for hosts whose overrides say the same. The caller frees it. */
+static char *overrides_key(const struct host_overrides *overrides)
+{
+    struct buffer key = { 0 };
+    ARRAY_EACH(override, overrides)
+        buffer_printf(&key, "%.*s=%s\n", (int)strcspn((*override)->name, "@"), (*override)->name,
+                      (*override)->value);
+    return buffer_take_text(&key);
+}
+
+static void add_instance(struct cluster *cluster, struct queue *queue, struct host *host,
+                         const struct queue_rules *rules)
+{
+    struct instance *instance = ARRAY_PUSH(&cluster->instances);
+    *instance = (struct instance){
+        .name = xformat("%s@%s", queue->name, host->name),
+        .queue = queue,
+        .host = host,
+        .rules = rules,
+    };
+    add_supply(&instance->supplies, RESOURCE_SLOTS, LEVEL_QUEUE,
+               config_get_number(&rules->settings, "slots"));
+    add_supplies(cluster, &rules->values, LEVEL_QUEUE, &instance->supplies);
+}
+
+static void add_instances(struct cluster *cluster, struct queue *queue)
+{
+    static const struct host_overrides none;
+    struct host_set members = { 0 };
+    struct map overrides = { 0 };
+    struct map shared = { 0 };
+    struct texts keys = { 0 };
+    struct drover_error impossible;
+    const char *unused;
+    host_set_add(&members, &cluster->config, config_get(queue->config, "hostlist"), &impossible);
+    overrides_resolve(&overrides, &cluster->config, queue->config, &unused, &impossible);
+    ARRAY_EACH(host, &cluster->hosts) {
+        if (!map_get_text(&members.seen, host->name))
+            continue;
+        const struct host_overrides *own = map_get_text(&overrides, host->name);
+        char *key = overrides_key(own ? own : &none);
+        texts_adopt(&keys, key);
+        if (!map_get_text(&shared, key))
+            map_put_text(&shared, key, create_rules(cluster, queue->config, own ? own : &none));
+        add_instance(cluster, queue, host, map_get_text(&shared, key));
+    }
+    map_clear(&shared);
+    texts_clear(&keys);
+    overrides_clear(&overrides);
+    host_set_clear(&members);
+}
+
+static int compare_queues(const void *a, const void *b)
+{
+    const struct queue *left = a;
+    const struct queue *right = b;
+    int order = compare_integers(&left->seq_no, &right->seq_no);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+static void add_each(struct cluster *cluster, const struct object_kind *kind,
+                     void (*add)(struct cluster *, const struct config_object *))
+{
+    struct config_objects objects = config_all(&cluster->config, kind);
+    ARRAY_EACH(object, &objects)
+        add(cluster, object);
+}
+
+static void note_run_time_limit(struct cluster *cluster, const struct instance *instance,
+                                enum resource_index limit)
+{
+    double seconds = instance_offer(instance, limit, VIEW_IDLE).value.number;
+    ARRAY_EACH(known, &cluster->run_time_limits)
+        if (*known == seconds)
+            return;
+    *ARRAY_PUSH(&cluster->run_time_limits) = seconds;
+}
+
+static void read_settings(struct cluster *cluster)
+{
+    const struct config *config = &cluster->config;
+    cluster->global = config_single(config, &global_kind);
+    cluster->scheduler = config_single(config, &scheduler_kind);
+    cluster->resources = resources_create(config);
+    for (size_t i = 0; i < cluster->resources.count; i++)
+        if (cluster->resources.items[i].requestable == REQUESTABLE_FORCED)
+            *ARRAY_PUSH(&cluster->forced) = i;
+    cluster->membership = membership_create(config);
+    config_get_names(config_single(config, &roles_kind), "managers", &cluster->managers);
+    config_get_names(config_single(config, &roles_kind), "operators", &cluster->operators);
+    cluster->adjustments = read_values(cluster, cluster->scheduler, "job_load_adjustments");
+    cluster->adjustment_seconds =
+        config_get_number(cluster->scheduler, "load_adjustment_decay_time");
+}
+
+struct cluster *cluster_create(const struct config *config)
+{
+    struct cluster *cluster = xalloc(sizeof *cluster);
+    record_copy(&config_schema, &cluster->config, config);
+    read_settings(cluster);
+    add_each(cluster, &host_kind, add_host);
+    add_each(cluster, &pe_kind, add_pe);
+    add_each(cluster, &queue_kind, add_queue);
+    ARRAY_SORT(&cluster->queues, compare_queues);
+    ARRAY_EACH(queue, &cluster->queues)
+        add_instances(cluster, queue);
+
+    ARRAY_EACH(host, &cluster->hosts)
+        map_put_text(&cluster->hosts_by_name, host->name, host);
+    ARRAY_EACH(instance, &cluster->instances) {
+        map_put_text(&cluster->instances_by_name, instance->name, instance);
+        cluster->free_slots += instance_slots(instance);
+        note_run_time_limit(cluster, instance, RESOURCE_S_RT);
+        note_run_time_limit(cluster, instance, RESOURCE_H_RT);
+    }
+    return cluster;
+}
+
+static void clear_host(struct host *host)
+{
+    for (size_t i = 0; i < host->cluster->resources.count; i++)
+        free(host->load[i].value.text);
+    free(host->load);
+    free(host->fault);
+    access_clear(&host->access);
+    resource_values_clear(&host->values);
+    resource_values_clear(&host->scaling);
+    records_clear(&load_value_schema, &host->report);
+    ARRAY_CLEAR(&host->supplies);
+    ARRAY_CLEAR(&host->fresh);
+}
+
+static void free_rules(struct queue_rules *rules)
+{
+    record_clear(&config_object_schema, &rules->settings);
+    resource_values_clear(&rules->values);
+    resource_values_clear(&rules->thresholds);
+    formula_destroy(rules->select);
+    access_clear(&rules->access);
+    ARRAY_CLEAR(&rules->pes);
+    free(rules);
+}
+
+void cluster_destroy(struct cluster *cluster)
+{
+    if (!cluster)
+        return;
+    clear_host(&cluster->whole);
+    ARRAY_EACH(host, &cluster->hosts)
+        clear_host(host);
+    ARRAY_EACH(pe, &cluster->pes)
+        access_clear(&pe->access);
+    ARRAY_EACH(rules, &cluster->rules)
+        free_rules(*rules);
+    ARRAY_EACH(instance, &cluster->instances) {
+        free(instance->name);
+        free(instance->disabled_reason);
+        free(instance->error_reason);
+        ARRAY_CLEAR(&instance->supplies);
+    }
+    ARRAY_CLEAR(&cluster->hosts);
+    ARRAY_CLEAR(&cluster->pes);
+    ARRAY_CLEAR(&cluster->queues);
+    ARRAY_CLEAR(&cluster->rules);
+    ARRAY_CLEAR(&cluster->instances);
+    ARRAY_CLEAR(&cluster->forced);
+    ARRAY_CLEAR(&cluster->run_time_limits);
+    map_clear(&cluster->hosts_by_name);
+    map_clear(&cluster->instances_by_name);
+    membership_clear(&cluster->membership);
+    texts_clear(&cluster->managers);
+    texts_clear(&cluster->operators);
+    resource_values_clear(&cluster->adjustments);
+    resources_destroy(&cluster->resources);
+    record_clear(&config_schema, &cluster->config);
+    free(cluster);
+}
+
+void cluster_inherit(struct cluster *cluster, const struct cluster *old)
+{
+    ARRAY_EACH(host, &cluster->hosts) {
+        const struct host *before = cluster_find_host(old, host->name);
+        if (!before)
+            continue;
+        host->up = before->up;
+        host->fault = xstrdup(before->fault);
+        host_set_load(host, &before->report, before->report_time, NULL);
+    }
+    ARRAY_EACH(instance, &cluster->instances) {
+        const struct instance *before = map_get_text(&old->instances_by_name, instance->name);
+        if (before) {
+            instance->flags = before->flags;
+            instance->disabled_reason = xstrdup(before->disabled_reason);
+            instance->error_reason = xstrdup(before->error_reason);
+        } else if (text_equal(instance_setting(instance, "initial_state"), "disabled")) {
+            instance->flags = QUEUE_DISABLED;
+            instance->disabled_reason = xstrdup("that is its initial_state");
+        }
+    }
+}

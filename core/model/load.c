@@ -1,0 +1,149 @@
+#include "model/load.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+
+#define PER_PROCESSOR_PREFIX "np_"
+
+static int read_value(const struct resource *resource, const struct load_value *reported,
+                      struct value *value, struct drover_error *err)
+{
+    if (reported->text)
+        return resource_parse(resource, reported->text, value, err);
+    if (!isfinite(reported->number))
+        return INVALID(err, "it is not a number");
+    *value = (struct value){ .number = reported->number };
+    if (resource_is_textual(resource))
+        *value = (struct value){ .text = xformat("%.15g", reported->number) };
+    return 0;
+}
+
+static void take_value(struct host *host, struct reading *own, const struct load_value *reported,
+                       struct texts *faults)
+{
+    const struct resources *resources = &host->cluster->resources;
+    const struct resource *resource = resources_find_exact(resources, reported->name);
+    if (!resource)
+        resource = resources_find(resources, reported->name);
+    struct reading fresh = { .reporter = host, .fixed = reported->fixed };
+    struct drover_error err;
+    if (!resource || read_value(resource, reported, &fresh.value, &err) < 0) {
+        if (faults)
+            texts_adopt(faults, xformat("%s: %s", reported->name,
+                                        resource ? err.message : "there is no such complex"));
+        return;
+    }
+    size_t index = resource_index(resources, resource);
+    const struct value *factor = resource_values_get(&host->scaling, index);
+    if (factor && !reported->global)
+        fresh.value.number *= factor->number;
+    struct reading *reading = reported->global ? &host->cluster->whole.load[index] : &own[index];
+    free(reading->value.text);
+    *reading = fresh;
+}
+
+static bool same_if_fixed(const struct reading *a, const struct reading *b)
+{
+    if (!a->fixed && !b->fixed)
+        return true;
+    return a->fixed == b->fixed && a->value.number == b->value.number &&
+           text_equal(a->value.text, b->value.text);
+}
+
+static void forget(struct reading *reading)
+{
+    free(reading->value.text);
+    *reading = (struct reading){ 0 };
+}
+
+/* A start counts in full until the next report, and fades from then on. */
+static double weight(const struct host *host, struct fresh_start start)
+{
+    double age = (double)MAX(host->report_time - start.time, 0) / MS_PER_SECOND;
+    double span = host->cluster->adjustment_seconds;
+    return age < span ? (double)start.slots * (1 - age / span) : 0;
+}
+
+static void fade_starts(struct host *host)
+{
+    size_t kept = 0;
+    host->fresh_slots = 0;
+    ARRAY_EACH(start, &host->fresh) {
+        host->fresh_slots += weight(host, *start);
+        if (weight(host, *start) > 0)
+            host->fresh.items[kept++] = *start;
+    }
+    host->fresh.count = kept;
+}
+
+bool host_set_load(struct host *host, const struct load_values *values, int64_t now,
+                   struct texts *faults)
+{
+    size_t count = host->cluster->resources.count;
+    for (size_t i = 0; i < count; i++)
+        if (host->cluster->whole.load[i].reporter == host)
+            forget(&host->cluster->whole.load[i]);
+    records_clear(&load_value_schema, &host->report);
+    struct reading *load = xalloc(count * sizeof *load);
+    ARRAY_EACH(value, values) {
+        record_copy(&load_value_schema, ARRAY_PUSH(&host->report), value);
+        take_value(host, load, value, faults);
+    }
+
+    bool changed = false;
+    for (size_t i = 0; i < count; i++) {
+        changed = changed || !same_if_fixed(&load[i], &host->load[i]);
+        forget(&host->load[i]);
+    }
+    free(host->load);
+    host->load = load;
+    if (!host->has_own_pool && load[RESOURCE_MEM_TOTAL].reporter)
+        supplies_find(&host->supplies, RESOURCE_MEMORY_POOL)->capacity =
+            load[RESOURCE_MEM_TOTAL].value.number;
+    host->report_time = now;
+    fade_starts(host);
+    return changed;
+}
+
+void host_add_start(struct host *host, struct fresh_start start)
+{
+    if (host->cluster->adjustments.count == 0 || weight(host, start) == 0)
+        return;
+    *ARRAY_PUSH(&host->fresh) = start;
+    host->fresh_slots += weight(host, start);
+}
+
+void host_remove_start(struct host *host, struct fresh_start start)
+{
+    ARRAY_EACH(fresh, &host->fresh) {
+        if (fresh->time == start.time && fresh->slots == start.slots) {
+            amount_add(&host->fresh_slots, -weight(host, start));
+            *fresh = host->fresh.items[--host->fresh.count];
+            return;
+        }
+    }
+}
+
+double host_adjusted_load(const struct host *host, size_t resource)
+{
+    const struct resource *definition = &host->cluster->resources.items[resource];
+    const struct value *each = resource_values_get(&host->cluster->adjustments, resource);
+    double load = host->load[resource].value.number;
+    if (!each)
+        return load;
+    double change = each->number * host->fresh_slots;
+    if (text_starts_with(definition->name, PER_PROCESSOR_PREFIX))
+        change /= MAX(host->load[RESOURCE_NUM_PROC].value.number, 1);
+    bool is_what_is_left =
+        definition->relation == RELATION_AT_MOST || definition->relation == RELATION_BELOW;
+    return is_what_is_left ? load - change : load + change;
+}
+
+const char *host_load_text(const struct host *host, const char *name)
+{
+    const struct resources *resources = &host->cluster->resources;
+    const struct resource *resource = resources_find_exact(resources, name);
+    return resource ? host->load[resource_index(resources, resource)].value.text : NULL;
+}

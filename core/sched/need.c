@@ -1,0 +1,118 @@
+#include "sched/need.h"
+
+#include <string.h>
+
+static void note_fault(struct need *need, const struct drover_error *err)
+{
+    if (!need->fault)
+        need->fault = xformat("the configuration has changed: %s", err->message);
+}
+
+static void parse_items(struct need *need, const struct resources *resources,
+                        const struct settings *items, struct resource_values *parsed)
+{
+    ARRAY_EACH(item, items) {
+        const struct resource *resource;
+        struct value value;
+        struct drover_error err;
+        if (request_parse_item(resources, item, &resource, &value, &err) == 0)
+            *ARRAY_PUSH(parsed) =
+                (struct resource_value){ resource_index(resources, resource), value };
+        else if (parsed == &need->hard)
+            note_fault(need, &err);
+    }
+}
+
+static void parse_selections(struct need *need, const struct resources *resources)
+{
+    ARRAY_EACH(text, &need->request.select) {
+        struct drover_error err;
+        struct formula *formula = formula_create(resources, *text, &err);
+        if (formula)
+            *ARRAY_PUSH(&need->selections) = formula;
+        else
+            note_fault(need, &err);
+    }
+}
+
+void need_init(struct need *need, const struct cluster *cluster, const struct request *request,
+               const struct job_record *job)
+{
+    const struct resources *resources = &cluster->resources;
+    *need = (struct need){ .claims = claims_create(resources, &request->hard),
+                           .hard_queues = queue_names_create(cluster, &request->hard_queues),
+                           .soft_queues = queue_names_create(cluster, &request->soft_queues) };
+    record_copy(&request_schema, &need->request, request);
+    parse_items(need, resources, &request->hard, &need->hard);
+    parse_items(need, resources, &request->soft, &need->soft);
+    parse_selections(need, resources);
+    if (!job)
+        return;
+    need->is_job = true;
+    need->immediate = job->spec.immediate;
+    need->project = xstrdup(job->spec.project);
+    need->local = cluster_find_host(cluster, text_or(job->spec.submit_host, ""));
+    membership_sets(&cluster->membership, &job->owner, &need->user_sets);
+}
+
+void need_clear(struct need *need)
+{
+    record_clear(&request_schema, &need->request);
+    texts_clear(&need->user_sets);
+    resource_values_clear(&need->hard);
+    resource_values_clear(&need->soft);
+    ARRAY_CLEAR(&need->claims);
+    queue_names_clear(&need->hard_queues);
+    queue_names_clear(&need->soft_queues);
+    ARRAY_EACH(formula, &need->selections)
+        formula_destroy(*formula);
+    ARRAY_CLEAR(&need->selections);
+    free(need->project);
+    free(need->fault);
+    *need = (struct need){ 0 };
+}
+
+/* Users' text holds no NUL to fake a part. */
+static void add_part(struct buffer *key, char tag, const char *text)
+{
+    if (!text)
+        return;
+    buffer_add_char(key, tag);
+    buffer_add(key, text, strlen(text) + 1);
+}
+
+static void add_parts(struct buffer *key, char tag, const struct texts *texts)
+{
+    ARRAY_EACH(text, texts)
+        add_part(key, tag, *text);
+}
+
+static void add_settings(struct buffer *key, char tag, const struct settings *settings)
+{
+    ARRAY_EACH(setting, settings) {
+        add_part(key, tag, setting->name);
+        add_part(key, '=', setting->value);
+    }
+}
+
+struct bytes need_key(const struct cluster *cluster, const struct request *request,
+                      const struct job_record *job)
+{
+    struct buffer key = { 0 };
+    struct texts user_sets = { 0 };
+    membership_sets(&cluster->membership, &job->owner, &user_sets);
+    add_settings(&key, 'l', &request->hard);
+    add_settings(&key, 'L', &request->soft);
+    add_parts(&key, 'q', &request->hard_queues);
+    add_parts(&key, 'Q', &request->soft_queues);
+    add_parts(&key, 'e', &request->select);
+    add_parts(&key, 'U', &user_sets);
+    add_part(&key, 'h', request->select.count ? job->spec.submit_host : NULL);
+    add_part(&key, 'p', request->pe);
+    add_part(&key, 's', request->pe ? request_format_slots(request).text : NULL);
+    add_part(&key, 'R', request->reserve ? "" : NULL);
+    add_part(&key, 'I', job->spec.immediate ? "" : NULL);
+    add_part(&key, 'P', job->spec.project);
+    texts_clear(&user_sets);
+    return buffer_take_bytes(&key);
+}

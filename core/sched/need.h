@@ -1,0 +1,33 @@
+/* A request, parsed once for one cluster, with what else about its job decides where it may run. */
+#ifndef DROVER_SCHED_NEED_H
+#define DROVER_SCHED_NEED_H
+
+#include "model/queue_names.h"
+
+struct need {
+    struct request request;
+    struct texts user_sets; /* of the owner */
+    char *project;
+    bool is_job; /* otherwise it is a filter for a listing */
+    bool immediate;
+
+    struct resource_values hard;
+    struct resource_values soft;
+    struct claims claims;
+    struct queue_names hard_queues;
+    struct queue_names soft_queues;
+    ARRAY_OF(struct formula *) selections;
+    const struct host *local; /* where the job came from, if a selection may ask */
+    char *fault;              /* set if the configuration has lost something that it names */
+};
+
+/* Copies a normalised request. `job` is NULL for a filter. The cluster outlives the need. */
+void need_init(struct need *need, const struct cluster *cluster, const struct request *request,
+               const struct job_record *job);
+void need_clear(struct need *need);
+
+/* Bytes that are equal exactly when the needs of these two would be. The caller frees them. */
+struct bytes need_key(const struct cluster *cluster, const struct request *request,
+                      const struct job_record *job);
+
+#endif

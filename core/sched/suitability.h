@@ -1,0 +1,17 @@
+/* Whether one queue instance suits a request, in all but how much of its supplies is left. */
+#ifndef DROVER_SCHED_SUITABILITY_H
+#define DROVER_SCHED_SUITABILITY_H
+
+#include "sched/match.h"
+
+/* As match_run, for a job in this parallel environment, or a serial one if `pe` is NULL. */
+int suitability_check(const struct match *match, const struct instance *instance,
+                      const struct pe *pe);
+
+/* How many of the soft requests the instance does not meet. */
+int64_t suitability_soft_misses(const struct need *need, const struct instance *instance);
+
+/* Whether an instance has what a filter names, whatever its state. */
+bool suitability_selects(const struct need *filter, const struct instance *instance);
+
+#endif
