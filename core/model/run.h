@@ -79,6 +79,7 @@ struct step_result {
     int64_t failed; /* enum failure */
     char *reason;   /* set whenever `failed` is */
     struct usage usage;
+    int64_t post_status; /* the exit status of -post; 0 if there is none */
 };
 
 enum run_outcome {

@@ -65,7 +65,7 @@ subjects_are() { same "$(sort subjects)" "$(printf '%s\n' "$@" | sort)"; }
     rejected colour qconf -mattr queue colour red all.q
     rejected no.q qconf -mattr queue slots 1 no.q
     rejected nope qconf -mattr queue pe_list nope all.q
-    rejected prolog qconf -mattr queue prolog /bin/true all.q
+    rejected prolog qconf -mattr queue prolog bin/true all.q
     rejected script_from_stdin qconf -mattr queue shell_start_mode script_from_stdin all.q
     rejected thing qconf -mattr thing slots 1 all.q
     rejected -mattr qconf -mattr queue slots 1
