@@ -78,6 +78,9 @@ libloop_la_SOURCES = \
 	core/wire/users.c core/wire/users.h
 libloop_la_LIBADD = $(UV_LIBS)
 
+noinst_LTLIBRARIES += libhelper.la
+libhelper_la_SOURCES = core/helper/helper.c core/helper/helper.h
+
 libloader_la_SOURCES = \
 	core/loader/loader.c core/loader/loader.h \
 	core/loader/policies.c core/loader/policies.h
@@ -157,11 +160,10 @@ droverd_SOURCES = \
 	core/master/store.c core/master/store.h \
 	core/master/submit.c \
 	core/master/walk.c core/master/walk.h
-droverd_LDADD = libloader.la libloop.la libwire.la $(CRYPTO_LIBS)
+droverd_LDADD = libhelper.la libloader.la libloop.la libwire.la $(CRYPTO_LIBS)
 
 drover_execd_SOURCES = \
 	core/execd/execd.h \
-	core/execd/helper.c core/execd/helper.h \
 	core/execd/leftovers.c core/execd/leftovers.h \
 	core/execd/main.c \
 	core/execd/pool.c core/execd/pool.h \
@@ -170,7 +172,7 @@ drover_execd_SOURCES = \
 	core/execd/spawner.c core/execd/spawner.h \
 	core/execd/uplink.c core/execd/uplink.h \
 	core/execd/visitors.c core/execd/visitors.h
-drover_execd_LDADD = libloop.la libwire.la
+drover_execd_LDADD = libhelper.la libloop.la libwire.la
 
 drover_sensor_SOURCES = core/execd/sensor_main.c
 drover_sensor_LDADD = libloader.la libwire.la

@@ -5,7 +5,6 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "execd/helper.h"
 #include "execd/leftovers.h"
 #include "execd/pool.h"
 #include "execd/runs.h"
@@ -13,6 +12,7 @@
 #include "execd/spawner.h"
 #include "execd/uplink.h"
 #include "execd/visitors.h"
+#include "helper/helper.h"
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 

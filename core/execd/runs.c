@@ -8,11 +8,11 @@
 
 #include "base/log.h"
 #include "base/paths.h"
-#include "execd/helper.h"
 #include "execd/leftovers.h"
 #include "execd/pool.h"
 #include "execd/spawner.h"
 #include "execd/uplink.h"
+#include "helper/helper.h"
 #include "wire/spool.h"
 
 enum {

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "execd/helper.h"
 #include "execd/uplink.h"
+#include "helper/helper.h"
 
 #define SAMPLE_DEADLINE (10 * MS_PER_SECOND)
 #define SHORTEST_PERIOD_SECONDS 0.1

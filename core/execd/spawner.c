@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "execd/helper.h"
+#include "helper/helper.h"
 
 #define PROGRAM "drover-shepherd"
 

@@ -27,7 +27,7 @@ enum {
     WAIT_FOREVER = -1
 };
 
-/* Where a helper program finds its channel to the execd that started it. */
+/* Where a helper program finds its channel to the daemon that started it. */
 enum {
     HELPER_CHANNEL_FD = 3
 };

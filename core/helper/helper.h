@@ -1,6 +1,6 @@
-/* Programs that the execd starts, each with a link to it. Jobs are never started this way. */
-#ifndef DROVER_EXECD_HELPER_H
-#define DROVER_EXECD_HELPER_H
+/* Programs that a daemon starts, each with a link to it. Jobs are never started this way. */
+#ifndef DROVER_HELPER_HELPER_H
+#define DROVER_HELPER_HELPER_H
 
 #include "wire/link.h"
 

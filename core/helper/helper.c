@@ -1,4 +1,4 @@
-#include "execd/helper.h"
+#include "helper/helper.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
