@@ -109,7 +109,19 @@ drover_SOURCES = \
 	core/cli/qacct_record.c \
 	core/cli/qacct_summary.c \
 	core/cli/qalter.c \
-	core/cli/qconf.c \
+	core/cli/qconf.c core/cli/qconf.h \
+	core/cli/qconf_attributes.c \
+	core/cli/qconf_change.c core/cli/qconf_change.h \
+	core/cli/qconf_complexes.c \
+	core/cli/qconf_differences.c \
+	core/cli/qconf_editor.c core/cli/qconf_editor.h \
+	core/cli/qconf_listing.c core/cli/qconf_listing.h \
+	core/cli/qconf_members.c \
+	core/cli/qconf_objects.c \
+	core/cli/qconf_options.c \
+	core/cli/qconf_queues.c \
+	core/cli/qconf_show.c \
+	core/cli/qconf_text.c core/cli/qconf_text.h \
 	core/cli/qdel.c \
 	core/cli/qhost.c \
 	core/cli/qmod.c \

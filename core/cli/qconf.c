@@ -1,207 +1,143 @@
-/* qconf: shows the configuration, and sets single attributes. */
+/* qconf: reads the whole command line, and then carries out its options in turn. */
+#include "cli/qconf.h"
+
 #include <string.h>
 
 #include "cli/flags.h"
 #include "cli/json.h"
-#include "libdrover/configure.h"
 
-enum {
-    FLAG_SQ,
-    FLAG_SQL,
-    FLAG_SP,
-    FLAG_SPL,
-    FLAG_SE,
-    FLAG_SEL,
-    FLAG_SCONF,
-    FLAG_SC,
-    FLAG_MATTR,
-    FLAG_JSON
-};
-enum {
-    MATTR_WORDS = 4
-};
+#define JSON_OPTION "--json"
 
-static const struct flag flags[] = {
-    [FLAG_SQ] = { "-sq", "QUEUE", "show a queue" },
-    [FLAG_SQL] = { "-sql", NULL, "list the queues" },
-    [FLAG_SP] = { "-sp", "NAME", "show a parallel environment" },
-    [FLAG_SPL] = { "-spl", NULL, "list the parallel environments" },
-    [FLAG_SE] = { "-se", "HOST", "show an execution host" },
-    [FLAG_SEL] = { "-sel", NULL, "list the execution hosts" },
-    [FLAG_SCONF] = { "-sconf", "[global]", "show the cluster's settings" },
-    [FLAG_SC] = { "-sc", NULL, "list the resources" },
-    [FLAG_MATTR] = { "-mattr", "KIND ATTRIBUTE VALUE NAME",
-                     "set an attribute of a queue, pe or global" },
-    [FLAG_JSON] = { "--json", NULL, "print JSON" },
-};
-
-static const struct object_kind *const kinds[] = {
-    [FLAG_SQ] = &queue_kind,     [FLAG_SQL] = &queue_kind, [FLAG_SP] = &pe_kind,
-    [FLAG_SPL] = &pe_kind,       [FLAG_SE] = &host_kind,   [FLAG_SEL] = &host_kind,
-    [FLAG_SCONF] = &global_kind,
-};
-
-struct wish {
-    bool given;
-    int flag;
-    struct texts words;
+struct plan {
+    ARRAY_OF(struct command) commands;
     bool json;
+    bool wants_help;
 };
 
-static int take(void *context, int which, const char *argument, struct drover_error *err)
+int command_names(const struct command *command, size_t first, struct texts *names,
+                  struct drover_error *err)
 {
-    struct wish *wish = context;
-    if (which == FLAG_JSON) {
-        wish->json = true;
-        return 0;
-    }
-    if (which == FLAG_OPERAND && (!wish->given || wish->flag != FLAG_MATTR))
-        return flags_refuse_operand(argument, err);
-    if (which != FLAG_OPERAND && wish->given)
-        return INVALID(err, "qconf does one thing at a time");
-    if (which != FLAG_OPERAND)
-        wish->flag = which;
-    wish->given = true;
-    if (argument)
-        texts_add(&wish->words, argument);
+    for (size_t i = first; i < command->words.count; i++)
+        texts_split(names, command->words.items[i], ", \t\r\n");
+    return names->count ? 0 : INVALID(err, "%s: the list of names is empty", command->option->name);
+}
+
+const struct object_kind *command_kind(const struct command *command, const char *name)
+{
+    const struct object_kind *kind = command->option->kind;
+    return kind == &host_config_kind && strcasecmp(name, CONFIG_GLOBAL) == 0 ? &global_kind : kind;
+}
+
+int command_print_names(const struct command *command, const struct texts *names, const char *noun,
+                        struct drover_error *err)
+{
+    if (names->count == 0 && !command->json)
+        return NOT_FOUND(err, "no %s defined", noun);
+    print_names(names, command->json);
     return 0;
 }
 
-static void list_objects(const struct config *config, const struct object_kind *kind, bool json)
+static void print_help(const struct options *options)
 {
-    struct texts names = { 0 };
-    struct config_objects objects = config_all(config, kind);
-    ARRAY_EACH(object, &objects)
-        if (!config_is_built_in(object))
-            texts_add(&names, object->name);
-    print_names(&names, json);
-    texts_clear(&names);
+    ARRAY_OF(struct flag) flags = { 0 };
+    ARRAY_EACH(option, options)
+        *ARRAY_PUSH(&flags) = (struct flag){ option->name, option->operands, option->help };
+    *ARRAY_PUSH(&flags) = (struct flag){ JSON_OPTION, NULL, "show and list in JSON" };
+    flags_print_help(&(struct syntax){
+        .usage = "qconf OPTION...",
+        .description = "Shows or changes the cluster's configuration, one option after another.\n",
+        .flags = flags.items,
+        .flag_count = flags.count });
+    ARRAY_CLEAR(&flags);
 }
 
-static void show_object(const struct config_object *object, const struct object_kind *kind,
-                        bool json)
+/* Only a VALUE may look like an option: no name does, and a file's can start with "./". */
+static bool can_be(const char *word, const char *operand)
 {
-    struct settings lines = { 0 };
-    if (kind != &global_kind)
-        settings_put(&lines, kind->name_key, object->name);
-    for (size_t i = 0; i < kind->attribute_count; i++)
-        settings_put(&lines, kind->attributes[i].name,
-                     config_get(object, kind->attributes[i].name));
-    if (json)
-        json_print_line(json_from_settings(&lines));
-    else if (kind == &global_kind)
-        say("#global:");
-    for (size_t i = 0; !json && i < lines.count; i++)
-        say("%-21s %s", lines.items[i].name, lines.items[i].value);
-    settings_clear(&lines);
+    return word && (*word != '-' || text_equal(operand, "VALUE"));
 }
 
-static int show(struct drover_client *client, const struct wish *wish, struct drover_error *err)
+static int take_operands(struct command *command, char ***words, struct drover_error *err)
 {
-    struct config config;
-    if (client_ask(client, MESSAGE_GET_CONFIG, NULL, MESSAGE_CONFIG, &config, err) < 0)
-        return -1;
-    const struct object_kind *kind = kinds[wish->flag];
-    const char *name = wish->words.count ? wish->words.items[0] : CONFIG_GLOBAL;
-    const struct config_object *object = config_find(&config, kind, name);
+    const struct option *option = command->option;
+    struct texts operands = { 0 };
+    texts_split(&operands, text_or(option->operands, ""), " ");
     int status = 0;
-    if (!flags[wish->flag].argument)
-        list_objects(&config, kind, wish->json);
-    else if (object)
-        show_object(object, kind, wish->json);
-    else
-        status = NOT_FOUND(err, "%s \"%s\" does not exist", kind->name, name);
-    record_clear(&config_schema, &config);
+    ARRAY_EACH(operand, &operands) {
+        if (can_be(**words, *operand))
+            texts_add(&command->words, *(*words)++);
+        else if (**operand != '[')
+            status = INVALID(err, "%s must be followed by %s", option->name, option->operands);
+        bool takes_more = operand == &operands.items[operands.count - 1] && strstr(*operand, "...");
+        while (takes_more && can_be(**words, *operand))
+            texts_add(&command->words, *(*words)++);
+    }
+    texts_clear(&operands);
     return status;
 }
 
-static int compare_resources(const void *a, const void *b)
+static int take_option(struct plan *plan, const struct options *options, char ***words,
+                       struct drover_error *err)
 {
-    return strcmp(((const struct resource *)a)->name, ((const struct resource *)b)->name);
-}
-
-static const char *default_of(const struct resource *resource)
-{
-    if (resource_is_textual(resource))
-        return CONFIG_NONE;
-    if (resource->type == RESOURCE_TIME)
-        return "0:0:0";
-    return resource->consumption ? "1" : "0";
-}
-
-static void list_resources(bool json)
-{
-    ARRAY_OF(struct resource) sorted = { 0 };
-    ARRAY_EACH(resource, &builtin_resources)
-        *ARRAY_PUSH(&sorted) = *resource;
-    ARRAY_SORT(&sorted, compare_resources);
-    struct json_list list = { 0 };
-    if (!json) {
-        say("#name               shortcut   type      relop requestable consumable default  "
-            "urgency ");
-        say("#-------------------------------------------------------------------------------------"
-            "-");
+    const char *word = *(*words)++;
+    if (*word != '-')
+        return flags_refuse_operand(word, err);
+    if (text_equal(word, JSON_OPTION)) {
+        plan->json = true;
+        return 0;
     }
-    ARRAY_EACH(r, &sorted) {
-        if (json)
-            json_list_add(&list, json_pack("{ss ss ss ss sb sb}", "name", r->name, "shortcut",
-                                           r->shortcut, "type", resource_type_words[r->type],
-                                           "relop", relation_words[r->relation], "requestable",
-                                           r->requestable, "consumable", r->consumption));
-        else
-            say("%-19s %-10s %-9s %-5s %-11s %-10s %-8s 0", r->name, r->shortcut,
-                resource_type_words[r->type], relation_words[r->relation],
-                r->requestable ? "YES" : "NO", r->consumption ? "YES" : "NO", default_of(r));
+    if (text_equal(word, "--help") || text_equal(word, "-help")) {
+        plan->wants_help = true;
+        return 0;
     }
-    if (json)
-        json_list_end(&list);
-    ARRAY_CLEAR(&sorted);
+    struct command *command = ARRAY_PUSH(&plan->commands);
+    command->option = qconf_options_find(options, word, err);
+    return command->option ? take_operands(command, words, err) : -1;
 }
 
-static int edit(struct config_change *change, void *context, struct drover_error *err)
+static int read_plan(struct plan *plan, const struct options *options, char **words,
+                     struct drover_error *err)
 {
-    char **words = context;
-    const struct object_kind *kind = config_find_kind(words[0]);
-    if (!kind)
-        return INVALID(err, "unknown kind of object \"%s\"", words[0]);
-    struct config_object *object = config_require(&change->config, kind, words[3], err);
-    return object ? config_set(object, words[1], NULL, words[2], err) : -1;
-}
-
-static int set_attribute(struct drover_client *client, const struct texts *words,
-                         struct drover_error *err)
-{
-    if (words->count != MATTR_WORDS)
-        return INVALID(err, "-mattr must be followed by %s", flags[FLAG_MATTR].argument);
-    if (client_edit_config(client, SOURCE_QCONF, edit, words->items, err) < 0)
-        return -1;
-    say_on_stderr("modified \"%s\" of %s \"%s\"", words->items[1], words->items[0],
-                  words->items[3]);
-    return 0;
-}
-
-static int fulfil(struct drover_client *client, const struct wish *wish, struct drover_error *err)
-{
-    if (!wish->given)
+    while (*words && !plan->wants_help)
+        if (take_option(plan, options, &words, err) < 0)
+            return -1;
+    if (plan->commands.count == 0 && !plan->wants_help)
         return INVALID(err, "nothing to do; --help lists the options");
-    if (wish->flag == FLAG_MATTR)
-        return set_attribute(client, &wish->words, err);
-    if (wish->flag != FLAG_SC)
-        return show(client, wish, err);
-    list_resources(wish->json);
     return 0;
+}
+
+/* A change that fails ends the run, because the options after it may count on it. */
+static int carry_out(struct drover_client *client, const struct plan *plan)
+{
+    int status = EXIT_SUCCESS;
+    ARRAY_EACH(command, &plan->commands) {
+        struct drover_error err = { 0 };
+        command->client = client;
+        command->json = plan->json;
+        if (command->option->action(command, &err) == 0)
+            continue;
+        status = *err.message ? complain(&err, EXIT_FAILURE) : EXIT_FAILURE;
+        if (!text_starts_with(command->option->name, "-s"))
+            break;
+    }
+    return status;
 }
 
 int qconf_main(struct drover_client *client, char **words)
 {
-    static const struct syntax syntax = { "qconf OPTION [--json]",
-                                          "Shows or changes the cluster's configuration.\n",
-                                          FLAGS(flags), .take = take };
-    struct wish wish = { 0 };
+    struct options options = qconf_options_create();
+    struct plan plan = { 0 };
     struct drover_error err;
-    int status = flags_parse(&syntax, words, &wish);
-    if (status == FLAGS_PROCEED)
-        status = fulfil(client, &wish, &err) < 0 ? complain(&err, EXIT_FAILURE) : EXIT_SUCCESS;
-    texts_clear(&wish.words);
+    int status = EXIT_SUCCESS;
+    if (read_plan(&plan, &options, words, &err) < 0)
+        status = complain(&err, EXIT_FAILURE);
+    else if (plan.wants_help)
+        print_help(&options);
+    else
+        status = carry_out(client, &plan);
+    ARRAY_EACH(command, &plan.commands)
+        texts_clear(&command->words);
+    ARRAY_CLEAR(&plan.commands);
+    qconf_options_clear(&options);
     return status;
 }

@@ -120,7 +120,10 @@ static int get_status(struct session *session, void *request, struct drover_erro
                              .jobs = (int64_t)state->jobs.live,
                              .running_tasks = (int64_t)state->runs.count,
                              .hosts = (int64_t)state->cluster->hosts.count,
-                             .last_event = state->counters.event };
+                             .last_event = state->counters.event,
+                             .owner = master->owner,
+                             .caller = session->user.name,
+                             .caller_manages = session->is_manager };
     ARRAY_EACH(host, &state->cluster->hosts)
         status.hosts_up += host->up;
     ARRAY_EACH(instance, &state->cluster->instances) {

@@ -1,5 +1,7 @@
 #include "master/master.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/paths.h"
@@ -96,6 +98,12 @@ static void on_commit_failed(void *owner, const struct drover_error *cause)
     uv_timer_start(&master->retry, retry_store, STORE_RETRY_MS, 0);
 }
 
+static void keep_owner(void *context, const struct user *user)
+{
+    struct master *master = context;
+    master->owner = xstrdup(user->login.name);
+}
+
 int master_open(struct master *master, struct drover_error *err)
 {
     static const struct journal_handlers handlers = { on_committed, on_commit_failed };
@@ -114,6 +122,7 @@ int master_open(struct master *master, struct drover_error *err)
     free(path);
     if (!master->listener)
         return -1;
+    users_find(master->users, NULL, geteuid(), getegid(), keep_owner, master);
     uv_prepare_init(loop, &master->turn);
     uv_idle_init(loop, &master->hurry);
     uv_timer_init(loop, &master->alarm);
@@ -142,6 +151,7 @@ void master_close(struct master *master)
     state_destroy(master->state);
     store_destroy(&master->store);
     users_destroy(master->users);
+    free(master->owner);
     map_clear(&master->nodes);
     free(master->fault);
 }

@@ -13,6 +13,7 @@
 struct master {
     struct daemon daemon;
     struct users *users;
+    char *owner; /* the name of its own user; NULL until that has been looked up */
     struct listener *listener;
     struct store store;
     struct journal *journal;

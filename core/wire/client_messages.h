@@ -234,6 +234,9 @@ struct status {
     int64_t slots;
     int64_t used_slots;
     int64_t last_event;
+    char *owner; /* the master's user */
+    char *caller;
+    bool caller_manages;
 };
 
 struct ticket_query {
