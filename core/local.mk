@@ -92,9 +92,19 @@ pkglibexec_PROGRAMS = drover-shepherd drover-sensor
 
 drover_SOURCES = \
 	core/cli/cli.c core/cli/cli.h \
+	core/cli/config_diff.c core/cli/config_diff.h \
+	core/cli/config_files.c core/cli/config_files.h \
+	core/cli/config_reader.c core/cli/config_reader.h \
+	core/cli/config_reference.c \
+	core/cli/config_replacement.c \
+	core/cli/config_text.c core/cli/config_text.h \
+	core/cli/config_writer.c core/cli/config_writer.h \
 	core/cli/control.c core/cli/control.h \
 	core/cli/daemons.c \
 	core/cli/drover.c core/cli/drover.h \
+	core/cli/drover_config.c core/cli/drover_config.h \
+	core/cli/drover_config_files.c \
+	core/cli/drover_config_log.c \
 	core/cli/drover_control.c \
 	core/cli/drover_events.c \
 	core/cli/drover_init.c \
@@ -165,6 +175,7 @@ droverd_SOURCES = \
 	core/master/predecessors.c core/master/predecessors.h \
 	core/master/queue_control.c \
 	core/master/requests.c core/master/requests.h \
+	core/master/revisions.c \
 	core/master/rows.c core/master/rows.h \
 	core/master/session.c core/master/session.h \
 	core/master/starts.c core/master/starts.h \

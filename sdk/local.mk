@@ -16,6 +16,7 @@ libclient_la_SOURCES = \
 	sdk/libdrover/option_values.c sdk/libdrover/option_values.h \
 	sdk/libdrover/options.c sdk/libdrover/options.h \
 	sdk/libdrover/public.c \
+	sdk/libdrover/revisions.c sdk/libdrover/revisions.h \
 	sdk/libdrover/words.c sdk/libdrover/words.h
 libclient_la_LIBADD = libwire.la
 

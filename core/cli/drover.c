@@ -14,6 +14,7 @@ static const struct {
     { "start", drover_start_main, "start its daemons" },
     { "stop", drover_stop_main, "stop them; jobs go on" },
     { "status", drover_status_main, "say how it is doing" },
+    { "config", drover_config_main, "check, apply or export its configuration files" },
     { "why", drover_why_main, "say why a job waits, or why it ended" },
     { "events", drover_events_main, "print what has happened, or follow it" },
 };

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "cli/drover.h"
+#include "cli/drover_config.h"
 #include "cli/flags.h"
 #include "libdrover/configure.h"
 #include "wire/spool.h"
@@ -27,7 +28,8 @@ enum {
 };
 enum {
     FLAG_SLOTS,
-    FLAG_DIR
+    FLAG_DIR,
+    FLAG_CONFIG
 };
 
 static const struct flag flags[] = {
@@ -35,11 +37,13 @@ static const struct flag flags[] = {
                      "how many jobs run at once (default: one for each processor)" },
     [FLAG_DIR] = { "--dir", "DIR",
                    "keep the cluster there: jobs go on afterwards, and the next run resumes" },
+    [FLAG_CONFIG] = { "--config", "PATH", "apply this configuration file, or directory, first" },
 };
 
 struct sandbox {
     int64_t slots;
     char *root;
+    const char *config_path; /* or NULL */
     bool is_temporary;
 };
 
@@ -50,6 +54,10 @@ static int take(void *context, int which, const char *argument, struct drover_er
         return INVALID(err, "\"%s\" is not an option; put \"--\" before the command", argument);
     if (which == FLAG_SLOTS)
         return parse_integer(argument, 0, SLOTS_MAX, &sandbox->slots, err);
+    if (which == FLAG_CONFIG) {
+        sandbox->config_path = argument;
+        return 0;
+    }
     if (!*argument)
         return INVALID(err, "the directory's name is empty");
     free(sandbox->root);
@@ -80,30 +88,58 @@ static int claim_root(struct sandbox *sandbox, struct drover_error *err)
     return 0;
 }
 
-static int edit_slots(struct config_change *change, void *slots, struct drover_error *err)
+static int put_slots(struct config *config, int64_t slots, struct drover_error *err)
 {
-    struct config_object *queue = config_require(&change->config, &queue_kind, DEFAULT_QUEUE, err);
-    change->config.summary = xformat("drover run --slots %s", (char *)slots);
-    return queue ? config_set(queue, "slots", NULL, slots, err) : -1;
+    struct config_object *queue = config_require(config, &queue_kind, DEFAULT_QUEUE, err);
+    if (!queue)
+        return FAIL_IN(err, "--slots");
+    return config_set(queue, "slots", NULL, label_format("%" PRId64, slots).text, err);
 }
 
-static int set_slots(const struct sandbox *sandbox, struct drover_error *err)
+static int edit_slots(struct config_change *change, void *context, struct drover_error *err)
 {
-    struct label slots = label_format("%" PRId64, sandbox->slots);
+    int64_t slots = *(int64_t *)context;
+    change->config.summary = xformat("drover run --slots %" PRId64, slots);
+    return put_slots(&change->config, slots, err);
+}
+
+static int apply_files(struct drover_client *client, const struct sandbox *sandbox,
+                       struct drover_error *err)
+{
+    struct config files;
+    struct replacement replacement = { .wanted = &files,
+                                       .source = SOURCE_APPLY,
+                                       .title = sandbox->config_path };
+    int status = config_read_for_cluster(sandbox->root, sandbox->config_path, &files, err);
+    if (status == 0 && sandbox->slots != SLOTS_DEFAULT)
+        status = put_slots(&files, sandbox->slots, err);
+    if (status == 0 && replacement_make(client, &replacement, err) < 0)
+        status = FAIL_IN(err, "drover config apply %s", sandbox->config_path);
+    record_clear(&config_schema, &replacement.before);
+    record_clear(&config_schema, &files);
+    return status;
+}
+
+static int configure(const struct sandbox *sandbox, bool resumes, struct drover_error *err)
+{
     struct drover_client *client = drover_client_create(sandbox->root);
-    int status = client_edit_config(client, SOURCE_QCONF, edit_slots, slots.text, err);
+    int64_t slots = sandbox->slots;
+    int status = 0;
+    if (sandbox->config_path)
+        status = apply_files(client, sandbox, err);
+    else if (resumes && slots != SLOTS_DEFAULT)
+        status = client_edit_config(client, SOURCE_QCONF, edit_slots, &slots, err);
     drover_client_destroy(client);
     return status;
 }
 
-/* The execd comes last, so that no waiting job starts under the old number of slots. */
+/* The execd comes last, so that no waiting job starts under the old configuration. */
 static int set_up(const struct sandbox *sandbox, struct drover_error *err)
 {
     bool resumes = cluster_exists(sandbox->root);
     if ((!resumes && cluster_make(sandbox->root, sandbox->slots, err) < 0) ||
         daemon_start(sandbox->root, DAEMON_MASTER, err) < 0 ||
-        (resumes && sandbox->slots != SLOTS_DEFAULT && set_slots(sandbox, err) < 0) ||
-        daemon_start(sandbox->root, DAEMON_EXECD, err) < 0)
+        configure(sandbox, resumes, err) < 0 || daemon_start(sandbox->root, DAEMON_EXECD, err) < 0)
         return -1;
     return daemons_await_join(sandbox->root, err);
 }

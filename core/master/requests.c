@@ -15,6 +15,7 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_LIST_HOSTS] = &list_hosts_handler,
         [MESSAGE_GET_CONFIG] = &get_config_handler,
         [MESSAGE_SET_CONFIG] = &set_config_handler,
+        [MESSAGE_READ_REVISIONS] = &read_revisions_handler,
         [MESSAGE_READ_HISTORY] = &read_history_handler,
         [MESSAGE_READ_EVENTS] = &read_events_handler,
         [MESSAGE_GET_STATUS] = &get_status_handler,

@@ -17,6 +17,8 @@ extern const struct request_handler list_queues_handler, list_hosts_handler, get
 extern const struct request_handler control_queues_handler;
 /* configure.c */
 extern const struct request_handler set_config_handler;
+/* revisions.c */
+extern const struct request_handler read_revisions_handler;
 /* logs.c */
 extern const struct request_handler read_history_handler, read_events_handler;
 /* nodes.c */

@@ -79,6 +79,10 @@ SCHEMA(host_row, REQUIRED(1, name), FIELD(2, up), LIST(3, offers, offer_row_sche
 SCHEMA(config_change, NESTED(1, config, config_schema), FIELD(2, force), FIELD(3, only_checks));
 #undef RECORD
 
+#define RECORD struct revision_query
+SCHEMA(revision_query, FIELD(1, revision), FIELD(2, newest));
+#undef RECORD
+
 #define RECORD struct log_query
 SCHEMA(log_query, FIELD(1, after), FIELD(2, job), FIELD(3, follow), FIELD(4, name));
 #undef RECORD

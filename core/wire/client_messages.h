@@ -214,6 +214,14 @@ struct config_change {
     bool only_checks; /* say whether it would be taken, and change nothing */
 };
 
+/* The replies are CONFIG: one whole revision, or else a list of them without their objects. */
+struct revision_query {
+    int64_t revision; /* 0 for the list */
+    int64_t newest;   /* list only so many; 0 for all */
+};
+
+extern const struct schema revision_query_schema;
+
 struct log_query {
     int64_t after; /* only later entries; -N stands for the last N */
     int64_t job;   /* only this job's; 0 for all */

@@ -48,6 +48,7 @@ enum {
     X(32, STATUS, status)                                          \
     X(33, GET_TICKET, ticket_query)                                \
     X(34, TICKET, ticket)                                          \
+    X(35, READ_REVISIONS, revision_query)                          \
     /* Between master, execd and shepherd. */                      \
     X(50, HELLO, hello)                                            \
     X(51, WELCOME, welcome)                                        \
