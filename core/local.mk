@@ -191,13 +191,14 @@ drover_execd_SOURCES = \
 	core/execd/main.c \
 	core/execd/pool.c core/execd/pool.h \
 	core/execd/runs.c core/execd/runs.h \
+	core/execd/sensor_limits.c core/execd/sensor_limits.h \
 	core/execd/sensors.c core/execd/sensors.h \
 	core/execd/spawner.c core/execd/spawner.h \
 	core/execd/uplink.c core/execd/uplink.h \
 	core/execd/visitors.c core/execd/visitors.h
 drover_execd_LDADD = libhelper.la libloop.la libwire.la
 
-drover_sensor_SOURCES = core/execd/sensor_main.c
+drover_sensor_SOURCES = core/execd/sensor_main.c core/execd/sensor_limits.c
 drover_sensor_LDADD = libloader.la libwire.la
 
 drover_shepherd_SOURCES = \

@@ -39,8 +39,7 @@ struct execd {
     struct helper *spawner; /* or NULL */
     char *spawner_fault;
 
-    ARRAY_OF(struct sensor *) sensors;
-    uv_timer_t sampling;
+    struct sensors *sensors; /* NULL until the first welcome */
 };
 
 #endif

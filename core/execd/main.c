@@ -59,7 +59,6 @@ static int serve(struct execd *execd, struct drover_error *err)
     uv_timer_init(loop, &execd->reconnect);
     uv_timer_init(loop, &execd->gathering);
     uv_timer_init(loop, &execd->inspection);
-    uv_timer_init(loop, &execd->sampling);
 
     int status = read_boot_id(execd, err);
     if (status == 0)

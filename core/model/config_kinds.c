@@ -50,7 +50,7 @@
     { EMPTY("rsh_command", TEXT) }, \
     { EMPTY("rsh_daemon", TEXT) }, \
     { IS("sensors", NAMES, "load arch osvendor cpuspeed topology script"), ADDED, .help = "Sensor plugins" }, \
-    { EMPTY("sensor_params", PAIRS), COMMAS, ADDED, .help = "Parameters for a site's own sensors" }
+    { EMPTY("sensor_params", PAIRS), COMMAS, ADDED, .help = "`sensor_timeout=TIME`, and parameters for a site's own sensors" }
 
 static const struct attribute global_attributes[] = {
     { IS("mailer", TEXT, "/usr/bin/mail"), .help = "Run as `MAILER -s SUBJECT ADDRESS...`, with the text on standard input" },

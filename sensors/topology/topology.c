@@ -1,4 +1,4 @@
-/* Sockets, cores and threads, from hwloc. */
+/* Sockets, cores, threads and NUMA nodes, from hwloc. */
 #include <hwloc.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -10,6 +10,7 @@ static struct {
     int sockets;
     int cores;
     int threads;
+    int numa_nodes;
     char *letters; /* "SCCSCC": S for a socket, C for a core, and T for each of several threads */
 } machine;
 
@@ -31,6 +32,7 @@ static void describe(hwloc_topology_t topology)
     machine.sockets = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE);
     machine.cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
     machine.threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
+    machine.numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
     if (machine.sockets < 0 || machine.cores < 0 || machine.threads < 0)
         return;
     machine.letters =
@@ -67,6 +69,7 @@ static int sample(const struct drover_sensor_services *services, struct drover_r
     services->report_number(report, "m_socket", machine.sockets, DROVER_VALUE_FIXED);
     services->report_number(report, "m_core", machine.cores, DROVER_VALUE_FIXED);
     services->report_number(report, "m_thread", machine.threads, DROVER_VALUE_FIXED);
+    services->report_number(report, "m_numa_nodes", machine.numa_nodes, DROVER_VALUE_FIXED);
     services->report_text(report, "m_topology", machine.letters, DROVER_VALUE_FIXED);
     return 0;
 }
