@@ -26,6 +26,8 @@ libmodel_la_SOURCES = \
 	core/model/cluster.c core/model/cluster.h \
 	core/model/cluster_build.c \
 	core/model/complexes.c core/model/complexes.h \
+	core/model/condition.c core/model/condition.h \
+	core/model/condition_test.c core/model/condition_test.h \
 	core/model/config.c core/model/config.h \
 	core/model/config_check.c \
 	core/model/config_kinds.c core/model/config_kinds.h \
@@ -48,6 +50,7 @@ libmodel_la_SOURCES = \
 	core/model/resource.c core/model/resource.h \
 	core/model/run.c core/model/run.h \
 	core/model/setting.c core/model/setting.h \
+	core/model/standing.c core/model/standing.h \
 	core/model/supply.c core/model/supply.h \
 	core/model/tasks.c core/model/tasks.h
 libmodel_la_LIBADD = $(PCRE_LIBS) -lm
@@ -158,9 +161,13 @@ droverd_SOURCES = \
 	core/master/admission.c core/master/admission.h \
 	core/master/apply.c core/master/apply.h \
 	core/master/cluster_listing.c \
+	core/master/condition_report.c core/master/condition_report.h \
+	core/master/condition_search.c core/master/condition_search.h \
+	core/master/conditions.c core/master/conditions.h \
 	core/master/configure.c \
 	core/master/control.c \
 	core/master/dependencies.c core/master/dependencies.h \
+	core/master/dependent.c core/master/dependent.h \
 	core/master/dispatch.c core/master/dispatch.h \
 	core/master/endings.c core/master/endings.h \
 	core/master/history.c core/master/history.h \
@@ -170,6 +177,7 @@ droverd_SOURCES = \
 	core/master/logs.c core/master/logs.h \
 	core/master/main.c \
 	core/master/master.c core/master/master.h \
+	core/master/name_search.c core/master/name_search.h \
 	core/master/nodes.c core/master/nodes.h \
 	core/master/observers.c core/master/observers.h \
 	core/master/predecessors.c core/master/predecessors.h \
@@ -182,7 +190,8 @@ droverd_SOURCES = \
 	core/master/state.c core/master/state.h \
 	core/master/store.c core/master/store.h \
 	core/master/submit.c \
-	core/master/walk.c core/master/walk.h
+	core/master/walk.c core/master/walk.h \
+	core/master/watched.c core/master/watched.h
 droverd_LDADD = libhelper.la libloader.la libloop.la libwire.la $(CRYPTO_LIBS)
 
 drover_execd_SOURCES = \

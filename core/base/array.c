@@ -9,6 +9,16 @@ int compare_integers(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+void integers_sort_unique(struct integers *numbers)
+{
+    ARRAY_SORT(numbers, compare_integers);
+    size_t kept = 0;
+    ARRAY_EACH(number, numbers)
+        if (kept == 0 || numbers->items[kept - 1] != *number)
+            numbers->items[kept++] = *number;
+    numbers->count = kept;
+}
+
 bool integers_contain(const struct integers *sorted, int64_t number)
 {
     return sorted->count &&

@@ -59,6 +59,8 @@ struct integers {
 /* Orders two int64_t, or two structures that start with one, for qsort and bsearch. */
 int compare_integers(const void *a, const void *b);
 
+/* Sorts the numbers, and drops repeats. */
+void integers_sort_unique(struct integers *numbers);
 /* Whether a sorted array holds a number. */
 bool integers_contain(const struct integers *sorted, int64_t number);
 

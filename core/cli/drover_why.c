@@ -140,7 +140,8 @@ static bool find_ended(void *context, void *reply)
 static int inquire(struct drover_client *client, struct inquiry *inquiry, struct drover_error *err)
 {
     struct job_detail detail;
-    int status = job_detail_fetch(client, inquiry->job, false, &detail, err);
+    struct target target = { .job = inquiry->job, .tasks = inquiry->wanted };
+    int status = job_detail_fetch_target(client, target, false, &detail, err);
     bool is_live = status == 0;
     if (is_live)
         find_live(inquiry, &detail);

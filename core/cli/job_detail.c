@@ -19,14 +19,19 @@ enum {
 int job_detail_fetch(struct drover_client *client, int64_t job, bool with_script,
                      struct job_detail *detail, struct drover_error *err)
 {
-    struct target target = { .job = job };
+    return job_detail_fetch_target(client, (struct target){ .job = job }, with_script, detail, err);
+}
+
+int job_detail_fetch_target(struct drover_client *client, struct target target, bool with_script,
+                            struct job_detail *detail, struct drover_error *err)
+{
     struct job_query query = { .selection.targets = { &target, 1 }, .with_script = with_script };
     struct job_details details = { 0 };
     int status =
         client_call(client, MESSAGE_DESCRIBE_JOBS, &query, MESSAGE_JOB_DETAIL, &details, err);
     *detail = (struct job_detail){ 0 };
     if (status == 0 && details.count == 0)
-        status = NOT_FOUND(err, "job \"%" PRId64 "\" does not exist", job);
+        status = NOT_FOUND(err, "job \"%" PRId64 "\" does not exist", target.job);
     else if (status == 0)
         record_copy(&job_detail_schema, detail, details.items);
     records_clear(&job_detail_schema, &details);

@@ -59,8 +59,12 @@ struct queue_summary queues_summarise(const struct queue_rows *queues, size_t *n
 static int64_t hold_flag(char letter)
 {
     static const char letters[] = "uosdja";
-    static const int64_t flags[] = { TASK_HOLD_USER,  TASK_HOLD_OPERATOR, TASK_HOLD_SYSTEM,
-                                     TASK_HOLD_ARRAY, TASK_HOLD_JOB,      TASK_HOLD_TIME };
+    static const int64_t flags[] = { TASK_HOLD_USER,
+                                     TASK_HOLD_OPERATOR,
+                                     TASK_HOLD_SYSTEM,
+                                     TASK_HOLD_ARRAY,
+                                     TASK_HOLD_JOB | TASK_HOLD_CONDITION,
+                                     TASK_HOLD_TIME };
     const char *found = letter ? strchr(letters, letter) : NULL;
     return found ? flags[found - letters] : 0;
 }

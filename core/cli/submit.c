@@ -30,14 +30,18 @@ bool submit_only_verifies(int64_t verification)
 int submit_report_verification(int64_t verification, const struct receipt *receipt)
 {
     bool only_verifies = submit_only_verifies(verification);
-    if (receipt->warnings.count == 0) {
+    if (receipt->warnings.count == 0 && !receipt->unmeetable) {
         if (only_verifies)
             say("verification: found suitable queue(s)");
         return EXIT_SUCCESS;
     }
     if (verification == VERIFY_WARN_QUIETLY && !(isatty(STDERR_FILENO) && isatty(STDOUT_FILENO)))
         return EXIT_SUCCESS;
-    say_on_stderr("%s: no suitable queues", only_verifies ? "verification" : "warning");
+    const char *heading = only_verifies ? "verification" : "warning";
+    if (receipt->unmeetable)
+        say_on_stderr("%s: %s", heading, receipt->unmeetable);
+    if (receipt->warnings.count)
+        say_on_stderr("%s: no suitable queues", heading);
     ARRAY_EACH(warning, &receipt->warnings)
         say_on_stderr("    %s", *warning);
     return only_verifies ? EXIT_FAILURE : EXIT_SUCCESS;

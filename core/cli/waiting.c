@@ -86,6 +86,10 @@ static int report_end(const struct wait *wait, const struct event *event)
                                    event->array ? task_range_format_short(&event->tasks).text : "");
     if (event->type == EVENT_DELETED) {
         say_on_stderr("Unable to run job %s: %s", id.text, reason);
+    } else if (event->type == EVENT_UNMEETABLE) {
+        say_on_stderr(
+            "Job %s stays until qalter -depend or qdel, as its condition can never be met: %s",
+            id.text, reason);
     } else if (event->type == EVENT_ERRED) {
         say_on_stderr("Job %s is in the error state, until qmod -cj or qdel: %s", id.text, reason);
         return result->exit_status ? (int)result->exit_status : EXIT_FAILURE;
@@ -105,7 +109,7 @@ static int report_end(const struct wait *wait, const struct event *event)
     return EXIT_FAILURE;
 }
 
-/* A task in the error state counts as settled: waiting on would look like a hang. */
+/* A task that only a person can free counts as settled: waiting on would look like a hang. */
 static void settle(struct wait *wait, const struct event *event)
 {
     struct task_map fresh;
@@ -132,7 +136,8 @@ static bool see_end(void *context, void *reply)
     enum event_type type = event->type;
     wait->running += type == EVENT_STARTED;
     wait->running -= type == EVENT_ENDED || type == EVENT_REQUEUED || type == EVENT_ERRED;
-    if (type == EVENT_ENDED || type == EVENT_ERRED || type == EVENT_DELETED)
+    if (type == EVENT_ENDED || type == EVENT_ERRED || type == EVENT_DELETED ||
+        type == EVENT_UNMEETABLE)
         settle(wait, event);
     if (wait->shows_progress)
         show_progress(wait);

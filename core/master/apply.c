@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "master/conditions.h"
 #include "master/dependencies.h"
 #include "master/history.h"
 #include "master/rows.h"
@@ -225,6 +226,9 @@ static void make_change(struct state *state, struct change *change, const struct
         change_flags(state, change, 0, TASK_ERROR);
         forget_errors(change->job, &change->tasks);
         break;
+    case EVENT_UNMEETABLE:
+        change_flags(state, change, TASK_UNMEETABLE, 0);
+        break;
     case EVENT_DELETED:
         delete_tasks(state, change, event);
         break;
@@ -277,9 +281,11 @@ void state_apply(struct state *state, struct change *change)
     struct job *job = change->job;
     if (job && event_deserves_mail(&event, job_extras(job)->mail_when))
         event.mail_to = xstrdup(job_extras(job)->mail_to);
+    struct task_range tasks = event.tasks;
     journal_add_event(state->journal, &event);
     if (!job)
         return;
+    conditions_follow(state, change, &tasks);
     state_touch_job(state, job);
     if (job->finished)
         return;

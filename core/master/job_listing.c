@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "master/condition_report.h"
 #include "master/dependencies.h"
 #include "master/requests.h"
 #include "master/walk.h"
@@ -210,10 +211,10 @@ static void send_detail(struct errand *errand, bool durable)
 
 static bool describe_job(struct session *session, struct job *job, const struct task_range *tasks)
 {
-    (void)tasks;
     const struct job_query *query = session->request.body;
     struct description *work = session->work;
     fill_detail(session->master->state, job, &work->detail);
+    condition_report_wait(job, tasks, &work->detail.waiting_reasons);
     work->detail.disclosed = session_owns(session, job);
     work->environment = work->detail.disclosed ? job->environment : (struct digest){ 0 };
     work->script =

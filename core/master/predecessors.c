@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "master/conditions.h"
 #include "master/dependencies.h"
 #include "model/pattern.h"
 
@@ -65,7 +66,7 @@ static void consider(struct wanted_jobs *wanted, const struct job *job)
         *ARRAY_PUSH(&wanted->found) = job->sched.id;
 }
 
-int predecessors_search(struct predecessors *search, const struct state *state,
+static int search_holds(struct predecessors *search, const struct state *state,
                         const struct job_spec *spec, const char *owner,
                         const struct job_record *old, struct drover_error *err)
 {
@@ -93,14 +94,14 @@ int predecessors_search(struct predecessors *search, const struct state *state,
     return REQUEST_MORE;
 }
 
-static void drop_repeats(struct integers *ids)
+int predecessors_search(struct predecessors *search, struct session *session,
+                        const struct job_spec *spec, const char *owner,
+                        const struct job_record *old, struct drover_error *err)
 {
-    ARRAY_SORT(ids, compare_integers);
-    size_t kept = 0;
-    ARRAY_EACH(id, ids)
-        if (kept == 0 || ids->items[kept - 1] != *id)
-            ids->items[kept++] = *id;
-    ids->count = kept;
+    int progress = search_holds(search, session->master->state, spec, owner, old, err);
+    if (progress != REQUEST_DONE)
+        return progress;
+    return condition_search_continue(&search->condition, session, spec, owner, old, err);
 }
 
 static int check_array_ranges(const struct state *state, const struct job_record *record,
@@ -127,10 +128,22 @@ static void push_all(struct integers *stack, const struct integers *ids)
         *ARRAY_PUSH(stack) = *id;
 }
 
+static struct integers all_awaited(const struct job_record *record)
+{
+    struct integers awaited = { 0 };
+    push_all(&awaited, &record->predecessors);
+    push_all(&awaited, &record->array_predecessors);
+    ARRAY_EACH(jobs, &record->depend_jobs)
+        push_all(&awaited, &jobs->ids);
+    integers_sort_unique(&awaited);
+    return awaited;
+}
+
 /* Only qalter can close a circle: nothing waits for a job that is new. */
 static int check_for_circle(const struct state *state, const struct job_record *record,
                             struct drover_error *err)
 {
+    struct integers awaited = all_awaited(record);
     struct integers stack = { 0 };
     struct map seen = { 0 };
     int status = 0;
@@ -141,13 +154,14 @@ static int check_for_circle(const struct state *state, const struct job_record *
         if (!job || map_get_id(&seen, id))
             continue;
         map_put_id(&seen, &job->sched.id, job);
-        if (integers_contain(&record->predecessors, id) ||
-            integers_contain(&record->array_predecessors, id))
+        if (integers_contain(&awaited, id))
             status =
                 INVALID(err, "waiting for job %" PRId64 " would make the job wait for itself", id);
         push_all(&stack, &job_extras(job)->successors);
         push_all(&stack, &job_extras(job)->array_successors);
+        conditions_list_watchers(state, id, &stack);
     }
+    ARRAY_CLEAR(&awaited);
     ARRAY_CLEAR(&stack);
     map_clear(&seen);
     return status;
@@ -156,10 +170,11 @@ static int check_for_circle(const struct state *state, const struct job_record *
 int predecessors_resolve(struct predecessors *search, const struct state *state,
                          struct job_record *record, struct drover_error *err)
 {
-    drop_repeats(&search->jobs.found);
-    drop_repeats(&search->arrays.found);
+    integers_sort_unique(&search->jobs.found);
+    integers_sort_unique(&search->arrays.found);
     dependencies_keep_live(state, &search->jobs.found, &record->predecessors);
     dependencies_keep_live(state, &search->arrays.found, &record->array_predecessors);
+    condition_search_conclude(&search->condition, record);
     if (check_array_ranges(state, record, err) < 0)
         return -1;
     return check_for_circle(state, record, err);
@@ -176,4 +191,5 @@ void predecessors_clear(void *search)
 {
     clear_wanted(&((struct predecessors *)search)->jobs);
     clear_wanted(&((struct predecessors *)search)->arrays);
+    condition_search_clear(&((struct predecessors *)search)->condition);
 }

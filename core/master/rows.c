@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "master/conditions.h"
 #include "master/dependencies.h"
 #include "wire/codec.h"
 
@@ -226,7 +227,7 @@ static int restore_job(void *state, int64_t id, void *stored, struct drover_erro
         memcpy(&job->script, row->script.data, sizeof job->script);
         memcpy(&job->environment, row->environment.data, sizeof job->environment);
         /* qalter can make a job wait for a later one, so linking has to wait until all are here. */
-        if (record.predecessors.count || record.array_predecessors.count)
+        if (record.predecessors.count || record.array_predecessors.count || record.spec.depend)
             job_make_extras(job);
     }
     record_clear(&job_record_schema, &record);
@@ -308,7 +309,7 @@ struct state *state_restore(struct store *store, struct journal *journal, struct
     for (size_t i = 0; status == 0 && i < LENGTH_OF(tables); i++)
         status = store_read_rows(store, tables[i].table, 0, tables[i].schema, tables[i].restore,
                                  state, err);
-    if (status < 0) {
+    if (status < 0 || conditions_restore(state, store, err) < 0) {
         state_destroy(state);
         return NULL;
     }

@@ -1,6 +1,7 @@
 #include "master/state.h"
 
 #include "base/clock.h"
+#include "master/dependent.h"
 #include "wire/codec.h"
 
 /* Far longer than a client keeps retrying. */
@@ -44,6 +45,7 @@ void state_destroy(struct state *state)
     setup_clear(&state->setup);
     job_table_clear(&state->jobs);
     map_clear(&state->runs);
+    map_clear(&state->watched);
     map_clear(&state->tokens);
     heap_clear(&state->alarms);
     ARRAY_CLEAR(&state->immediate);
@@ -220,6 +222,7 @@ void job_free(struct job *job)
         ARRAY_CLEAR(&extras->array_predecessors);
         ARRAY_CLEAR(&extras->successors);
         ARRAY_CLEAR(&extras->array_successors);
+        dependent_destroy(extras->dependent);
         free(extras);
     }
     free(job->name);

@@ -22,6 +22,7 @@ struct job_extras {
     struct integers array_predecessors;
     struct integers successors; /* both lists may name jobs that have finished since */
     struct integers array_successors;
+    struct dependent *dependent; /* if it has -depend */
 };
 
 struct run {
@@ -75,6 +76,7 @@ struct state {
     struct backlog *backlog;
     struct job_table jobs;
     struct map runs;
+    struct map watched; /* by job; see watched.h */
     struct heap alarms;
     struct integers immediate; /* -now y jobs that no complete pass has seen yet */
     struct map tokens;

@@ -125,3 +125,33 @@ int store_read_log(struct store *store, struct drover_store_query query, drover_
     query.size = sizeof query;
     return store->plugin->ops.store.read_log(store->handle, &query, visit, context, err);
 }
+
+struct entry_reader {
+    const struct schema *schema;
+    store_visit *visit;
+    void *context;
+    int count;
+};
+
+static int decode_entry(void *context, int64_t number, const void *data, size_t size,
+                        struct drover_error *err)
+{
+    struct entry_reader *reader = context;
+    reader->count++;
+    void *record = xalloc(reader->schema->size);
+    int status = codec_decode_stored(reader->schema, data, size, record, err);
+    if (status == 0)
+        status = reader->visit(reader->context, number, record, err);
+    record_clear(reader->schema, record);
+    free(record);
+    return status < 0 ? FAIL_IN(err, "the store is damaged at entry %" PRId64 " of a log", number)
+                      : 0;
+}
+
+int store_read_entries(struct store *store, struct drover_store_query query,
+                       const struct schema *schema, store_visit *visit, void *context,
+                       struct drover_error *err)
+{
+    struct entry_reader reader = { .schema = schema, .visit = visit, .context = context };
+    return store_read_log(store, query, decode_entry, &reader, err) < 0 ? -1 : reader.count;
+}

@@ -50,5 +50,9 @@ int store_read_blob(struct store *store, const struct digest *digest, struct byt
 /* The query's size is filled in here. */
 int store_read_log(struct store *store, struct drover_store_query query, drover_store_visit *visit,
                    void *context, struct drover_error *err);
+/* The same, decoding each entry. Returns how many there were, or -1. */
+int store_read_entries(struct store *store, struct drover_store_query query,
+                       const struct schema *schema, store_visit *visit, void *context,
+                       struct drover_error *err);
 
 #endif

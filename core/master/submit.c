@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "master/admission.h"
 #include "master/apply.h"
+#include "master/condition_report.h"
 #include "master/predecessors.h"
 #include "master/requests.h"
 #include "wire/codec.h"
@@ -53,12 +54,16 @@ static bool only_verifies(int64_t verification)
     return verification == VERIFY_ONLY_IDLE || verification == VERIFY_ONLY_NOW;
 }
 
-/* Puts in the receipt why no queue suits the job, or refuses the job for that if it asks so. */
-static int verify(struct cluster *cluster, const struct job_record *job, int64_t verification,
+/* Puts in the receipt why the job can never run, or refuses the job for that if it asks so. */
+static int verify(struct state *state, const struct job_record *job, int64_t verification,
                   struct receipt *receipt, struct drover_error *err)
 {
     if (verification == VERIFY_NONE)
         return 0;
+    receipt->unmeetable = condition_report_foresight(state, job);
+    if (verification == VERIFY_REFUSE && receipt->unmeetable)
+        return INVALID(err, "%s", receipt->unmeetable);
+    struct cluster *cluster = state->cluster;
     struct need need;
     need_init(&need, cluster, &job->spec.request, job);
     match_explain(&(struct match){ .cluster = cluster,
@@ -108,7 +113,7 @@ static int add_job(struct session *session, struct submission *submission, struc
     struct receipt receipt = { 0 };
     int status = check_job(session, &record, &submission->environment, &no_job, err);
     if (status == 0)
-        status = verify(state->cluster, &record, submission->verification, &receipt, err);
+        status = verify(state, &record, submission->verification, &receipt, err);
     if (status == 0 && !only_verifies(submission->verification)) {
         state_apply(state, &(struct change){ .type = EVENT_SUBMITTED,
                                              .actor = session->user.name,
@@ -137,8 +142,8 @@ static int submit(struct session *session, void *request, struct drover_error *e
         return request_refuse_change(session->master, err);
     if (check_submitter(session, submission, err) < 0)
         return -1;
-    int progress = predecessors_search(session->work, state, &submission->spec, session->user.name,
-                                       &no_job, err);
+    int progress = predecessors_search(session->work, session, &submission->spec,
+                                       session->user.name, &no_job, err);
     return progress == REQUEST_DONE ? add_job(session, submission, err) : progress;
 }
 
@@ -186,7 +191,7 @@ static int replace_job(struct session *session, struct job *job, const struct jo
     struct receipt receipt = { .job = record.id };
     int status = check_job(session, &record, &alteration->environment, old, err);
     if (status == 0)
-        status = verify(state->cluster, &record, alteration->verification, &receipt, err);
+        status = verify(state, &record, alteration->verification, &receipt, err);
     if (status == 0 && !only_verifies(alteration->verification))
         state_apply(state, &(struct change){ .type = EVENT_ALTERED,
                                              .actor = session->user.name,
@@ -220,8 +225,8 @@ static int alter(struct session *session, void *request, struct drover_error *er
                      ? DENIED(err, "an operator may not change another's environment")
                      : check_only_priority(&old.spec, &alteration->spec, err);
     if (status == 0)
-        status = predecessors_search(session->work, session->master->state, &alteration->spec,
-                                     old.owner.name, &old, err);
+        status = predecessors_search(session->work, session, &alteration->spec, old.owner.name,
+                                     &old, err);
     if (status == REQUEST_DONE)
         status = replace_job(session, job, &old, alteration, err);
     record_clear(&job_record_schema, &old);

@@ -26,6 +26,7 @@ const char *const event_type_names[] = {
     [EVENT_CONFIGURED] = "configured",
     [EVENT_QUEUE_ERRED] = "queue_erred",
     [EVENT_QUEUE_CLEARED] = "queue_cleared",
+    [EVENT_UNMEETABLE] = "unmeetable",
     NULL,
 };
 

@@ -29,6 +29,7 @@ enum event_type {
     EVENT_CONFIGURED,
     EVENT_QUEUE_ERRED, /* a prolog or epilog failed there */
     EVENT_QUEUE_CLEARED,
+    EVENT_UNMEETABLE, /* the -depend of waiting tasks can never be met */
 };
 
 struct event {

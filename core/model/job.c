@@ -27,10 +27,14 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
 SCHEMA(owner, FIELD(1, name), FIELD(2, group), FIELD(3, uid), FIELD(4, gid));
 #undef RECORD
 
+#define RECORD struct job_set
+SCHEMA(job_set, FIELD(1, ids));
+#undef RECORD
+
 #define RECORD struct job_record
 SCHEMA(job_record, FIELD(1, id), FIELD(2, version), NESTED(3, owner, owner_schema),
        MOMENT(4, submit_time), NESTED(5, spec, job_spec_schema), FIELD(6, predecessors),
-       FIELD(7, array_predecessors), FIELD(8, department));
+       FIELD(7, array_predecessors), FIELD(8, department), LIST(9, depend_jobs, job_set_schema));
 #undef RECORD
 
 bool job_is_array(const struct job_spec *spec)

@@ -77,6 +77,14 @@ struct owner {
     int64_t gid;
 };
 
+struct job_set {
+    struct integers ids; /* in order */
+};
+
+struct job_sets {
+    ARRAY_MEMBERS(struct job_set);
+};
+
 /* The spec, with what the master added on accepting it. Every user may read this. */
 struct job_record {
     int64_t id;
@@ -86,11 +94,13 @@ struct job_record {
     struct job_spec spec;
     struct integers predecessors; /* the jobs that hold_jobs stood for */
     struct integers array_predecessors;
-    char *department; /* NULL for the default one */
+    char *department;            /* NULL for the default one */
+    struct job_sets depend_jobs; /* the jobs that each test of -depend stood for */
 };
 
 extern const struct schema job_spec_schema;
 extern const struct schema owner_schema;
+extern const struct schema job_set_schema;
 extern const struct schema job_record_schema;
 
 bool job_is_array(const struct job_spec *spec);

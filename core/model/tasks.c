@@ -149,6 +149,12 @@ static size_t find_span(const struct task_map *map, int64_t task)
     return low;
 }
 
+const struct task_span *task_map_span_from(const struct task_map *map, int64_t task)
+{
+    size_t index = find_span(map, task);
+    return index < map->spans.count ? &map->spans.items[index] : NULL;
+}
+
 int64_t task_map_get(const struct task_map *map, int64_t task)
 {
     size_t index = find_span(map, task);
@@ -226,8 +232,8 @@ static int64_t greatest_common_divisor(int64_t a, int64_t b)
     return b ? greatest_common_divisor(b, a % b) : a;
 }
 
-/* The tasks of `span` that are also in `range`. They are evenly spaced, so they form a range. */
-static struct task_range intersect(const struct task_range *span, const struct task_range *range)
+struct task_range task_range_intersect(const struct task_range *span,
+                                       const struct task_range *range)
 {
     const struct task_range *coarse = span->step >= range->step ? span : range;
     const struct task_range *fine = coarse == span ? range : span;
@@ -253,7 +259,7 @@ int task_map_select(const struct task_map *map, const struct task_range *range,
         if (span->first > range->last)
             break;
         struct task_range whole = task_map_range(map, span);
-        struct task_range both = intersect(&whole, range);
+        struct task_range both = task_range_intersect(&whole, range);
         if (both.step == map->step) {
             task_map_put(selected, both.first, both.last, span->flags);
             continue;

@@ -33,11 +33,14 @@ enum task_flag {
     TASK_HOLD_TIME = 1 << 11, /* -a */
     TASK_QUEUE_SUSPENDED = 1 << 12,
     TASK_FINISHED = 1 << 13,
+    /* These are stored again. */
+    TASK_HOLD_CONDITION = 1 << 14, /* -depend is false */
+    TASK_UNMEETABLE = 1 << 15,     /* and always will be */
 };
 
 enum {
     TASK_MANUAL_HOLDS = TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM,
-    TASK_HOLDS = TASK_MANUAL_HOLDS | TASK_HOLD_ARRAY | TASK_HOLD_JOB,
+    TASK_HOLDS = TASK_MANUAL_HOLDS | TASK_HOLD_ARRAY | TASK_HOLD_JOB | TASK_HOLD_CONDITION,
     TASK_BLOCKERS = TASK_HOLDS | TASK_ERROR,
 };
 
@@ -72,6 +75,9 @@ int task_range_parse(const char *text, struct task_range *range, struct drover_e
 bool task_range_is_valid(const struct task_range *range);
 int64_t task_range_count(const struct task_range *range);
 bool task_range_contains(const struct task_range *range, int64_t task);
+/* The tasks that are in both of two valid ranges. They are evenly spaced, so they form a range. */
+struct task_range task_range_intersect(const struct task_range *span,
+                                       const struct task_range *range);
 /* "1-9:2". */
 struct label task_range_format(const struct task_range *range);
 /* The same, but "3" for a single task. */
@@ -85,6 +91,14 @@ struct task_range task_map_range(const struct task_map *map, const struct task_s
 int64_t task_map_first_without(const struct task_map *map, int64_t flags);
 /* A task's flags, or -1 if it is not in the map. */
 int64_t task_map_get(const struct task_map *map, int64_t task);
+
+/* Runs the statement that follows for each span that reaches between two numbers. */
+#define TASK_MAP_EACH(span, map, low, high)                                                     \
+    for (const struct task_span *(span) = task_map_span_from(map, low);                         \
+         (span) && (span) < (map)->spans.items + (map)->spans.count && (span)->first <= (high); \
+         (span)++)
+/* The first span that ends at or after a number, or NULL. */
+const struct task_span *task_map_span_from(const struct task_map *map, int64_t task);
 
 /* Adds or overwrites the tasks from `first` to `last`, which both belong to the array. */
 void task_map_put(struct task_map *map, int64_t first, int64_t last, int64_t flags);

@@ -155,6 +155,7 @@ void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool rea
 {
     if (ready == heap_holds(&job->node))
         return;
+    backlog->has_newcomer |= ready;
     if (ready)
         enter_bucket(backlog, job);
     else

@@ -61,7 +61,8 @@ struct backlog {
     struct policies policies;
     struct map shapes;
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
-    bool wants_pass; /* something has changed since the last complete pass */
+    bool wants_pass;   /* something has changed since the last complete pass */
+    bool has_newcomer; /* a job has become ready since the last pass began */
 };
 
 /* The cluster and the policies' plugins outlive the backlog. */

@@ -52,7 +52,8 @@ const struct drover_job *pass_next(struct drover_pass *pass)
             break;
         heap_remove(&pass->candidates, best);
         struct bucket *bucket = CONTAINER_OF(best, struct bucket, candidate);
-        if (bucket->shape->wait == 0) {
+        /* One job's start can make another's condition false. */
+        if (bucket->shape->wait == 0 && bucket->ready.count > 0) {
             pass->current = bucket;
             return head_of(bucket);
         }
@@ -106,6 +107,7 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
 void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *context)
 {
     backlog->wants_pass = false;
+    backlog->has_newcomer = false;
     if (backlog->cluster->free_slots == 0)
         return;
 
@@ -121,6 +123,6 @@ void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *con
 
     const struct policy *plan = &backlog->policies.plan;
     plan->ops->plan(plan->self, &pass);
-    backlog->wants_pass = pass.attempts_left == 0;
+    backlog->wants_pass = pass.attempts_left == 0 || backlog->has_newcomer;
     heap_clear(&pass.candidates);
 }

@@ -11,7 +11,7 @@ SCHEMA(alteration, FIELD(1, job), FIELD(2, version), NESTED(3, spec, job_spec_sc
 #undef RECORD
 
 #define RECORD struct receipt
-SCHEMA(receipt, FIELD(1, job), FIELD(2, warnings));
+SCHEMA(receipt, FIELD(1, job), FIELD(2, warnings), FIELD(4, unmeetable));
 #undef RECORD
 
 #define RECORD struct target

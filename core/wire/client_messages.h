@@ -38,6 +38,7 @@ struct alteration {
 struct receipt {
     int64_t job;
     struct texts warnings; /* why no queue is suitable, if none is */
+    char *unmeetable;      /* why its -depend can never be met, if so */
 };
 
 /* A job by number, or else the jobs with a name that matches; and some or all of their tasks. */

@@ -13,6 +13,8 @@ int drover_submit(struct drover_client *client, const char *const *words, int64_
     if (status == 0)
         status =
             client_ask(client, MESSAGE_SUBMIT, &options.submission, MESSAGE_RECEIPT, &receipt, err);
+    if (status == 0 && !receipt.job && receipt.unmeetable)
+        status = INVALID(err, "%s", receipt.unmeetable);
     if (status == 0 && !receipt.job && receipt.warnings.count)
         status = INVALID(err, "no suitable queues: %s", receipt.warnings.items[0]);
     *job = receipt.job;

@@ -27,6 +27,7 @@ tests_unit_test_base_LDADD = $(UNIT_LIBS) libbase.la
 tests_unit_test_model_SOURCES = \
 	tests/unit/model/accounting.c tests/unit/model/config.c tests/unit/model/environment.c \
 	tests/unit/model/job.c tests/unit/model/pattern.c tests/unit/model/request.c \
+	tests/unit/model/condition.c tests/unit/model/condition_random.c \
 	tests/unit/model/task_map.c tests/unit/model/tasks.c
 tests_unit_test_model_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_model_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
