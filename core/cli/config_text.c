@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/units.h"
 
@@ -72,13 +73,22 @@ static bool in_group(struct scanner *scanner)
     return innermost(scanner)->opener == '{';
 }
 
+/* The length of the characters that start within the first `size` bytes of a longer text. */
+static size_t whole_characters(const char *text, size_t size)
+{
+    size_t length = 0;
+    while (length < size)
+        length += MAX(1, text_utf8_length(text + length));
+    return length;
+}
+
 /* What stands at a place, for a message. */
 static struct label quotation(const char *place)
 {
     size_t length = *place == '"' ? 1 + strcspn(place + 1, "\"\n") : strcspn(place, ENDS_VALUE);
     length += *place == '"' && place[length] == '"';
     if (length > LONGEST_QUOTATION)
-        length = LONGEST_QUOTATION;
+        length = whole_characters(place, LONGEST_QUOTATION);
     if (!*place)
         return label_format("the end of the file");
     return label_format(*place == '"' ? "%.*s" : "\"%.*s\"", length ? (int)length : 1, place);
@@ -241,10 +251,20 @@ static size_t length_without_mark(const char *start, size_t length)
     return digits && digits + strspn(start + digits, "L") == length ? digits : length;
 }
 
+static int refuse_lack_of_value(struct scanner *scanner)
+{
+    scanner->line = scanner->name.line;
+    return INVALID(scanner->err, "\"%.*s\" has no value", scanner->name.length,
+                   scanner->name.start);
+}
+
 static int take_bare_value(struct scanner *scanner)
 {
     const char *start = scanner->next;
     size_t length = strspn(start, IN_BARE_VALUES);
+    bool is_assigned_to = start[length + strspn(start + length, " \t")] == '=';
+    if (is_assigned_to && in_group(scanner) && scanner->line > scanner->name.line)
+        return refuse_lack_of_value(scanner);
     if (!length && (!*start || is_one_of(*start, ENDS_VALUE)))
         return INVALID(scanner->err, "a value is missing before %s", quotation(start).text);
     if (!length || !ends_bare_value(start, start + length))
@@ -349,11 +369,8 @@ static int take_token(struct scanner *scanner)
 
 static int check_end(struct scanner *scanner)
 {
-    if (is_inside_setting(scanner)) {
-        scanner->line = scanner->name.line;
-        return INVALID(scanner->err, "\"%.*s\" has no value", scanner->name.length,
-                       scanner->name.start);
-    }
+    if (is_inside_setting(scanner))
+        return refuse_lack_of_value(scanner);
     if (scanner->depth == 0)
         return 0;
     scanner->line = innermost(scanner)->line;

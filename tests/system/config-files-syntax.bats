@@ -69,6 +69,7 @@ faulty() { # faulty MESSAGE LINE...: a file of these lines is refused with "f.co
     faulty '1: expected a setting' 'queues = { name = "a"; slots = 1,000; };'
     faulty '1: a value is missing' 'queues = { name = "a"; slots = ; };'
     faulty '1: "hosts" has no value' 'hosts =' ''
+    faulty '1: "hosts" has no value' 'hosts =' '' 'queues = ();'
     faulty '1: "“a”" needs plain "double quotes"' 'hosts = [ “a” ];'
 }
 
