@@ -92,7 +92,7 @@ int job_check_recipient(const char *address, struct drover_error *err)
         (isalnum((unsigned char)*address) || *address == '_') && strlen(address) <= JOB_MAX_NAME;
     for (const char *c = address; valid && *c; c++)
         valid = isalnum((unsigned char)*c) || strchr(ALLOWED_IN_ADDRESSES, *c);
-    return valid ? 0 : INVALID(err, "\"%s\" is not a mail address; write USER[@HOST]", address);
+    return valid ? 0 : INVALID(err, "\"%.80s\" is not a mail address; write USER[@HOST]", address);
 }
 
 static int check_mail(const struct job_spec *spec, struct drover_error *err)

@@ -25,16 +25,24 @@ tests_unit_test_base_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_base_LDADD = $(UNIT_LIBS) libbase.la
 
 tests_unit_test_model_SOURCES = \
-	tests/unit/model/accounting.c tests/unit/model/config.c tests/unit/model/environment.c \
-	tests/unit/model/job.c tests/unit/model/pattern.c tests/unit/model/request.c \
-	tests/unit/model/condition.c tests/unit/model/condition_random.c \
-	tests/unit/model/task_map.c tests/unit/model/tasks.c
+	tests/unit/model/accounting.c \
+	tests/unit/model/condition.c \
+	tests/unit/model/condition_random.c \
+	tests/unit/model/config.c \
+	tests/unit/model/config_check.c \
+	tests/unit/model/environment.c \
+	tests/unit/model/formula.c \
+	tests/unit/model/job.c \
+	tests/unit/model/pattern.c \
+	tests/unit/model/request.c \
+	tests/unit/model/task_map.c \
+	tests/unit/model/tasks.c
 tests_unit_test_model_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_model_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
 
 tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/farm.c tests/unit/sched/farm.h tests/unit/sched/order.c \
-	tests/unit/sched/random_work.c tests/unit/sched/shapes.c
+	tests/unit/sched/places.c tests/unit/sched/random_work.c tests/unit/sched/shapes.c
 tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la
 

@@ -107,6 +107,7 @@ static struct request request_for(const struct wish *wish)
                                .min_slots = wish->min_slots,
                                .max_slots = wish->max_slots,
                                .reserve = wish->reserve };
+    value_pairs(text_or(wish->resources, ""), &request.hard);
     if (wish->queue)
         texts_add(&request.hard_queues, wish->queue);
     if (wish->host)

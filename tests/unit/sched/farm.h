@@ -14,6 +14,7 @@ struct wish {
     int64_t tasks;
     const char *queue;
     const char *host;
+    const char *resources; /* as for -l */
     const char *pe;
     int64_t min_slots;
     int64_t max_slots; /* 0 for the same as min_slots */
