@@ -62,6 +62,14 @@ tests_unit_test_loader_SOURCES = \
 tests_unit_test_loader_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_loader_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la $(SQLITE_LIBS)
 
+check_PROGRAMS += tests/unit/test-sensors
+tests_unit_test_sensors_SOURCES = \
+	tests/unit/sensors/answer.c tests/unit/sensors/limits.c tests/unit/sensors/logins.c \
+	tests/unit/sensors/os_release.c \
+	core/execd/sensor_limits.c sensors/load/logins.c sensors/osvendor/os_release.c sensors/script/answer.c
+tests_unit_test_sensors_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/sensors
+tests_unit_test_sensors_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
+
 # Plugins for the loader's tests. They bind lazily, as a site's plugin does unless it asks not to.
 # Without -rpath, libtool would make no shared object of a library that is not installed.
 FIXTURE_LDFLAGS = -module -avoid-version -shared -rpath $(plugindir) -Wl,-z,lazy
