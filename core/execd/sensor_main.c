@@ -234,7 +234,8 @@ static int serve(const struct drover_sensor_ops *ops, struct channel *execd,
         poll(sources, LENGTH_OF(sources), WAIT_FOREVER);
         if (channel_fill(execd) < 0)
             break;
-        if ((sources[1].revents && collect(ops, execd, err) < 0) || obey(ops, execd, err) < 0)
+        bool has_input = ops->collect && sources[1].revents;
+        if ((has_input && collect(ops, execd, err) < 0) || obey(ops, execd, err) < 0)
             return -1;
     }
     return 0;
