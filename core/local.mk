@@ -40,6 +40,7 @@ libmodel_la_SOURCES = \
 	core/model/formula_value.c \
 	core/model/host_groups.c core/model/host_groups.h \
 	core/model/job.c core/model/job.h \
+	core/model/jsv_url.c core/model/jsv_url.h \
 	core/model/load.c core/model/load.h \
 	core/model/method.c core/model/method.h \
 	core/model/offer.c core/model/offer.h \
@@ -159,6 +160,7 @@ drover_LDFLAGS = $(AM_LDFLAGS) $(COMMAND_LDFLAGS)
 droverd_SOURCES = \
 	core/master/accounting_file.c core/master/accounting_file.h \
 	core/master/admission.c core/master/admission.h \
+	core/master/allowed_changes.c core/master/allowed_changes.h \
 	core/master/apply.c core/master/apply.h \
 	core/master/cluster_listing.c \
 	core/master/condition_report.c core/master/condition_report.h \
@@ -190,6 +192,7 @@ droverd_SOURCES = \
 	core/master/state.c core/master/state.h \
 	core/master/store.c core/master/store.h \
 	core/master/submit.c \
+	core/master/verifier.c core/master/verifier.h \
 	core/master/walk.c core/master/walk.h \
 	core/master/watched.c core/master/watched.h
 droverd_LDADD = libhelper.la libloader.la libloop.la libwire.la $(CRYPTO_LIBS)
@@ -209,6 +212,10 @@ drover_execd_LDADD = libhelper.la libloop.la libwire.la
 
 drover_sensor_SOURCES = core/execd/sensor_main.c core/execd/sensor_limits.c
 drover_sensor_LDADD = libloader.la libwire.la
+
+pkglibexec_PROGRAMS += drover-jsv
+drover_jsv_SOURCES = core/jsv/main.c
+drover_jsv_LDADD = libclient.la
 
 drover_shepherd_SOURCES = \
 	core/shepherd/command.c core/shepherd/command.h \

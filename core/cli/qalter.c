@@ -27,6 +27,7 @@ static const char usage[] =
     "  -u USER,...                 these users' jobs\n";
 
 struct alteration_plan {
+    struct catalog *catalog;
     struct mentions mentions;
     struct selection selection;
     int64_t holds_to_set;
@@ -82,7 +83,7 @@ static int parse(char **words, struct alteration_plan *plan, struct drover_error
                                 : flags_add_targets(&plan->selection, *words++, err) < 0)
             return -1;
     }
-    struct job_options trial = { .front_end = FOR_QALTER };
+    struct job_options trial = { .front_end = FOR_QALTER, .catalog = plan->catalog };
     int status = mentions_apply(&plan->mentions, &trial, err);
     plan->help = trial.help;
     bool only_verifies = submit_only_verifies(trial.submission.verification);
@@ -120,6 +121,7 @@ static int send_alteration(struct drover_client *client, struct job_detail *deta
                            const struct alteration_plan *plan, struct drover_error *err)
 {
     struct job_options options = { .front_end = FOR_QALTER,
+                                   .catalog = plan->catalog,
                                    .submission.spec = detail->record.spec };
     detail->record.spec = (struct job_spec){ 0 };
     int status = mentions_apply(&plan->mentions, &options, err);
@@ -198,7 +200,8 @@ static int carry_out(struct drover_client *client, const struct alteration_plan 
 
 int qalter_main(struct drover_client *client, char **words)
 {
-    struct alteration_plan plan = { 0 };
+    struct catalog catalog = { .root = client->root };
+    struct alteration_plan plan = { .catalog = &catalog };
     struct drover_error err;
     int status = EXIT_SUCCESS;
     if (parse(words, &plan, &err) < 0)
@@ -207,6 +210,7 @@ int qalter_main(struct drover_client *client, char **words)
         submit_print_help(usage, FOR_QALTER);
     else
         status = carry_out(client, &plan);
+    catalog_clear(&catalog);
     mentions_clear(&plan.mentions);
     record_clear(&selection_schema, &plan.selection);
     return status;

@@ -8,6 +8,8 @@
 #include "cli/flags.h"
 #include "cli/job_detail.h"
 #include "cli/submit.h"
+#include "libdrover/client_jsv.h"
+#include "libdrover/compose.h"
 
 enum {
     EXIT_NO_JOB = 4
@@ -17,17 +19,29 @@ struct resubmission {
     struct selection selection;
     int64_t holds;
     bool holds_given;
+    struct texts jsv_words; /* each -jsv and its argument */
+};
+
+enum {
+    FLAG_HOLD,
+    FLAG_JSV
 };
 
 static const struct flag flags[] = {
-    { "-h", "u|o|s|n", "hold the copies, or do not; by default, as the originals" }
+    [FLAG_HOLD] = { "-h", "u|o|s|n", "hold the copies, or do not; by default, as the originals" },
+    [FLAG_JSV] = { "-jsv", "SCRIPT", "let a script verify and correct each copy first" },
 };
 
 static int take(void *context, int which, const char *argument, struct drover_error *err)
 {
     struct resubmission *wanted = context;
-    wanted->holds_given |= which != FLAG_OPERAND;
-    if (which != FLAG_OPERAND)
+    if (which == FLAG_JSV) {
+        texts_add(&wanted->jsv_words, flags[which].name);
+        texts_add(&wanted->jsv_words, argument);
+        return 0;
+    }
+    wanted->holds_given |= which == FLAG_HOLD;
+    if (which == FLAG_HOLD)
         return strcmp(argument, "n") == 0 ? 0 : control_parse_holds(argument, &wanted->holds, err);
     if (flags_add_targets(&wanted->selection, argument, err) < 0)
         return -1;
@@ -58,7 +72,33 @@ static int64_t holds_of_copy(const struct resubmission *wanted, const struct job
     return holds;
 }
 
-static int copy_job(struct drover_client *client, int64_t job, const struct resubmission *wanted)
+static int submit_copy(struct drover_client *client, const struct job_detail *original,
+                       struct resubmission *wanted)
+{
+    struct submission borrowed = { .token = random_id(),
+                                   .spec = original->record.spec,
+                                   .script = original->script,
+                                   .environment = original->environment,
+                                   .holds = holds_of_copy(wanted, original) };
+    borrowed.spec.immediate = false;
+    struct job_options options = { .front_end = FOR_QSUB };
+    record_copy(&submission_schema, &options.submission, &borrowed);
+    const char *const *words = (const char *const *)texts_vector(&wanted->jsv_words);
+    struct drover_error err;
+    int64_t copy = 0;
+    int status;
+    if (compose_verifiers(client->root, words, &options.verifiers, &err) < 0 ||
+        client_jsv_run(client->root, "qresub", &options, &err) < 0)
+        status = submit_complain(&err);
+    else
+        status = submit_job(client, &options, &copy);
+    if (copy)
+        submit_announce(copy, &options.submission.spec, false, stdout);
+    job_options_clear(&options);
+    return status;
+}
+
+static int copy_job(struct drover_client *client, int64_t job, struct resubmission *wanted)
 {
     struct job_detail detail;
     struct drover_error err;
@@ -67,22 +107,13 @@ static int copy_job(struct drover_client *client, int64_t job, const struct resu
         check_copyable(&detail.record, &err) < 0) {
         status = complain(&err, EXIT_FAILURE);
     } else {
-        struct job_options options = { .submission = { .token = random_id(), /* it borrows */
-                                                       .spec = detail.record.spec,
-                                                       .script = detail.script,
-                                                       .environment = detail.environment,
-                                                       .holds = holds_of_copy(wanted, &detail) } };
-        int64_t copy;
-        options.submission.spec.immediate = false;
-        status = submit_job(client, &options, &copy);
-        if (copy)
-            submit_announce(copy, &detail.record.spec, false, stdout);
+        status = submit_copy(client, &detail, wanted);
     }
     record_clear(&job_detail_schema, &detail);
     return status;
 }
 
-static int copy_all(struct drover_client *client, const struct resubmission *wanted)
+static int copy_all(struct drover_client *client, struct resubmission *wanted)
 {
     if (wanted->selection.targets.count == 0) {
         say_on_stderr("qresub: no job was named");
@@ -90,9 +121,11 @@ static int copy_all(struct drover_client *client, const struct resubmission *wan
     }
     struct integers jobs = { 0 };
     int status = job_detail_find(client, &wanted->selection, &jobs) ? EXIT_SUCCESS : EXIT_NO_JOB;
-    ARRAY_EACH(job, &jobs)
-        if (copy_job(client, *job, wanted) != EXIT_SUCCESS)
-            status = EXIT_FAILURE;
+    ARRAY_EACH(job, &jobs) {
+        int outcome = copy_job(client, *job, wanted);
+        if (outcome != EXIT_SUCCESS)
+            status = outcome;
+    }
     ARRAY_CLEAR(&jobs);
     return status;
 }
@@ -107,6 +140,7 @@ int qresub_main(struct drover_client *client, char **words)
     int status = flags_parse(&syntax, words, &wanted);
     if (status == FLAGS_PROCEED)
         status = copy_all(client, &wanted);
+    texts_clear(&wanted.jsv_words);
     record_clear(&selection_schema, &wanted.selection);
     return status;
 }

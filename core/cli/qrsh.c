@@ -87,7 +87,7 @@ static int explain_failure(struct drover_client *client, int64_t job, struct dro
     return complain(err, EXIT_FAILURE);
 }
 
-static int run_job(struct drover_client *client, const struct job_options *options)
+static int run_job(struct drover_client *client, struct job_options *options)
 {
     const struct job_spec *spec = &options->submission.spec;
     int64_t job;

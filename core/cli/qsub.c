@@ -18,7 +18,7 @@ static int print_job(const struct submission *submission)
     return EXIT_SUCCESS;
 }
 
-static int submit_and_wait(struct drover_client *client, const struct job_options *options)
+static int submit_and_wait(struct drover_client *client, struct job_options *options)
 {
     const struct job_spec *spec = &options->submission.spec;
     int64_t job;

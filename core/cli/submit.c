@@ -7,7 +7,8 @@
 #include "libdrover/compose.h"
 
 enum {
-    EXIT_NO_SCRIPT = 14
+    EXIT_NO_SCRIPT = 14,
+    EXIT_TRY_LATER = 25
 };
 
 void submit_print_help(const char *usage, enum front_end front_end)
@@ -16,8 +17,17 @@ void submit_print_help(const char *usage, enum front_end front_end)
     options_print_help(front_end, stdout);
 }
 
+static int report_refusal(const struct drover_error *err)
+{
+    say_on_stderr("Unable to run job: %s", err->message);
+    return err->code == DROVER_ERROR_DEFERRED ? EXIT_TRY_LATER : EXIT_FAILURE;
+}
+
 int submit_complain(const struct drover_error *err)
 {
+    if (err->code == DROVER_ERROR_REJECTED || err->code == DROVER_ERROR_DEFERRED ||
+        err->code == DROVER_ERROR_UNREACHABLE || err->code == DROVER_ERROR_AGAIN)
+        return report_refusal(err);
     return complain(err, err->code == DROVER_ERROR_INVALID ? EXIT_USAGE : EXIT_NO_SCRIPT);
 }
 
@@ -47,7 +57,7 @@ int submit_report_verification(int64_t verification, const struct receipt *recei
     return only_verifies ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int submit_job(struct drover_client *client, const struct job_options *options, int64_t *job)
+int submit_job(struct drover_client *client, struct job_options *options, int64_t *job)
 {
     struct receipt receipt;
     struct drover_error err;
@@ -55,10 +65,13 @@ int submit_job(struct drover_client *client, const struct job_options *options, 
     if (client_ask(client, MESSAGE_SUBMIT, &options->submission, MESSAGE_RECEIPT, &receipt, &err) <
         0) {
         compose_locate_error(options, &err);
-        say_on_stderr("Unable to run job: %s", err.message);
-        return EXIT_FAILURE;
+        return report_refusal(&err);
     }
     *job = receipt.job;
+    if (receipt.name) {
+        text_replace(&options->submission.spec.name, receipt.name);
+        options->submission.spec.tasks = receipt.tasks;
+    }
     int status = submit_report_verification(options->submission.verification, &receipt);
     record_clear(&receipt_schema, &receipt);
     return status;

@@ -12,8 +12,9 @@ int submit_complain(const struct drover_error *err);
 bool submit_only_verifies(int64_t verification);
 /* Prints the verdict or the warnings that -w asks for. Returns the exit status. */
 int submit_report_verification(int64_t verification, const struct receipt *receipt);
-/* Submits a job, and reports any refusal or warning. Returns the exit status; `*job` may stay 0. */
-int submit_job(struct drover_client *client, const struct job_options *options, int64_t *job);
+/* Submits a job, and reports any refusal or warning. Returns the exit status; `*job` may stay 0.
+ * The options get the name and tasks that the job was accepted with. */
+int submit_job(struct drover_client *client, struct job_options *options, int64_t *job);
 /* "Your job 7 ("name") has been submitted". */
 void submit_announce(int64_t job, const struct job_spec *spec, bool terse, FILE *out);
 /* Deletes the job of a command that has been interrupted. Returns the exit status for that. */

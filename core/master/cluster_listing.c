@@ -107,6 +107,16 @@ static int get_config(struct session *session, void *request, struct drover_erro
 
 const struct request_handler get_config_handler = { .serve = get_config };
 
+static int get_caller(struct session *session, void *request, struct drover_error *err)
+{
+    (void)request;
+    (void)err;
+    session_reply(session, MESSAGE_CALLER, &session->user);
+    return REQUEST_DONE;
+}
+
+const struct request_handler get_caller_handler = { .serve = get_caller };
+
 static int get_status(struct session *session, void *request, struct drover_error *err)
 {
     (void)request;

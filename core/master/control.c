@@ -1,4 +1,5 @@
 /* Deleting, holding, suspending and requeuing jobs and tasks. */
+#include "master/allowed_changes.h"
 #include "master/apply.h"
 #include "master/endings.h"
 #include "master/nodes.h"
@@ -234,6 +235,8 @@ static int control_jobs(struct session *session, void *request, struct drover_er
         return INVALID(err, "this master does not know that action or hold; upgrade it");
     if (control->selection.targets.count == 0 && control->selection.users.count == 0)
         return INVALID(err, "the request names neither jobs nor users");
+    if (control->holds && !session->is_operator && allowed_changes_check_one(session, "h", err) < 0)
+        return -1;
     /*
      * The scheduler runs between slices. Going from the newest job to the oldest keeps it from
      * starting a doomed job in the slot, or after the predecessor, that was just deleted.

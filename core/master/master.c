@@ -10,6 +10,7 @@
 #include "master/observers.h"
 #include "master/rows.h"
 #include "master/session.h"
+#include "master/verifier.h"
 
 #define STORE_RETRY_MS MS_PER_SECOND
 
@@ -139,6 +140,7 @@ void master_stop(struct daemon *daemon)
     master->stopping = true;
     listener_close(master->listener);
     sessions_close_all(master);
+    verifier_stop(master);
     uv_close((uv_handle_t *)&master->turn, NULL);
     uv_close((uv_handle_t *)&master->hurry, NULL);
     uv_close((uv_handle_t *)&master->alarm, NULL);

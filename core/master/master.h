@@ -27,6 +27,7 @@ struct master {
     LIST_HEAD(, follower) followers;
     struct map nodes; /* by host name */
     struct observers *observers;
+    struct verifier *verifier; /* NULL until a submission meets a JSV */
 
     uv_prepare_t turn;
     uv_idle_t hurry;  /* active while there is more to do, which keeps the loop from sleeping */

@@ -20,6 +20,7 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_READ_EVENTS] = &read_events_handler,
         [MESSAGE_GET_STATUS] = &get_status_handler,
         [MESSAGE_GET_TICKET] = &get_ticket_handler,
+        [MESSAGE_GET_CALLER] = &get_caller_handler,
         [MESSAGE_HELLO] = &hello_handler,
     };
     return (size_t)type < LENGTH_OF(handlers) ? handlers[type] : NULL;

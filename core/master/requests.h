@@ -12,7 +12,7 @@ extern const struct request_handler control_jobs_handler;
 extern const struct request_handler list_jobs_handler, describe_jobs_handler, get_ticket_handler;
 /* cluster_listing.c */
 extern const struct request_handler list_queues_handler, list_hosts_handler, get_config_handler,
-    get_status_handler;
+    get_status_handler, get_caller_handler;
 /* queue_control.c */
 extern const struct request_handler control_queues_handler;
 /* configure.c */

@@ -5,13 +5,21 @@
 
 #include "base/clock.h"
 #include "master/admission.h"
+#include "master/allowed_changes.h"
 #include "master/apply.h"
 #include "master/condition_report.h"
 #include "master/predecessors.h"
 #include "master/requests.h"
+#include "master/verifier.h"
 #include "wire/codec.h"
 
 static const struct job_record no_job;
+
+/* The first member is also the work of an alteration, and what check_job is given. */
+struct submit_work {
+    struct predecessors predecessors;
+    struct screening screening;
+};
 
 static int check_size(const char *what, size_t size, int64_t limit, struct drover_error *err)
 {
@@ -84,7 +92,15 @@ static int answer_retry(struct session *session, const struct token *token,
         return FAIL_AS(err, DROVER_ERROR_AGAIN,
                        "job %" PRId64 " was written but is not safe, because the qmaster %s",
                        token->job, fault);
-    session_reply(session, MESSAGE_RECEIPT, &(struct receipt){ .job = token->job });
+    const struct job *job = state_find_job(session->master->state, token->job);
+    struct job_record record = { 0 };
+    if (job)
+        job_read_record(job, &record);
+    struct receipt receipt = { .job = token->job,
+                               .name = record.spec.name,
+                               .tasks = record.spec.tasks };
+    session_reply(session, MESSAGE_RECEIPT, &receipt);
+    record_clear(&job_record_schema, &record);
     return REQUEST_DONE;
 }
 
@@ -110,7 +126,7 @@ static int add_job(struct session *session, struct submission *submission, struc
                                  .spec = submission->spec };
     submission->spec = (struct job_spec){ 0 };
     record_copy(&owner_schema, &record.owner, &session->user);
-    struct receipt receipt = { 0 };
+    struct receipt receipt = { .name = xstrdup(record.spec.name), .tasks = record.spec.tasks };
     int status = check_job(session, &record, &submission->environment, &no_job, err);
     if (status == 0)
         status = verify(state, &record, submission->verification, &receipt, err);
@@ -142,14 +158,25 @@ static int submit(struct session *session, void *request, struct drover_error *e
         return request_refuse_change(session->master, err);
     if (check_submitter(session, submission, err) < 0)
         return -1;
-    int progress = predecessors_search(session->work, session, &submission->spec,
-                                       session->user.name, &no_job, err);
+    struct submit_work *work = session->work;
+    int progress = verifier_screen(&work->screening, session, err);
+    if (progress != REQUEST_DONE)
+        return progress;
+    progress = predecessors_search(session->work, session, &submission->spec, session->user.name,
+                                   &no_job, err);
     return progress == REQUEST_DONE ? add_job(session, submission, err) : progress;
 }
 
+static void clear_submit_work(void *memory)
+{
+    struct submit_work *work = memory;
+    predecessors_clear(&work->predecessors);
+    screening_clear(&work->screening);
+}
+
 const struct request_handler submit_handler = { .serve = submit,
-                                                .work_size = sizeof(struct predecessors),
-                                                .clear_work = predecessors_clear };
+                                                .work_size = sizeof(struct submit_work),
+                                                .clear_work = clear_submit_work };
 
 static int check_alteration(const struct job_record *old, const struct alteration *alteration,
                             struct drover_error *err)
@@ -224,6 +251,8 @@ static int alter(struct session *session, void *request, struct drover_error *er
         status = alteration->environment.size
                      ? DENIED(err, "an operator may not change another's environment")
                      : check_only_priority(&old.spec, &alteration->spec, err);
+    if (status == 0)
+        status = allowed_changes_check(session, job, &old.spec, alteration, err);
     if (status == 0)
         status = predecessors_search(session->work, session, &alteration->spec, old.owner.name,
                                      &old, err);

@@ -2,6 +2,7 @@
 #include "model/config_kinds.h"
 
 #include "model/config_value.h"
+#include "model/jsv_url.h"
 #include "model/method.h"
 #include "model/resource.h"
 
@@ -82,9 +83,9 @@ static const struct attribute global_attributes[] = {
     { EMPTY("auto_user_delete_time", TEXT) },
     { IS("delegated_file_staging", BOOLEAN, "FALSE") },
     { IS("reprioritize", BOOLEAN, "FALSE") },
-    { EMPTY("jsv_url", TEXT), .help = "A script that verifies every submission: `[script:][USER@]/PATH`" },
+    { EMPTY("jsv_url", TEXT), .check = check_jsv_url, .help = "A script that verifies every submission: `[script:][USER@]/PATH`" },
     { IS("jsv_allowed_mod", NAMES, "ac,h,i,e,o,j,M,N,p,w"), COMMAS, .help = "While there is one, the options that `qalter` may change; or `all`" },
-    { IS("jsv_timeout", TIME, "00:00:10"), ADDED, .help = "How long it may take over one job" },
+    { IS("jsv_timeout", TIME, "00:00:10"), .check = check_jsv_timeout, ADDED, .help = "How long it may take over one job; 50 s at most" },
     { IS("memory_resources", REFERENCES, "h_vmem h_data h_rss mem_free m_mem_free virtual_free mem"), .target = &complex_kind, ADDED, .help = "The names under which jobs reserve memory" },
     { IS("pre_attempts", COUNT, "5"), ADDED, .help = "How often a task's `-pre` command may fail before the task is in error" },
     { IS("dependency_window", TIME, "01:00:00"), ADDED, .help = "How long a finished job still answers to its name in `-depend`" },

@@ -11,7 +11,13 @@ SCHEMA(alteration, FIELD(1, job), FIELD(2, version), NESTED(3, spec, job_spec_sc
 #undef RECORD
 
 #define RECORD struct receipt
-SCHEMA(receipt, FIELD(1, job), FIELD(2, warnings), FIELD(4, unmeetable));
+SCHEMA(receipt, FIELD(1, job), FIELD(2, warnings), FIELD(4, unmeetable), FIELD(5, name),
+       NESTED(6, tasks, task_range_schema));
+#undef RECORD
+
+#define RECORD struct jsv_request
+SCHEMA(jsv_request, REQUIRED(1, url), FIELD(2, timeout), FIELD(3, client), FIELD(4, job),
+       NESTED(5, user, owner_schema), NESTED(6, submission, submission_schema));
 #undef RECORD
 
 #define RECORD struct target

@@ -39,7 +39,22 @@ struct receipt {
     int64_t job;
     struct texts warnings; /* why no queue is suitable, if none is */
     char *unmeetable;      /* why its -depend can never be met, if so */
+    /* The server's JSV may have changed these. */
+    char *name;
+    struct task_range tasks;
 };
+
+/* A job to put before a submission verifier. */
+struct jsv_request {
+    char *url;       /* on the server's side */
+    int64_t timeout; /* milliseconds */
+    char *client;    /* the command that submits it */
+    int64_t job;     /* the id that it would get; 0 on the client's side */
+    struct owner user;
+    struct submission submission;
+};
+
+extern const struct schema jsv_request_schema;
 
 /* A job by number, or else the jobs with a name that matches; and some or all of their tasks. */
 struct target {

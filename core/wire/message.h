@@ -49,6 +49,11 @@ enum {
     X(33, GET_TICKET, ticket_query)                                \
     X(34, TICKET, ticket)                                          \
     X(35, READ_REVISIONS, revision_query)                          \
+    X(40, GET_CALLER, nothing)                                     \
+    X(41, CALLER, owner)                                           \
+    /* Between the master and drover-jsv. */                       \
+    X(42, VERIFY, jsv_request)                                     \
+    X(43, VERIFIED, submission)                                    \
     /* Between master, execd and shepherd. */                      \
     X(50, HELLO, hello)                                            \
     X(51, WELCOME, welcome)                                        \

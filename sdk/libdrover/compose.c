@@ -8,7 +8,8 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/random.h"
-#include "libdrover/mentions.h"
+#include "libdrover/client_jsv.h"
+#include "libdrover/job_classes.h"
 #include "libdrover/words.h"
 #include "model/environment.h"
 
@@ -22,6 +23,7 @@ enum source {
     FROM_SITE,
     FROM_HOME,
     FROM_HERE,
+    FROM_CLASS,
     FROM_SCRIPT,
     FROM_WORDS,
     SOURCE_COUNT
@@ -52,14 +54,54 @@ static int read_defaults(struct sources *sources, const char *root, enum front_e
     return status;
 }
 
-static int apply_all(const struct sources *sources, struct job_options *options,
+static int apply_all(const struct mentions parts[SOURCE_COUNT], struct job_options *options,
                      struct drover_error *err)
 {
     job_options_clear(options);
     for (size_t i = 0; i < SOURCE_COUNT; i++)
-        if (mentions_apply(&sources->mentions[i], options, err) < 0)
+        if (mentions_apply(&parts[i], options, err) < 0)
             return -1;
     return 0;
+}
+
+/* Forgets all but the class before the last -clear. Any -jc that counts came after that. */
+static void apply_clear_early(struct mentions parts[SOURCE_COUNT])
+{
+    bool is_cleared = false;
+    for (size_t i = SOURCE_COUNT; i-- > 0;) {
+        if (i == FROM_CLASS)
+            continue;
+        if (is_cleared)
+            parts[i].count = 0;
+        for (size_t next = parts[i].count; !is_cleared && next > 0; next--) {
+            is_cleared = strcmp(parts[i].items[next - 1].option->name, "-clear") == 0;
+            if (is_cleared)
+                parts[i] = (struct mentions){ parts[i].items + next, parts[i].count - next };
+        }
+    }
+}
+
+/* Applies all that has been read, first to learn the job's class, and then with that. */
+static int apply_with_class(struct sources *sources, struct job_options *options,
+                            struct drover_error *err)
+{
+    struct job_spec *spec = &options->submission.spec;
+    mentions_clear(&sources->mentions[FROM_CLASS]);
+    if (apply_all(sources->mentions, options, err) < 0)
+        return -1;
+    if (!spec->job_class)
+        return 0;
+    char *name = xstrdup(spec->job_class);
+    int status = job_class_read(options->catalog, name, options->front_end,
+                                &sources->mentions[FROM_CLASS], err);
+    struct mentions parts[SOURCE_COUNT]; /* they borrow */
+    memcpy(parts, sources->mentions, sizeof parts);
+    apply_clear_early(parts);
+    if (status == 0)
+        status = apply_all(parts, options, err);
+    text_replace(&spec->job_class, name); /* the class's own -clear does not undo -jc */
+    free(name);
+    return status;
 }
 
 static bool reads_stdin(const struct sources *sources)
@@ -94,7 +136,7 @@ static int add_script(struct sources *sources, struct job_options *options,
         mentions_from_script(&sources->mentions[FROM_SCRIPT], options->front_end,
                              sources->script.data, name, text_or(options->prefix, DEFAULT_PREFIX),
                              err) < 0 ||
-        apply_all(sources, options, err) < 0)
+        apply_with_class(sources, options, err) < 0)
         return -1;
     if (options->submission.spec.binary)
         return INVALID(err, "%s: \"-b y\" cannot be a directive; put it on the command line", name);
@@ -113,15 +155,28 @@ static void add_arguments(const struct sources *sources, struct job_spec *spec)
         texts_add(&spec->arguments, *word);
 }
 
+static void keep_only_origin(struct texts *environment)
+{
+    struct texts kept = { 0 };
+    ARRAY_EACH(entry, environment)
+        if (text_starts_with(*entry, "SGE_O_"))
+            texts_add(&kept, *entry);
+    texts_clear(environment);
+    *environment = kept;
+}
+
 void compose_environment(const struct job_options *options, struct texts *environment)
 {
-    struct texts additions = { 0 };
+    if (options->drops_environment)
+        keep_only_origin(environment);
+    struct texts exported = { 0 };
     for (char **entry = environ; options->export_all && *entry; entry++)
-        texts_add(&additions, *entry);
-    ARRAY_EACH(entry, &options->variables)
-        texts_add(&additions, *entry);
-    environment_merge(environment, &additions);
-    texts_clear(&additions);
+        texts_add(&exported, *entry);
+    environment_merge(environment, &exported);
+    texts_clear(&exported);
+    ARRAY_EACH(name, &options->dropped_variables)
+        environment_set(environment, *name, NULL);
+    environment_merge(environment, &options->variables);
 }
 
 static void add_environment(struct job_options *options)
@@ -205,13 +260,21 @@ static int check_inherited(const struct mentions *mentions, struct drover_error 
     return 0;
 }
 
+/* Verifiers know programs that submit through a library by the name of Grid Engine's. */
+static const char *command_name(enum front_end front_end)
+{
+    if (front_end == FOR_LIBRARY)
+        return "drmaa";
+    return front_end == FOR_QRSH ? "qrsh" : "qsub";
+}
+
 static int compose(struct sources *sources, const char *root, struct job_options *options,
                    struct drover_error *err)
 {
     struct job_spec *spec = &options->submission.spec;
     if (mentions_from_words(&sources->mentions[FROM_WORDS], options->front_end, &sources->operands,
                             err) < 0 ||
-        apply_all(sources, options, err) < 0)
+        apply_all(sources->mentions, options, err) < 0)
         return -1;
     if (options->help)
         return 0;
@@ -220,7 +283,7 @@ static int compose(struct sources *sources, const char *root, struct job_options
         return check_inherited(&sources->mentions[FROM_WORDS], err);
     }
     if (read_defaults(sources, root, options->front_end, err) < 0 ||
-        apply_all(sources, options, err) < 0)
+        apply_with_class(sources, options, err) < 0)
         return -1;
     if (options->front_end == FOR_QRSH) {
         spec->interactive = true;
@@ -231,19 +294,46 @@ static int compose(struct sources *sources, const char *root, struct job_options
         return -1;
     }
     complete(sources, options);
-    return 0;
+    return client_jsv_run(root, command_name(options->front_end), options, err);
+}
+
+static void clear_sources(struct sources *sources)
+{
+    for (size_t i = 0; i < SOURCE_COUNT; i++)
+        mentions_clear(&sources->mentions[i]);
+    buffer_clear(&sources->script);
+    free(sources->here);
 }
 
 int compose_job(const char *root, enum front_end front_end, const char *const *words,
                 struct job_options *options, struct drover_error *err)
 {
-    *options = (struct job_options){ .front_end = front_end };
+    struct catalog catalog = { .root = root };
+    *options = (struct job_options){ .front_end = front_end, .catalog = &catalog };
     struct sources sources = { .operands = words, .here = get_current_dir_name() };
     int status = compose(&sources, root, options, err);
-    for (size_t i = 0; i < SOURCE_COUNT; i++)
-        mentions_clear(&sources.mentions[i]);
-    buffer_clear(&sources.script);
-    free(sources.here);
+    clear_sources(&sources);
+    catalog_clear(&catalog);
+    options->catalog = NULL;
+    return status;
+}
+
+int compose_verifiers(const char *root, const char *const *words, struct texts *verifiers,
+                      struct drover_error *err)
+{
+    struct catalog catalog = { .root = root };
+    struct job_options options = { .front_end = FOR_QSUB, .catalog = &catalog };
+    struct sources sources = { .here = get_current_dir_name() };
+    int status = 0;
+    if (mentions_from_words(&sources.mentions[FROM_WORDS], FOR_QSUB, &words, err) < 0 ||
+        read_defaults(&sources, root, FOR_QSUB, err) < 0 ||
+        apply_all(sources.mentions, &options, err) < 0)
+        status = -1;
+    ARRAY_EACH(path, &options.verifiers)
+        texts_add(verifiers, *path);
+    job_options_clear(&options);
+    clear_sources(&sources);
+    catalog_clear(&catalog);
     return status;
 }
 

@@ -6,11 +6,16 @@
 
 /*
  * Each source overrides those before it: the cluster's sge_request, ~/.sge_request, ./.sge_request,
- * the directives, and the words. A script that is missing gives DROVER_ERROR_NOT_FOUND. With -help
- * or -inherit nothing but the words is read. The caller clears the options, even after a failure.
+ * the job's class, the directives, and the words. Then the verifiers of -jsv have their say. A
+ * script that is missing gives DROVER_ERROR_NOT_FOUND. With -help or -inherit nothing but the words
+ * is read. The caller clears the options, even after a failure.
  */
 int compose_job(const char *root, enum front_end front_end, const char *const *words,
                 struct job_options *options, struct drover_error *err);
+/* Appends the verifiers that the defaults files and `words` name, for a job that is composed
+ * already. */
+int compose_verifiers(const char *root, const char *const *words, struct texts *verifiers,
+                      struct drover_error *err);
 /* Sets what -V and -v ask for in an environment. */
 void compose_environment(const struct job_options *options, struct texts *environment);
 /*

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "libdrover/job_classes.h"
 
 enum {
     MAX_ATTEMPTS = 100,
@@ -22,6 +23,8 @@ static int attempt(struct drover_client *client, enum config_source source, conf
     text_replace(&change.config.summary, NULL);
     if (status == 0)
         status = edit(&change, context, err);
+    if (status == 0)
+        status = job_classes_check(&change.config, err);
     change.config.revision = revision;
     change.config.source = source;
     change.config.token = random_id();

@@ -15,6 +15,7 @@ struct reader {
     struct mentions *mentions;
     enum front_end front_end;
     bool skips_foreign;
+    bool is_class;
     int depth;
     const char *place; /* NULL on the command line, where the shell has removed the quotes */
 };
@@ -30,6 +31,15 @@ static bool starts_with_typographic_dash(const char *word)
         if (text_starts_with(word, dashes[i]))
             return true;
     return false;
+}
+
+static bool suits_class(const struct option *option)
+{
+    static const char *const unsuited[] = { "-@", "-help", "-inherit", "-jc" };
+    for (size_t i = 0; i < LENGTH_OF(unsuited); i++)
+        if (strcmp(unsuited[i], option->name) == 0)
+            return false;
+    return true;
 }
 
 static int check_option(const struct reader *reader, const struct option *option, const char *word,
@@ -48,6 +58,8 @@ static int check_option(const struct reader *reader, const struct option *option
     if (!option->apply)
         return INVALID(err, "option \"%s\" is refused, because Drover has no %s; leave it out",
                        word, option->help);
+    if (reader->is_class && !suits_class(option))
+        return INVALID(err, "option \"%s\" cannot be part of a class; leave it out", word);
     if (!(option->front_ends & reader->front_end) && !reader->skips_foreign)
         return INVALID(err, "option \"%s\" does not apply to this command; leave it out", word);
     return 0;
@@ -94,10 +106,9 @@ static int take_option(const struct reader *reader, const char *const **words,
     return strcmp(word, "-@") == 0 ? read_options_file(*reader, mention.arguments[0], err) : 0;
 }
 
-static int read_line(struct reader reader, const char *line, const char *name, size_t number,
-                     struct drover_error *err)
+static int read_line_at(struct reader reader, const char *line, const char *place,
+                        struct drover_error *err)
 {
-    char *place = xformat("%s:%zu", name, number);
     reader.place = place;
     struct texts words = { 0 };
     int status = words_split(line, &words, err);
@@ -106,6 +117,14 @@ static int read_line(struct reader reader, const char *line, const char *name, s
     if (status < 0)
         error_add_context(err, "%s", place);
     texts_clear(&words);
+    return status;
+}
+
+static int read_line(struct reader reader, const char *line, const char *name, size_t number,
+                     struct drover_error *err)
+{
+    char *place = xformat("%s:%zu", name, number);
+    int status = read_line_at(reader, line, place, err);
     free(place);
     return status;
 }
@@ -164,6 +183,18 @@ int mentions_from_script(struct mentions *mentions, enum front_end front_end, co
     for (const char *line = script; line && *prefix; line = words_next_line(line), number++)
         if (is_directive(line, prefix) &&
             read_line(reader, line + strlen(prefix), name, number, err) < 0)
+            return -1;
+    return 0;
+}
+
+int mentions_from_class(struct mentions *mentions, enum front_end front_end, const char *text,
+                        const char *place, struct drover_error *err)
+{
+    struct reader reader = {
+        .mentions = mentions, .front_end = front_end, .skips_foreign = true, .is_class = true
+    };
+    for (const char *line = text; line; line = words_next_line(line))
+        if (read_line_at(reader, line, place, err) < 0)
             return -1;
     return 0;
 }

@@ -30,6 +30,9 @@ int mentions_from_defaults(struct mentions *mentions, enum front_end front_end, 
 /* Reads the lines of a script that start with `prefix`. */
 int mentions_from_script(struct mentions *mentions, enum front_end front_end, const char *script,
                          const char *name, const char *prefix, struct drover_error *err);
+/* Reads the options of a job class, which also serves every front end. */
+int mentions_from_class(struct mentions *mentions, enum front_end front_end, const char *text,
+                        const char *place, struct drover_error *err);
 
 /* Applies them in order. -soft does not reach from one call into the next. */
 int mentions_apply(const struct mentions *mentions, struct job_options *options,

@@ -8,9 +8,14 @@
 #include "base/paths.h"
 #include "libdrover/words.h"
 #include "model/environment.h"
+#include "model/jsv_url.h"
 
 #define LIST_SEPARATORS ", \t"
 #define MAIL_OCCASIONS "beas"
+
+enum {
+    MAX_VERIFIERS = 32
+};
 
 /* All of these share one signature, and few need the whole of it. */
 #define APPLY(name)                                               \
@@ -385,5 +390,20 @@ APPLY(option_delete_context)
     ARRAY_EACH(name, &names)
         settings_remove(&options->submission.spec.context, *name);
     texts_clear(&names);
+    return 0;
+}
+
+APPLY(option_verifier)
+{
+    char *user;
+    const char *path = jsv_url_parse(arguments[0], &user);
+    bool names_user = user;
+    free(user);
+    if (names_user)
+        return INVALID(err, "\"%s\" names a user, but the script runs as you; give only its path",
+                       arguments[0]);
+    if (options->verifiers.count == MAX_VERIFIERS)
+        return INVALID(err, "a job may have at most %d verifiers", MAX_VERIFIERS);
+    texts_adopt(&options->verifiers, expand_variables(path));
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "libdrover/option_edits.h"
 #include "libdrover/option_values.h"
 
 enum {
@@ -25,9 +26,12 @@ static const struct option table[] = {
     { "-a", "DATE", ALTERABLE_BATCH, option_date, SPEC(not_before), "start no earlier than [[CC]YY]MMDDhhmm[.SS]" },
     { "-A", "ACCOUNT", ALL, option_text, SPEC(account), "the account to record" },
     { "-ac", "NAME[=VALUE],...", ALL, option_add_context, .help = "add context variables", .keeps_quotes = true },
+    { "-adds", "LIST KEY VALUE", ALL, option_edit_list, .help = "add an entry to l_hard, l_soft, q_hard, q_soft, v, ac, M or hold_jid" },
     { "-b", "y|n", NEW, option_binary, SPEC(binary), "run a program rather than a script" },
     { "-C", "PREFIX", BATCH, option_text, AT(prefix), "what starts a directive, instead of #$" },
     { "-clear", NULL, NEW, option_clear, .help = "forget all options so far" },
+    { "-clearp", "PARAMETER", ALL, option_clear_parameter, .help = "forget one parameter, such as l_hard, pe or P" },
+    { "-clears", "LIST KEY", ALL, option_edit_list, .help = "remove an entry from a list, as in -adds" },
     { "-cwd", NULL, ALL, option_directory, .help = "run in the current directory, not at home" },
     { "-dc", "NAME,...", ALL, option_delete_context, .help = "delete context variables" },
     { "-depend", "EXPRESSION", ALTERABLE_BATCH, option_text_or_none, SPEC(depend), "start only while this is true, such as done(7) || exit(a, >1)" },
@@ -40,10 +44,13 @@ static const struct option table[] = {
     { "-i", "FILE", ALTERABLE_BATCH, option_text, SPEC(stdin_path), "file for standard input" },
     { "-inherit", NULL, FOR_QRSH, option_flag, AT(inherit), "run HOST COMMAND inside the calling parallel job" },
     { "-j", "y|n", ALTERABLE_BATCH, option_yes_no, SPEC(merge_stderr), "send standard error to the output file" },
+    { "-jc", "CLASS", NEW, option_text_or_none, SPEC(job_class), "take options from a job class; see qconf -sjcl" },
     { "-js", "SHARE", ALL, option_count, SPEC(share), "the job's share, for ticket policies" },
+    { "-jsv", "SCRIPT", NEW, option_verifier, .help = "let a script verify and correct the job first" },
     { "-l", "NAME=VALUE,...", ALL, option_resources, .help = "request resources; see qconf -sc" },
     { "-m", "b|e|a|s|n", ALL, option_mail_when, .help = "send mail at begin, end, abort, suspension, or never" },
     { "-M", "USER[@HOST],...", ALL, option_mail_to, SPEC(mail_to), "where mail goes" },
+    { "-mods", "LIST KEY VALUE", ALL, option_edit_list, .help = "change an entry of a list, as in -adds" },
     { "-N", "NAME", ALL, option_name, .help = "the job's name" },
     { "-noshell", NULL, FOR_QRSH, option_flag, SPEC(no_shell), "run the command without a shell" },
     { "-nostdin", NULL, FOR_QRSH, option_flag, AT(no_stdin), "give the command no input" },
@@ -75,19 +82,14 @@ static const struct option table[] = {
     { "-w", "e|w|n|v|p", ALL, option_verification, .help = "if no queue suits: error, warn, nothing; or only verify, or poke" },
     { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
 
-    REFUSED("-adds", "job classes"),
     REFUSED("-ar", "advance reservations"),
     REFUSED("-binding", "core binding"),
     REFUSED("-c", "checkpointing"),
     REFUSED("-ckpt", "checkpointing"),
-    REFUSED("-clears", "job classes"),
     REFUSED("-display", "X11 forwarding"),
     REFUSED("-dl", "deadlines"),
-    REFUSED("-jc", "job classes"),
-    REFUSED("-jsv", "submission verifiers"),
     REFUSED("-masterq", "master queues"),
     REFUSED("-mbind", "memory binding"),
-    REFUSED("-mods", "job classes"),
     REFUSED("-ot", "override tickets"),
     REFUSED("-par", "per-job allocation rules"),
     REFUSED("-tcon", "arrays that start all at once"),
@@ -109,7 +111,10 @@ size_t option_argument_count(const struct option *option)
 {
     if (!option->arguments)
         return 0;
-    return strchr(option->arguments, ' ') ? OPTION_MAX_ARGUMENTS : 1;
+    size_t count = 1;
+    for (const char *c = option->arguments; *c; c++)
+        count += *c == ' ';
+    return count;
 }
 
 void options_print_help(enum front_end front_end, FILE *out)
@@ -127,8 +132,10 @@ void job_options_clear(struct job_options *options)
 {
     record_clear(&submission_schema, &options->submission);
     texts_clear(&options->variables);
+    texts_clear(&options->dropped_variables);
+    texts_clear(&options->verifiers);
     settings_clear(&options->places);
     free(options->prefix);
     ARRAY_CLEAR(&options->replaced);
-    *options = (struct job_options){ .front_end = options->front_end };
+    *options = (struct job_options){ .front_end = options->front_end, .catalog = options->catalog };
 }

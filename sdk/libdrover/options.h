@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "libdrover/catalog.h"
 #include "wire/client_messages.h"
 
 /* Who is reading the options. */
@@ -17,8 +18,12 @@ enum front_end {
 /* What a series of options adds up to. */
 struct job_options {
     enum front_end front_end;
+    struct catalog *catalog; /* borrowed; it must be there while options are applied */
     struct submission submission;
-    struct texts variables; /* from -v */
+    struct texts verifiers;         /* the paths of -jsv */
+    struct texts variables;         /* from -v */
+    struct texts dropped_variables; /* the names of -clears v */
+    bool drops_environment;         /* -clearp v */
     bool export_all;
     char *prefix; /* -C */
     bool soft;
@@ -38,7 +43,7 @@ struct job_options {
 };
 
 enum {
-    OPTION_MAX_ARGUMENTS = 2
+    OPTION_MAX_ARGUMENTS = 3
 };
 
 struct option {
@@ -57,7 +62,7 @@ struct option {
 const struct option *options_find(const char *name);
 size_t option_argument_count(const struct option *option);
 void options_print_help(enum front_end front_end, FILE *out);
-/* Frees all that the options own, and zeroes them but for their front end. */
+/* Frees all that the options own, and zeroes them but for their front end and catalog. */
 void job_options_clear(struct job_options *options);
 
 #endif

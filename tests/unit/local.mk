@@ -53,7 +53,7 @@ tests_unit_test_wire_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_wire_LDADD = $(UNIT_LIBS) libwire.la
 
 tests_unit_test_libdrover_SOURCES = \
-	tests/unit/libdrover/compose.c tests/unit/libdrover/words.c
+	tests/unit/libdrover/compose.c tests/unit/libdrover/parameters.c tests/unit/libdrover/words.c
 tests_unit_test_libdrover_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_libdrover_LDADD = $(UNIT_LIBS) libclient.la
 

@@ -14,6 +14,8 @@ enum drover_error_code {
     DROVER_ERROR_AGAIN = 7,       /* the same request may succeed in a moment */
     DROVER_ERROR_CONFLICT = 8,    /* someone else changed it first; read it again */
     DROVER_ERROR_CANCELLED = 9,   /* the wait was interrupted */
+    DROVER_ERROR_REJECTED = 10,   /* a verifier turned the job down, or failed */
+    DROVER_ERROR_DEFERRED = 11,   /* the job is not taken now, but may be later */
 };
 
 /* Owned by the caller, and written only on failure. */
