@@ -137,15 +137,15 @@ static int delete_value(const struct spot *spot, const char *value, struct drove
 static int change_value(const struct spot *spot, enum verb verb, const char *value,
                         struct drover_error *err)
 {
+    /* Some of Grid Engine's lists are only text here, and to replace one would lose its items. */
+    const char *own = config_get_own(spot->object, spot->attribute->name, spot->hosts);
+    if (verb == VERB_ADD && spot->attribute->type == ATTRIBUTE_TEXT && own &&
+        !text_equal(own, value))
+        return INVALID(err, "%s is one value, and is \"%s\" already; replace it with -mattr",
+                       spot->attribute->name, own);
     if (!sets_whole(spot, verb, value))
         return change_list(spot, verb, value, err);
     return verb == VERB_DELETE ? delete_value(spot, value, err) : set(spot, value, err);
-}
-
-static const char *spell_hosts(const struct edit *edit, const char *hosts)
-{
-    const struct config_object *host = config_find(edit->config, &host_kind, hosts);
-    return host ? host->name : hosts;
 }
 
 static int change_parts(struct spot spot, enum verb verb, const char *value,
@@ -159,7 +159,7 @@ static int change_parts(struct spot spot, enum verb verb, const char *value,
     int status = overrides_split(value, &parts, err);
     for (size_t i = 0; status == 0 && i < parts.count; i++) {
         const struct setting *part = &parts.items[i];
-        spot.hosts = *part->name ? spell_hosts(spot.edit, part->name) : NULL;
+        spot.hosts = *part->name ? edit_spell_hosts(spot.edit, part->name) : NULL;
         status = change_value(&spot, verb, part->value, err);
     }
     settings_clear(&parts);
@@ -233,7 +233,7 @@ static int change_object(struct edit *edit, const struct errand *errand,
     const char *at = kind->has_overrides ? strchr(target, '@') : NULL;
     char *name = at ? xmemdup(target, (size_t)(at - target)) : xstrdup(target);
     struct spot spot = { edit, config_require(edit->config, kind, name, err),
-                         .hosts = at ? spell_hosts(edit, at + 1) : NULL };
+                         .hosts = at ? edit_spell_hosts(edit, at + 1) : NULL };
     free(name);
     if (!spot.object || errand->change(errand, spot, err) < 0)
         return -1;

@@ -52,11 +52,19 @@ static const char *find_place(const struct edit *edit, const struct config_objec
     return place;
 }
 
+const char *edit_spell_hosts(const struct edit *edit, const char *hosts)
+{
+    const struct config_object *host = config_find(edit->config, &host_kind, hosts);
+    return host ? host->name : hosts;
+}
+
 int edit_set(const struct edit *edit, struct config_object *object, const char *attribute,
              const char *hosts, const char *value, struct drover_error *err)
 {
-    const struct config_object *host = hosts ? config_find(edit->config, &host_kind, hosts) : NULL;
-    if (config_set(object, attribute, host ? host->name : hosts, value, err) < 0)
+    if (hosts && value && overrides_are_in(value))
+        return INVALID(err, "%s: the value for %s cannot have overrides of its own", attribute,
+                       hosts);
+    if (config_set(object, attribute, hosts ? edit_spell_hosts(edit, hosts) : NULL, value, err) < 0)
         return -1;
     if (config_kind_of(object) == &complex_kind && strchr(config_get(object, "default"), ' '))
         return INVALID(err, "default: it cannot hold a blank, because -sc lists it in a column");

@@ -32,7 +32,9 @@ void edit_report(struct edit *edit, enum verb verb, const char *name, const char
 void edit_note_place(struct edit *edit, const struct config_object *object, const char *attribute,
                      const char *place);
 
-/* As config_set, but a host is spelt as the configuration has it. */
+/* A host or group, in the letter case that the configuration has it in. */
+const char *edit_spell_hosts(const struct edit *edit, const char *hosts) NEVER_NULL;
+/* As config_set, but it refuses a value that could not be read back from a listing. */
 int edit_set(const struct edit *edit, struct config_object *object, const char *attribute,
              const char *hosts, const char *value, struct drover_error *err);
 /* Replaces an attribute's value and all its overrides with those of "3,[node1=1]". */

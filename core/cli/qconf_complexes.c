@@ -138,7 +138,7 @@ static int replace_all(struct edit *edit, const void *context, struct drover_err
 {
     const struct table *table = context;
     if (table->shown && !is_as_shown(edit->config, table->shown))
-        return draft_refuse_conflict(&edit->before, err);
+        return draft_refuse_conflict(err);
     struct config_objects complexes = config_all(edit->config, &complex_kind);
     while (complexes.count > 0)
         config_remove(edit->config, &complexes.items[--complexes.count]);

@@ -69,7 +69,7 @@ static char *describe_change(const struct config_object *old, const struct confi
     return text;
 }
 
-/* From the last kind to the first, so that a queue comes before the hosts that it brought. */
+/* Backwards, which puts a queue or a host group before the hosts that it brought. */
 char *differences_sum_up(const struct config *before, const struct config *after)
 {
     struct texts parts = { 0 };

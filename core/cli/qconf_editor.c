@@ -117,8 +117,8 @@ int draft_edit(const struct command *command, const struct draft *draft, struct 
     return status;
 }
 
-int draft_refuse_conflict(const struct config *config, struct drover_error *err)
+int draft_refuse_conflict(struct drover_error *err)
 {
-    return FAIL(err, "someone changed it while you were editing; the last change was by %s: %s",
-                text_or(config->author, "nobody"), text_or(config->summary, "unknown"));
+    return FAIL(err, "someone changed it while you were editing; look at it again, because your "
+                     "text would undo their change");
 }

@@ -21,6 +21,6 @@ struct draft {
 int draft_edit(const struct command *command, const struct draft *draft, struct drover_error *err);
 
 /* Says that what was being edited is no longer as it was. */
-int draft_refuse_conflict(const struct config *config, struct drover_error *err);
+int draft_refuse_conflict(struct drover_error *err);
 
 #endif

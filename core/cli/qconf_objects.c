@@ -30,6 +30,18 @@ static bool is_about_no_attribute(const struct object_kind *kind, const char *ke
     return !kind_is_configuration(kind) && strcasecmp(key, kind->name_key) == 0;
 }
 
+static int check_key(const struct loading *loading, const char *key, struct drover_error *err)
+{
+    if (is_about_no_attribute(loading->kind, key) || kind_find_attribute(loading->kind, key, err))
+        return 0;
+    if (loading->kind == &host_config_kind && kind_find_attribute(&global_kind, key, NULL))
+        return INVALID(err,
+                       "%s cannot be set for host \"%s\"; the file of the global configuration "
+                       "must be named \"global\"",
+                       key, loading->name);
+    return -1;
+}
+
 static int check_lines(const struct loading *loading, struct drover_error *err)
 {
     ARRAY_EACH(line, loading->document) {
@@ -37,8 +49,7 @@ static int check_lines(const struct loading *loading, struct drover_error *err)
         if (first != line)
             return INVALID(err, "%s: %s is given at %s already", line->place, line->key,
                            first->place);
-        if (!is_about_no_attribute(loading->kind, line->key) &&
-            !kind_find_attribute(loading->kind, line->key, err))
+        if (check_key(loading, line->key, err) < 0)
             return FAIL_IN(err, "%s", line->place);
     }
     if (loading->document->count == 0 && loading->kind != &host_config_kind)
@@ -106,6 +117,19 @@ static void leave_out(struct edit *edit, const struct loading *loading,
                             object->kind, attribute->name, object->name));
 }
 
+/* A listing shows bytes that are not UTF-8 as \xNN, which must not then take their place. */
+static bool is_only_respelt(const struct config_object *object, const struct attribute *attribute,
+                            const char *value)
+{
+    char *present = overrides_join(object, attribute);
+    struct buffer shown = { 0 };
+    text_add_printable(&shown, present);
+    bool respelt = text_equal(buffer_text(&shown), value) && !text_equal(present, value);
+    buffer_clear(&shown);
+    free(present);
+    return respelt;
+}
+
 /* In the kind's own order, where a complex's type comes before what depends on it. */
 static int load(struct edit *edit, const struct loading *loading, struct drover_error *err)
 {
@@ -120,7 +144,8 @@ static int load(struct edit *edit, const struct loading *loading, struct drover_
             leave_out(edit, loading, object, attribute);
             continue;
         }
-        if (edit_replace(edit, object, attribute, line->value, err) < 0)
+        if (!is_only_respelt(object, attribute, line->value) &&
+            edit_replace(edit, object, attribute, line->value, err) < 0)
             return FAIL_IN(err, "%s", line->place);
         edit_note_place(edit, object, attribute->name, line->place);
     }
@@ -169,7 +194,7 @@ static int load_edited(struct edit *edit, const void *context, struct drover_err
     const struct config_object *now = counterpart(edit->config, loading->shown);
     bool is_as_shown = loading->existed ? now && config_object_same(now, loading->shown) : !now;
     if (loading->verb == VERB_MODIFY && !is_as_shown)
-        return draft_refuse_conflict(&edit->before, err);
+        return draft_refuse_conflict(err);
     return load(edit, loading, err);
 }
 

@@ -157,6 +157,11 @@ static const char *next_override(const char *value, const char *from)
     return from;
 }
 
+bool overrides_are_in(const char *value)
+{
+    return *next_override(value, value) != '\0';
+}
+
 static int add_override(const char *start, const char *end, struct settings *parts,
                         struct drover_error *err)
 {

@@ -30,6 +30,8 @@ void document_add_line(struct buffer *text, const char *key, int width, const ch
  * "" for the value that comes first. That one is left out if only overrides are given.
  */
 int overrides_split(const char *value, struct settings *parts, struct drover_error *err);
+/* Whether overrides_split would find an override in it. */
+bool overrides_are_in(const char *value);
 /* An attribute's value and overrides, in that form. The caller frees it. */
 char *overrides_join(const struct config_object *object,
                      const struct attribute *attribute) NEVER_NULL;

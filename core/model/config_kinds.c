@@ -50,6 +50,8 @@
     { EMPTY("rlogin_daemon", TEXT) }, \
     { EMPTY("rsh_command", TEXT) }, \
     { EMPTY("rsh_daemon", TEXT) }, \
+    { EMPTY("libjvm_path", TEXT) }, \
+    { EMPTY("additional_jvm_args", TEXT) }, \
     { IS("sensors", NAMES, "load arch osvendor cpuspeed topology script"), ADDED, .help = "Sensor plugins" }, \
     { EMPTY("sensor_params", PAIRS), COMMAS, ADDED, .help = "`sensor_timeout=TIME`, and parameters for a site's own sensors" }
 
