@@ -45,7 +45,7 @@ void edit_unset(struct config_object *object, const struct attribute *attribute)
 
 /* qconf_differences.c */
 
-/* The same object in another configuration, or NULL. */
+/* The same object in another configuration, or NULL. One of an unknown kind never changes. */
 const struct config_object *counterpart(const struct config *config,
                                         const struct config_object *object);
 /* One line on what was added, changed and deleted. The caller frees it. */

@@ -52,7 +52,7 @@ static void print_json(const struct config *config)
     struct printer printer = { .json = true, .is_list = true };
     struct config_objects complexes = config_all(config, &complex_kind);
     ARRAY_EACH(complex, &complexes) {
-        struct settings listing = listing_create(complex);
+        struct settings listing = listing_create(complex, true);
         printer_add(&printer, complex, &listing);
         settings_clear(&listing);
     }

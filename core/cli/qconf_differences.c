@@ -12,7 +12,7 @@ enum {
 const struct config_object *counterpart(const struct config *config,
                                         const struct config_object *object)
 {
-    const struct object_kind *kind = config_kind_of(object);
+    const struct object_kind *kind = config_find_kind(object->kind);
     return kind ? config_find(config, kind, object->name) : object;
 }
 

@@ -6,16 +6,16 @@
 #include "cli/qconf_text.h"
 
 static bool is_shown(const struct config_object *object, const struct attribute *attribute,
-                     const char *value)
+                     const char *value, bool for_json)
 {
     const struct object_kind *kind = config_kind_of(object);
     if (kind == &host_config_kind)
         return config_get_own(object, attribute->name, NULL) != NULL;
-    return !attribute->is_added || kind == &job_class_kind ||
+    return for_json || !attribute->is_added || kind == &job_class_kind ||
            !text_equal(value, config_default(object, attribute));
 }
 
-struct settings listing_create(const struct config_object *object)
+struct settings listing_create(const struct config_object *object, bool for_json)
 {
     const struct object_kind *kind = config_kind_of(object);
     struct settings listing = { 0 };
@@ -24,7 +24,7 @@ struct settings listing_create(const struct config_object *object)
     for (size_t i = 0; i < kind->attribute_count; i++) {
         const struct attribute *attribute = &kind->attributes[i];
         char *value = overrides_join(object, attribute);
-        if (is_shown(object, attribute, value))
+        if (is_shown(object, attribute, value, for_json))
             settings_put(&listing, attribute->name, value);
         free(value);
     }

@@ -8,8 +8,8 @@
 #define LISTING_LOAD_VALUES "load_values"
 #define LISTING_PROCESSORS "processors"
 
-/* The caller clears the result. */
-struct settings listing_create(const struct config_object *object);
+/* Only one for JSON has Drover's own attributes at their defaults. The caller clears it. */
+struct settings listing_create(const struct config_object *object, bool for_json);
 /* Adds a line after the one named `previous`, or else at the end. */
 void listing_insert(struct settings *listing, const char *previous, const char *key,
                     const char *value);

@@ -213,7 +213,7 @@ static int edit_object(const struct command *command, const struct config_object
                                .existed = existed };
     if (loading.verb == VERB_MODIFY || kind_is_configuration(loading.kind))
         loading.name = shown->name;
-    struct settings listing = listing_create(shown);
+    struct settings listing = listing_create(shown, false);
     struct buffer text = { 0 };
     listing_format(&text, shown, &listing);
     struct draft draft = { shown->name, buffer_text(&text), loading.verb == VERB_ADD, save,

@@ -68,7 +68,7 @@ struct showing {
 static void show(void *context, const struct config_object *queue, const char *host)
 {
     struct showing *showing = context;
-    struct settings listing = listing_create(queue);
+    struct settings listing = listing_create(queue, showing->printer.json);
     if (host) {
         settings_remove(&listing, "hostlist");
         listing_insert(&listing, queue_kind.name_key, host_kind.name_key, host);
@@ -102,8 +102,10 @@ static int show_matching(struct showing *showing, const struct config *config, c
 
 static bool names_one_at_most(const struct texts *phrases)
 {
-    const char *first = phrases->count == 1 ? phrases->items[0] : NULL;
-    return first && pattern_is_plain(first) && *first != '@' && !strstr(first, "@@");
+    if (phrases->count != 1)
+        return false;
+    const char *first = phrases->items[0];
+    return pattern_is_plain(first) && *first != '@' && !strstr(first, "@@");
 }
 
 static int show_all(const struct command *command, const struct config *config,
@@ -112,8 +114,8 @@ static int show_all(const struct command *command, const struct config *config,
     struct texts phrases = { 0 };
     int status = command_names(command, 0, &phrases, err);
     struct showing showing = { .printer = { command->json, !names_one_at_most(&phrases) } };
-    ARRAY_EACH(phrase, &phrases) {
-        if (show_matching(&showing, config, *phrase, err) == 0)
+    for (size_t i = 0; i < phrases.count; i++) {
+        if (show_matching(&showing, config, phrases.items[i], err) == 0)
             continue;
         status = complain(err, -1);
         *err->message = '\0';

@@ -50,7 +50,7 @@ static int show_named(const struct command *command, const struct config *config
             *err->message = '\0';
             continue;
         }
-        struct settings listing = listing_create(object);
+        struct settings listing = listing_create(object, command->json);
         if (kind == &host_kind)
             add_load(&listing, hosts, object);
         printer_add(&printer, object, &listing);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # qconf: whole objects, from files and in an editor.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC1003,SC2016,SC2154
 load cluster
 load probes
 load qconf

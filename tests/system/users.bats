@@ -116,7 +116,7 @@ SECRET=hunter2
 
 @test "two clusters share no ids, settings, temporary directories or fate" {
     script outer.sh 'echo "$TMPDIR" >outer.tmp' ': >"$TMPDIR/mine"' 'exec ./gate.sh'
-    script inner.sh 'qconf -mattr queue slots 9 all.q 2>/dev/null' 'qstat -u "*"' \
+    script inner.sh 'qconf -mattr queue slots 9 all.q >/dev/null' 'qstat -u "*"' \
         'qrsh -cwd -nostdin "echo \$JOB_ID; ls \$TMPDIR; echo \$TMPDIR >inner.tmp"' \
         'qsub -cwd -b y sleep 60 >/dev/null'
     running "$(submit outer.sh)"
