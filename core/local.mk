@@ -182,9 +182,11 @@ droverd_SOURCES = \
 	core/master/name_search.c core/master/name_search.h \
 	core/master/nodes.c core/master/nodes.h \
 	core/master/observers.c core/master/observers.h \
+	core/master/personal.c core/master/personal.h \
 	core/master/predecessors.c core/master/predecessors.h \
 	core/master/queue_control.c \
 	core/master/requests.c core/master/requests.h \
+	core/master/retries.c core/master/retries.h \
 	core/master/revisions.c \
 	core/master/rows.c core/master/rows.h \
 	core/master/session.c core/master/session.h \
@@ -223,6 +225,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/launch.c core/shepherd/launch.h \
 	core/shepherd/lifecycle.c core/shepherd/lifecycle.h \
 	core/shepherd/main.c \
+	core/shepherd/members.c core/shepherd/members.h \
 	core/shepherd/processes.c core/shepherd/processes.h \
 	core/shepherd/relay.c core/shepherd/relay.h \
 	core/shepherd/remains.c core/shepherd/remains.h \
@@ -230,8 +233,14 @@ drover_shepherd_SOURCES = \
 	core/shepherd/service.c core/shepherd/service.h \
 	core/shepherd/shepherd.c core/shepherd/shepherd.h \
 	core/shepherd/spawner.c core/shepherd/spawner.h \
+	core/shepherd/stages.c core/shepherd/stages.h \
 	core/shepherd/steps.c core/shepherd/steps.h \
 	core/shepherd/streams.c core/shepherd/streams.h \
+	core/shepherd/substitution.c core/shepherd/substitution.h \
+	core/shepherd/suspension.c core/shepherd/suspension.h \
+	core/shepherd/termination.c core/shepherd/termination.h \
+	core/shepherd/transcript.c core/shepherd/transcript.h \
 	core/shepherd/variables.c core/shepherd/variables.h \
+	core/shepherd/verdict.c core/shepherd/verdict.h \
 	core/shepherd/watch.c core/shepherd/watch.h
 drover_shepherd_LDADD = libloader.la libwire.la

@@ -7,6 +7,7 @@
 #include "master/conditions.h"
 #include "master/dependencies.h"
 #include "master/history.h"
+#include "master/retries.h"
 #include "master/rows.h"
 
 /* The reasons for further tasks of an array are in the history. */
@@ -115,6 +116,10 @@ static void end_run(struct state *state, struct change *change, const struct eve
     bool is_attempt = change->type != EVENT_REQUEUED || result->outcome != RUN_HOST_FAULT;
     if (is_attempt)
         history_add_run(state, change->run, result, change->type != EVENT_ENDED);
+    if (change->type != EVENT_REQUEUED)
+        retries_forget(job, &event->tasks);
+    else if (result->outcome == RUN_PRE_FAILED)
+        retries_note(state, job, event);
     journal_delete_row(state->journal, TABLE_RUNS, change->run->record.id);
     state_remove_run(state, change->run);
     change->run = NULL;
@@ -125,7 +130,9 @@ static void end_run(struct state *state, struct change *change, const struct eve
         task_map_put(&job->waiting, task, task, flags | TASK_ERROR);
         note_error(job, event);
     } else {
-        task_map_put(&job->waiting, task, task, flags | (is_attempt ? TASK_RESTARTED : 0));
+        bool is_restart =
+            is_attempt && result->outcome != RUN_QUEUE_FAULT && result->outcome != RUN_PRE_FAILED;
+        task_map_put(&job->waiting, task, task, flags | (is_restart ? TASK_RESTARTED : 0));
     }
 }
 
@@ -135,6 +142,7 @@ static void delete_tasks(struct state *state, const struct change *change,
     history_add_deleted(state, change->job, event);
     task_map_remove(&change->job->waiting, change->tasks.first, change->tasks.last);
     forget_errors(change->job, &change->tasks);
+    retries_forget(change->job, &change->tasks);
     dependencies_tasks_ended(state, change->job, &change->tasks);
 }
 

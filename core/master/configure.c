@@ -1,11 +1,13 @@
 /* Replacing the configuration: all of it or nothing, and with effect at once. */
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "master/apply.h"
 #include "master/nodes.h"
 #include "master/observers.h"
+#include "master/personal.h"
 #include "master/requests.h"
 
 enum {
@@ -86,6 +88,8 @@ static int adopt(struct session *session, const struct config *config, bool only
     int status = setup_init(&setup, config, err);
     if (status == 0)
         status = check_in_use(master, setup.cluster, err);
+    if (status == 0 && geteuid() != 0 && session->user.uid == geteuid())
+        status = personal_check(setup.cluster, session->user.name, err);
     if (status == 0)
         status = observers_provide(master->observers, setup.cluster, err);
     if (status == 0 && !only_checks) {

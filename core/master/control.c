@@ -70,7 +70,7 @@ static void change_run(const struct action *action, struct run *run, enum event_
     change.run = run;
     change.reason = reason;
     state_apply(action->session->master->state, &change);
-    nodes_send_order(action->session->master, run, action->control->force);
+    nodes_send_order(action->session->master, run, action->control->force && type == EVENT_KILLING);
 }
 
 /* A manager's -f does not wait for the host, which may be gone or stuck. */

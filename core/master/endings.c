@@ -1,10 +1,12 @@
 #include "master/endings.h"
 
+#include <inttypes.h>
 #include <signal.h>
 
 #include "base/clock.h"
 #include "base/log.h"
 #include "master/apply.h"
+#include "master/retries.h"
 
 /* A job that keeps asking to be run again would otherwise do so a thousand times a second. */
 #define SHORTEST_RERUN_CYCLE MS_PER_SECOND
@@ -26,10 +28,13 @@ static enum event_type judge(const struct state *state, const struct run *run,
                     main->exit_status != EXIT_ERROR && !(run->record.flags & TASK_REQUEUING);
     if (is_plain || (run->record.flags & TASK_DELETING) || is_interactive(run->job))
         return EVENT_ENDED;
-    if (result->outcome == RUN_HOST_FAULT)
+    if (result->outcome == RUN_HOST_FAULT || result->outcome == RUN_QUEUE_FAULT ||
+        result->outcome == RUN_SENT_BACK)
         return EVENT_REQUEUED;
-    if (result->outcome == RUN_CANNOT_START)
+    if (result->outcome == RUN_CANNOT_START || result->outcome == RUN_REJECTED)
         return EVENT_ERRED;
+    if (result->outcome == RUN_PRE_FAILED)
+        return retries_attempt(run) < retries_allowed(state) ? EVENT_REQUEUED : EVENT_ERRED;
     if ((run->record.flags & TASK_REQUEUING) && main->failed)
         return EVENT_REQUEUED;
     if (result->outcome == RUN_LOST)
@@ -63,11 +68,38 @@ static void raise_alarm(struct state *state, const struct run *run, const char *
     log_warning("host %s takes no jobs until its next load report: %s", name, host->fault);
 }
 
+static void number_attempt(const struct state *state, const struct run *run, char **reason)
+{
+    char *numbered = xformat("%s, in attempt %" PRId64 " of %" PRId64, text_or(*reason, ""),
+                             retries_attempt(run), retries_allowed(state));
+    free(*reason);
+    *reason = numbered;
+}
+
+static void put_queue_in_error(struct state *state, const struct run *run, const char *cause)
+{
+    const struct grant *first = run->record.allocation.grants.items;
+    struct instance *instance = cluster_find_instance(state->cluster, first->queue, first->host);
+    if (!instance || (instance->flags & QUEUE_ERROR))
+        return;
+    char *reason =
+        xformat("job %s: %s",
+                job_task_label(run->record.job, run->job->array, run->record.task).text, cause);
+    log_warning("queue %s takes no jobs until qmod -cq: %s", instance->name, reason);
+    state_apply(state, &(struct change){
+                           .type = EVENT_QUEUE_ERRED, .reason = reason, .instance = instance });
+    free(reason);
+}
+
 void endings_conclude(struct master *master, struct run *run, struct run_result *result)
 {
     struct state *state = master->state;
     enum event_type type = judge(state, run, result);
     amend(result, type);
+    if (result->outcome == RUN_PRE_FAILED && type != EVENT_ENDED)
+        number_attempt(state, run, &result->main.reason);
+    if (result->queue_error)
+        put_queue_in_error(state, run, result->queue_error);
     if (!result->main.end_time)
         result->main.end_time = clock_now();
     if (result->outcome == RUN_LOST && !result->main.start_time)

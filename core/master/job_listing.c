@@ -5,6 +5,7 @@
 #include "master/condition_report.h"
 #include "master/dependencies.h"
 #include "master/requests.h"
+#include "master/retries.h"
 #include "master/walk.h"
 #include "sched/suitability.h"
 
@@ -172,6 +173,7 @@ static void explain_wait(const struct state *state, const struct job *job,
             texts_add(reasons, "Job fits, but the free slots are kept for a job ahead of it");
         need_clear(&need);
     }
+    retries_explain(job, reasons);
     explain_blockers(job, reasons);
 }
 

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "master/conditions.h"
 #include "master/dependencies.h"
+#include "master/retries.h"
 #include "wire/codec.h"
 
 enum {
@@ -21,6 +22,7 @@ struct job_row {
 struct tasks_row {
     struct task_map waiting;
     struct task_errors errors;
+    struct retries retries;
 };
 
 struct queue_state {
@@ -48,7 +50,8 @@ SCHEMA(job_row, REQUIRED(1, record), REQUIRED(2, script), REQUIRED(3, environmen
 #undef RECORD
 
 #define RECORD struct tasks_row
-SCHEMA(tasks_row, NESTED(1, waiting, task_map_schema), LIST(2, errors, task_error_schema));
+SCHEMA(tasks_row, NESTED(1, waiting, task_map_schema), LIST(2, errors, task_error_schema),
+       LIST(3, retries, retry_schema));
 #undef RECORD
 
 #define RECORD struct queue_state
@@ -123,7 +126,7 @@ static void save_tasks(struct state *state, struct job *job)
         job_free(job);
         return;
     }
-    struct tasks_row row = { job->waiting, job_extras(job)->errors };
+    struct tasks_row row = { job->waiting, job_extras(job)->errors, job_extras(job)->retries };
     journal_put_row(state->journal, TABLE_TASKS, job->sched.id, &tasks_row_schema, &row);
     job->unsaved = false;
 }
@@ -245,6 +248,7 @@ static int restore_tasks(void *state, int64_t id, void *stored, struct drover_er
         job_make_extras(job)->errors = row->errors;
     else
         ARRAY_CLEAR(&row->errors);
+    retries_restore(state, job, &row->retries);
     *row = (struct tasks_row){ 0 };
 
     if (job->extras) {

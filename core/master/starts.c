@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "master/endings.h"
+#include "model/config_value.h"
 #include "model/load.h"
 
 struct delivery {
@@ -44,6 +45,48 @@ static void add_limits(struct start *start, const struct instance *instance)
     }
 }
 
+static const char *unless_none(const char *value)
+{
+    return value_is_none(value) ? NULL : value;
+}
+
+static char *queue_method(const struct instance *instance, const char *name)
+{
+    return xstrdup(unless_none(instance_setting(instance, name)));
+}
+
+static char *queue_or_host_method(const struct instance *instance, const char *name)
+{
+    char *own = queue_method(instance, name);
+    return own ? own : xstrdup(unless_none(host_setting(instance->host, name)));
+}
+
+static char *pe_method(const struct pe *pe, const char *name)
+{
+    return pe ? xstrdup(unless_none(config_get(pe->config, name))) : NULL;
+}
+
+static void add_methods(struct start *start, const struct instance *instance)
+{
+    const struct pe *pe = cluster_find_pe(instance->host->cluster, start->allocation.pe);
+    const struct config_object *settings = &instance->rules->settings;
+    start->methods = (struct methods){
+        .prolog = queue_or_host_method(instance, "prolog"),
+        .epilog = queue_or_host_method(instance, "epilog"),
+        .pe_start = pe_method(pe, "start_proc_args"),
+        .pe_stop = pe_method(pe, "stop_proc_args"),
+        .starter = queue_method(instance, "starter_method"),
+        .suspend = queue_method(instance, "suspend_method"),
+        .resume = queue_method(instance, "resume_method"),
+        .terminate = queue_method(instance, "terminate_method"),
+        .terminate_seconds = config_get_number(settings, "terminate_interval"),
+        .timeout_seconds = config_get_number(settings, "method_timeout"),
+    };
+    start->processors = xstrdup(instance_setting(instance, "processors"));
+    start->nice = strtol(instance_setting(instance, "priority"), NULL, 10);
+    value_items(host_setting(instance->host, "login_shells"), &start->login_shells);
+}
+
 static void describe(const struct state *state, const struct run *run, struct start *start)
 {
     const struct grant *first = run->record.allocation.grants.items;
@@ -65,6 +108,7 @@ static void describe(const struct state *state, const struct run *run, struct st
     job_read_record(run->job, &start->job);
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
     add_limits(start, instance);
+    add_methods(start, instance);
 }
 
 static void read_payload(struct errand *errand, struct store *store)

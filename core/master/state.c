@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "master/dependent.h"
+#include "master/retries.h"
 #include "wire/codec.h"
 
 /* Far longer than a client keeps retrying. */
@@ -219,6 +220,7 @@ void job_free(struct job *job)
         free(extras->mail_when);
         free(extras->mail_to);
         records_clear(&task_error_schema, &extras->errors);
+        records_clear(&retry_schema, &extras->retries);
         ARRAY_CLEAR(&extras->array_predecessors);
         ARRAY_CLEAR(&extras->successors);
         ARRAY_CLEAR(&extras->array_successors);

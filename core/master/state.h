@@ -10,6 +10,18 @@
 #include "master/journal.h"
 #include "wire/client_messages.h"
 
+/* A task whose -pre command has failed, and which is to be tried again. */
+struct retry {
+    int64_t task;
+    int64_t failures;
+    int64_t not_before;
+    char *reason; /* of the last */
+};
+
+struct retries {
+    ARRAY_MEMBERS(struct retry);
+};
+
 /* What few jobs have is kept apart, so that a plain job stays small. */
 struct job_extras {
     char *project;
@@ -18,6 +30,7 @@ struct job_extras {
     char *mail_when;
     char *mail_to;
     struct task_errors errors;
+    struct retries retries;
     int64_t unfinished_predecessors;
     struct integers array_predecessors;
     struct integers successors; /* both lists may name jobs that have finished since */

@@ -244,7 +244,8 @@ static const struct attribute queue_attributes[] = {
     LIMITS("rss", MEMORY, "resident memory, for each slot"),
     LIMITS("vmem", MEMORY, "address space, for each slot"),
     { EMPTY("select", FORMULA), ADDED, .help = "It starts jobs only where and while this is true" },
-    { IS("terminate_interval", TIME, "00:00:10"), ADDED, .help = "The pause after each step of `terminate_method`; after the last comes SIGKILL" },
+    { IS("terminate_interval", TIME, "00:00:10"), .check = method_check_time, ADDED, .help = "The pause after each step of `terminate_method`; after the last comes SIGKILL" },
+    { IS("method_timeout", TIME, "00:10:00"), .check = method_check_time, ADDED, .help = "How long a prolog, an epilog, another method, `-pre` or `-post` may take" },
 };
 
 static const struct attribute job_class_attributes[] = {

@@ -124,6 +124,14 @@ static int check_arguments(const struct job_spec *spec, struct drover_error *err
                    joined ? "the command line" : "an argument");
 }
 
+static int check_hook(const char *option, const char *command, struct drover_error *err)
+{
+    if (command && strlen(command) > JOB_MAX_HOOK)
+        return INVALID(err, "the command of %s may have at most %d characters; move it to a script",
+                       option, JOB_MAX_HOOK);
+    return 0;
+}
+
 static int check_numbers(const struct job_spec *spec, struct drover_error *err)
 {
     if (spec->priority < JOB_MIN_PRIORITY || spec->priority > JOB_MAX_PRIORITY)
@@ -144,6 +152,9 @@ int job_check_spec(const struct job_spec *spec, struct drover_error *err)
 {
     if (check_name_characters(text_or(spec->name, ""), err) < 0 || check_numbers(spec, err) < 0 ||
         check_arguments(spec, err) < 0)
+        return -1;
+    if (check_hook("-pre", spec->pre_command, err) < 0 ||
+        check_hook("-post", spec->post_command, err) < 0)
         return -1;
     if (!spec->command && !spec->interactive)
         return INVALID(err, "the job has no command");

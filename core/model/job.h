@@ -21,6 +21,7 @@ enum {
     JOB_MAX_LIST = 100000, /* dependencies */
     JOB_MAX_CONTEXT = 1000,
     JOB_MAX_RECIPIENTS = 32,
+    JOB_MAX_HOOK = 16384, /* the command of -pre or -post */
 };
 
 /* An option that may be left to a default. */

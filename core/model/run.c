@@ -8,7 +8,9 @@ enum {
     BLOCK_BYTES = 512
 };
 
-static const char *const outcome_names[] = { "ended", "cannot_start", "host_fault", "lost", NULL };
+static const char *const outcome_names[] = { "ended",     "cannot_start", "host_fault",
+                                             "lost",      "queue_fault",  "pre_failed",
+                                             "sent_back", "rejected",     NULL };
 
 #define RECORD struct grant
 SCHEMA(grant, REQUIRED(1, queue), REQUIRED(2, host), FIELD(3, slots));
@@ -39,7 +41,8 @@ SCHEMA(step_result, MOMENT(1, start_time), MOMENT(2, end_time), FIELD(3, exit_st
 
 #define RECORD struct run_result
 SCHEMA(run_result, FIELD(1, run), CHOICE(2, outcome, outcome_names),
-       NESTED(3, main, step_result_schema), LIST(4, steps, step_result_schema));
+       NESTED(3, main, step_result_schema), LIST(4, steps, step_result_schema),
+       FIELD(5, queue_error));
 #undef RECORD
 
 int64_t allocation_slots(const struct allocation *allocation)

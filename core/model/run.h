@@ -19,6 +19,11 @@ enum {
 enum failure {
     FAILURE_NONE = 0,
     FAILURE_BEFORE_JOB = 1,
+    FAILURE_PROLOG = 8,
+    FAILURE_PE_START = 10,
+    FAILURE_SETUP = 11, /* of -pre, or a starter_method that cannot be run */
+    FAILURE_PE_STOP = 13,
+    FAILURE_EPILOG = 15,
     FAILURE_LOST = 19,
     FAILURE_REQUEUED = 25,
     FAILURE_STREAM = 26,
@@ -87,6 +92,10 @@ enum run_outcome {
     RUN_CANNOT_START, /* something about the job is wrong */
     RUN_HOST_FAULT,   /* something about the host is wrong; the job did not start */
     RUN_LOST,         /* the job may have run, but its shepherd left no result */
+    RUN_QUEUE_FAULT,  /* a method of the queue failed; the job did not start */
+    RUN_PRE_FAILED,   /* its -pre command did; the job did not start */
+    RUN_SENT_BACK,    /* a method exited with EXIT_REQUEUE */
+    RUN_REJECTED,     /* a method exited with EXIT_ERROR */
 };
 
 struct run_result {
@@ -94,6 +103,7 @@ struct run_result {
     int64_t outcome; /* enum run_outcome */
     struct step_result main;
     ARRAY_OF(struct step_result) steps; /* the others */
+    char *queue_error;                  /* why the queue instance must take no more jobs, or NULL */
 };
 
 extern const struct schema allocation_schema;

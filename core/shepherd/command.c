@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "model/environment.h"
+#include "shepherd/substitution.h"
 #include "wire/spool.h"
 
 #define BLANKS " \t"
@@ -53,14 +55,29 @@ static void add_interpreter(const struct bytes *script, struct texts *words)
         texts_adopt(words, xmemdup(argument, length));
 }
 
+static void make_login_shell(struct command *command)
+{
+    char **arguments = texts_vector(&command->arguments);
+    command->program = arguments[0];
+    arguments[0] = xformat("-%s", basename(command->program));
+}
+
+static bool is_login_shell(const struct start *start, const char *shell)
+{
+    return texts_contain(&start->login_shells, basename(shell));
+}
+
 static struct command script_command(const struct shepherd *shepherd)
 {
     const struct start *start = &shepherd->start;
     struct command command = { .role = "the script's interpreter" };
     if (!start->ignore_hash_bang)
         add_interpreter(&start->script, &command.arguments);
-    if (command.arguments.count == 0)
+    if (command.arguments.count == 0) {
         add_shell(shepherd, start->shell, &command.arguments);
+        if (is_login_shell(start, texts_vector(&command.arguments)[0]))
+            make_login_shell(&command);
+    }
     texts_adopt(&command.arguments, spool_path(shepherd->site->root, start->run, SPOOL_SCRIPT));
     add_all(&command.arguments, &start->job.spec.arguments);
     return command;
@@ -100,22 +117,74 @@ static struct command login_command(const struct shepherd *shepherd)
 {
     struct command command = { .role = "the shell" };
     add_shell(shepherd, login_shell(&shepherd->start), &command.arguments);
-    char **arguments = texts_vector(&command.arguments);
-    command.program = arguments[0];
-    arguments[0] = xformat("-%s", basename(command.program));
+    make_login_shell(&command);
+    return command;
+}
+
+static void tell_starter(const struct shepherd *shepherd, struct texts *environment)
+{
+    const struct start *start = &shepherd->start;
+    struct texts shell = { 0 };
+    add_shell(shepherd, start->shell, &shell);
+    char *path = texts_join(&shell, " ");
+    environment_set(environment, "SGE_STARTER_SHELL_PATH", path);
+    environment_set(environment, "SGE_STARTER_SHELL_START_MODE",
+                    start->ignore_hash_bang ? "posix_compliant" : "unix_behavior");
+    environment_set(environment, "SGE_STARTER_USE_LOGIN_SHELL",
+                    is_login_shell(start, path) ? "true" : "false");
+    free(path);
+    texts_clear(&shell);
+}
+
+/* Whatever the job is, `exec "$@"` in the starter runs it. */
+static struct command starter_command(const struct shepherd *shepherd, struct command *job,
+                                      bool is_script)
+{
+    const struct start *start = &shepherd->start;
+    struct command command = { .role = "the starter_method",
+                               .arguments = substitution_words(shepherd, start->methods.starter),
+                               .is_sites = true };
+    if (is_script) {
+        texts_adopt(&command.arguments, spool_path(shepherd->site->root, start->run, SPOOL_SCRIPT));
+        add_all(&command.arguments, &start->job.spec.arguments);
+    } else {
+        add_all(&command.arguments, &job->arguments);
+    }
+    texts_clear(&job->arguments);
     return command;
 }
 
 struct command command_for_step(const struct shepherd *shepherd,
-                                const struct attachment *attachment)
+                                const struct attachment *attachment, struct texts *environment)
 {
+    const struct start *start = &shepherd->start;
     bool is_further = attachment && attachment->command.count;
-    if (!is_further && !shepherd->start.job.spec.command)
+    if (!is_further && !start->job.spec.command)
         return login_command(shepherd);
-    struct command command =
-        is_further ? binary_command(shepherd, &attachment->command, attachment->no_shell,
-                                    login_shell(&shepherd->start))
-                   : main_command(shepherd);
+    struct command command = is_further ? binary_command(shepherd, &attachment->command,
+                                                         attachment->no_shell, login_shell(start))
+                                        : main_command(shepherd);
+    if (start->methods.starter) {
+        tell_starter(shepherd, environment);
+        command = starter_command(shepherd, &command, !is_further && !start->job.spec.binary);
+    }
+    if (!command.program)
+        command.program = texts_vector(&command.arguments)[0];
+    return command;
+}
+
+struct command command_for_procedure(const struct shepherd *shepherd,
+                                     const struct procedure *procedure)
+{
+    struct command command = { .role = procedure->is_users ? "the shell" : "the program",
+                               .is_sites = !procedure->is_users };
+    if (procedure->is_users) {
+        texts_add(&command.arguments, shepherd->start.shell);
+        texts_add(&command.arguments, "-c");
+        texts_add(&command.arguments, procedure->text);
+    } else {
+        command.arguments = substitution_words(shepherd, procedure->text);
+    }
     command.program = texts_vector(&command.arguments)[0];
     return command;
 }

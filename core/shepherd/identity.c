@@ -1,11 +1,34 @@
 #include "shepherd/identity.h"
 
 #include <grp.h>
+#include <limits.h>
+#include <pwd.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/log.h"
+
+int identity_find(const char *name, struct login *login, struct drover_error *err)
+{
+    const struct passwd *found = getpwnam(name);
+    if (!found)
+        return FAIL(err, "user \"%s\" is not known on this host", name);
+    if (geteuid() != 0 && found->pw_uid != geteuid())
+        return FAIL(err, "a personal cluster cannot become \"%s\"; leave out \"%s@\"", name, name);
+    *login = (struct login){ .name = xstrdup(found->pw_name),
+                             .uid = found->pw_uid,
+                             .gid = found->pw_gid,
+                             .home = xstrdup(found->pw_dir),
+                             .shell = xstrdup(found->pw_shell) };
+    int count = NGROUPS_MAX;
+    gid_t *groups = xalloc((size_t)count * sizeof *groups);
+    if (getgrouplist(name, (gid_t)login->gid, groups, &count) >= 0)
+        for (int i = 0; i < count; i++)
+            *ARRAY_PUSH(&login->groups) = groups[i];
+    free(groups);
+    return 0;
+}
 
 int identity_assume(const struct login *login, struct drover_error *err)
 {

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "wire/host_messages.h"
 
+/* Looks up a method's user. The name service may hang, so call it only in a child. */
+int identity_find(const char *name, struct login *login, struct drover_error *err);
 /* Becomes the user, for good. */
 int identity_assume(const struct login *login, struct drover_error *err);
 /* Makes the user the owner of an open file. Returns -1 and sets errno on failure. */

@@ -14,9 +14,8 @@
 #include "shepherd/command.h"
 #include "shepherd/identity.h"
 #include "shepherd/streams.h"
+#include "shepherd/transcript.h"
 #include "shepherd/variables.h"
-
-#define OUTPUT_MODE 0666
 
 static _Noreturn void give_up(const struct launch *launch, enum failure code,
                               const struct drover_error *err)
@@ -43,22 +42,37 @@ static int enter_directory(const struct launch *launch, struct texts *environmen
     const char *directory = streams_directory(start);
     if (launch->attachment && launch->attachment->directory)
         directory = launch->attachment->directory;
-    if (chdir(directory) < 0)
+    int status = chdir(directory);
+    if (status < 0 && launch->procedure && launch->procedure->must_run) {
+        directory = access(launch->shepherd->tmpdir, X_OK) == 0 ? launch->shepherd->tmpdir : "/";
+        status = chdir(directory);
+    }
+    if (status < 0)
         return FAIL(err, "cannot change to the working directory \"%s\": %m%s", directory,
                     directory == start->login.home ? "; choose another with -cwd or -wd" : "");
     environment_set(environment, "PWD", directory);
     return 0;
 }
 
-static int open_file(const struct start *start, int stream, struct texts *environment,
+/* Only the job reads its input. The site's methods do not wait for the reader of a FIFO. */
+static int open_path(const struct launch *launch, int stream, const char *path)
+{
+    const struct procedure *procedure = launch->procedure;
+    if (stream == STDIN_FILENO)
+        return open(procedure ? "/dev/null" : path, O_RDONLY | O_NOCTTY);
+    int fd = streams_open_output(path, !procedure || procedure->is_users);
+    return fd < 0 && procedure && procedure->must_run ? open("/dev/null", O_WRONLY) : fd;
+}
+
+static int open_file(const struct launch *launch, int stream, struct texts *environment,
                      struct drover_error *err)
 {
+    const struct start *start = &launch->shepherd->start;
     static const char *const variables[] = { "SGE_STDIN_PATH", "SGE_STDOUT_PATH",
                                              "SGE_STDERR_PATH" };
     char *path = streams_path(start, stream);
-    int flags = stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_APPEND;
     bool merged = stream == STDERR_FILENO && start->job.spec.merge_stderr;
-    int fd = merged ? dup(STDOUT_FILENO) : open(path, flags | O_NOCTTY, OUTPUT_MODE);
+    int fd = merged ? dup(STDOUT_FILENO) : open_path(launch, stream, path);
     int status = 0;
     if (fd < 0 || dup2(fd, stream) < 0)
         status = FAIL(err, "cannot open %s file \"%s\": %m",
@@ -74,7 +88,7 @@ static int open_streams(const struct launch *launch, struct texts *environment,
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
         if (!launch->attachment) {
-            if (open_file(&launch->shepherd->start, stream, environment, err) < 0)
+            if (open_file(launch, stream, environment, err) < 0)
                 return -1;
         } else if (dup2(launch->streams[stream], stream) < 0) {
             return FAIL(err, "cannot connect the job's streams: %m");
@@ -112,10 +126,42 @@ static void set_limits(const struct shepherd *shepherd)
         { RLIMIT_RSS, RESOURCE_S_RSS, RESOURCE_H_RSS },
         { RLIMIT_AS, RESOURCE_S_VMEM, RESOURCE_H_VMEM },
     };
-    set_limit(RLIMIT_NOFILE, (double)shepherd->site->descriptor_limit, INFINITY);
     for (size_t i = 0; i < LENGTH_OF(kinds); i++)
         set_limit(kinds[i].resource, shepherd->limits[kinds[i].soft],
                   shepherd->limits[kinds[i].hard]);
+}
+
+static bool is_users(const struct launch *launch)
+{
+    return !launch->procedure || launch->procedure->is_users;
+}
+
+static void become(const struct launch *launch, const struct login *user)
+{
+    struct drover_error err = { 0 };
+    int nice = (int)launch->shepherd->start.nice;
+    /* Without root's rights this can only lower the priority; the job runs either way. */
+    if (nice && is_users(launch))
+        setpriority(PRIO_PROCESS, 0, nice);
+    if (identity_assume(user, &err) < 0)
+        give_up(launch, FAILURE_BEFORE_JOB, &err);
+}
+
+static _Noreturn void execute(const struct launch *launch, struct command *command,
+                              struct texts *environment)
+{
+    char **arguments = texts_vector(&command->arguments);
+    environ = texts_vector(environment);
+    set_limit(RLIMIT_NOFILE, (double)launch->shepherd->site->descriptor_limit, INFINITY);
+    if (is_users(launch))
+        set_limits(launch->shepherd); /* last, because they may leave no room to allocate */
+    execvp(command->program, arguments);
+    /* It is the job's environment that can be too large. */
+    bool is_sites_fault = command->is_sites && errno != E2BIG;
+    struct drover_error err = { 0 };
+    error_set(&err, DROVER_ERROR_FAILED, "cannot run %s \"%s\": %m", command->role,
+              command->program);
+    give_up(launch, is_sites_fault ? FAILURE_SETUP : FAILURE_SHELL, &err);
 }
 
 /* Everything that the user named is touched only after this process has become that user. */
@@ -126,20 +172,65 @@ _Noreturn void launch_enter(void *argument)
     struct drover_error err = { 0 };
     setsid();
     reset_signals();
-    if (identity_assume(&shepherd->start.login, &err) < 0)
-        give_up(launch, FAILURE_BEFORE_JOB, &err);
+    become(launch, &shepherd->start.login);
 
     struct texts environment = variables_for_step(shepherd, launch->attachment);
     if (enter_directory(launch, &environment, &err) < 0)
         give_up(launch, FAILURE_DIRECTORY, &err);
     if (open_streams(launch, &environment, &err) < 0)
         give_up(launch, FAILURE_STREAM, &err);
+    struct command command = command_for_step(shepherd, launch->attachment, &environment);
+    execute(launch, &command, &environment);
+}
 
-    struct command command = command_for_step(shepherd, launch->attachment);
-    char **arguments = texts_vector(&command.arguments);
-    environ = texts_vector(&environment);
-    set_limits(shepherd); /* last, because they may leave no room to allocate */
-    execvp(command.program, arguments);
-    error_set(&err, DROVER_ERROR_FAILED, "cannot run %s \"%s\": %m", command.role, command.program);
-    give_up(launch, FAILURE_SHELL, &err);
+static void use_transcript(const struct launch *launch, const struct login *user)
+{
+    struct drover_error err = { 0 };
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0)
+        error_set(&err, DROVER_ERROR_FAILED, "cannot open /dev/null: %m");
+    else if (transcript_join(launch->shepherd->transcript, user, &err) == 0)
+        return;
+    give_up(launch, FAILURE_BEFORE_JOB, &err);
+}
+
+static struct texts enter_as_owner(const struct launch *launch)
+{
+    const struct start *start = &launch->shepherd->start;
+    struct drover_error err = { 0 };
+    if (start->job.spec.interactive)
+        use_transcript(launch, &start->login);
+    become(launch, &start->login);
+    struct texts environment = variables_for_step(launch->shepherd, NULL);
+    if (enter_directory(launch, &environment, &err) < 0)
+        give_up(launch, FAILURE_DIRECTORY, &err);
+    if (!start->job.spec.interactive && open_streams(launch, &environment, &err) < 0)
+        give_up(launch, FAILURE_STREAM, &err);
+    return environment;
+}
+
+/* Neither the environment, the directory nor the streams are ones that the job's owner chose. */
+static struct texts enter_as_other_user(const struct launch *launch)
+{
+    struct drover_error err = { 0 };
+    struct login user;
+    if (identity_find(launch->user, &user, &err) < 0)
+        give_up(launch, FAILURE_SETUP, &err);
+    use_transcript(launch, &user);
+    become(launch, &user);
+    if (chdir("/") < 0) {
+        error_set(&err, DROVER_ERROR_FAILED, "cannot change to /: %m");
+        give_up(launch, FAILURE_SETUP, &err);
+    }
+    return variables_for_other_user(launch->shepherd, &user);
+}
+
+_Noreturn void launch_procedure(void *argument)
+{
+    const struct launch *launch = argument;
+    setsid();
+    reset_signals();
+    struct texts environment = launch->user ? enter_as_other_user(launch) : enter_as_owner(launch);
+    struct command command = command_for_procedure(launch->shepherd, launch->procedure);
+    execute(launch, &command, &environment);
 }

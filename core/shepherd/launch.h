@@ -8,6 +8,8 @@ struct launch {
     const struct shepherd *shepherd;
     const struct attachment *attachment; /* NULL for a batch job, whose streams are files */
     int streams[3];                      /* with an attachment */
+    const struct procedure *procedure;   /* in place of a step */
+    const char *user;                    /* the procedure's USER@, or NULL */
     int report;
 };
 
@@ -19,5 +21,7 @@ struct launch_failure {
 
 /* Takes a struct launch. Becomes the job's owner, and runs the command. */
 _Noreturn void launch_enter(void *argument);
+/* The same for a procedure, as the user that it names if it names one. */
+_Noreturn void launch_procedure(void *argument);
 
 #endif

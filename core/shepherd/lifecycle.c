@@ -13,13 +13,12 @@
 #include "shepherd/identity.h"
 #include "shepherd/processes.h"
 #include "shepherd/scratch.h"
-#include "shepherd/steps.h"
 #include "shepherd/streams.h"
 #include "shepherd/watch.h"
 #include "wire/spool.h"
 
 #define SCRIPT_MODE 0700
-#define HOSTFILE_MODE 0400
+#define HOSTFILE_MODE 0444
 
 enum {
     ATTACH_SECONDS = 30,
@@ -48,7 +47,10 @@ static int open_spool_file(const char *path, mode_t mode)
     return open(path, flags | O_EXCL, mode);
 }
 
-/* Only the job's owner can read the file, and only the daemons' user can make one here. */
+/*
+ * Only the daemons' user can make a file here. The script becomes the owner's; the host file does
+ * not, because methods of other users rely on it.
+ */
 static int write_spool_file(const struct shepherd *shepherd, const char *name, const char *data,
                             size_t size, mode_t mode, struct drover_error *err)
 {
@@ -57,7 +59,7 @@ static int write_spool_file(const struct shepherd *shepherd, const char *name, c
     int fd = open_spool_file(path, mode);
     int status = 0;
     if (fd < 0 || write_all(fd, data, size) < 0 || ftruncate(fd, (off_t)size) < 0 ||
-        identity_give(login, fd) < 0)
+        (mode == SCRIPT_MODE && identity_give(login, fd) < 0))
         status = FAIL(err, "cannot write %s: %m", path);
     close_fd(&fd);
     free(path);
@@ -108,9 +110,8 @@ int lifecycle_begin(struct shepherd *shepherd, struct drover_error *err)
     if (spool_append(shepherd->record, MESSAGE_BEGUN, &begun, err) < 0)
         return -1;
     watch_begin(shepherd);
-    if (!shepherd->start.job.spec.interactive)
-        return steps_start_batch(shepherd, err);
-    shepherd->due.attach = deadline_in(ATTACH_SECONDS);
+    if (shepherd->start.job.spec.interactive)
+        shepherd->due.attach = deadline_in(ATTACH_SECONDS);
     return 0;
 }
 
@@ -160,26 +161,10 @@ void lifecycle_abort(struct shepherd *shepherd, const struct drover_error *cause
     channel_close(&shepherd->execd);
 }
 
-/* A job that ended by itself, just before it would have been killed, was not killed. */
-static void explain_end(struct shepherd *shepherd)
+static bool was_killed(const struct shepherd *shepherd)
 {
-    struct step_result *result = &shepherd->main.result;
-    const struct cause *killing = &shepherd->killing;
-    if (result->failed)
-        return;
-    if (killing->reason &&
-        (killing->signal != SIGKILL || result->exit_status == EXIT_SIGNAL_BASE + SIGKILL ||
-         !result->start_time)) {
-        result->failed = killing->failure;
-        result->reason = xstrdup(killing->reason);
-    } else if ((result->reason = watch_explain(shepherd))) {
-        result->failed = FAILURE_LIMIT;
-    } else if (result->signal) {
-        result->failed = FAILURE_KILLED;
-        result->reason = watch_explain_signal(shepherd);
-    }
-    if (!result->start_time)
-        result->exit_status = EXIT_FAILURE;
+    int64_t failed = shepherd->main.result.failed;
+    return failed == FAILURE_KILLED || failed == FAILURE_LIMIT;
 }
 
 static void write_notice(const void *context)
@@ -187,27 +172,27 @@ static void write_notice(const void *context)
     const struct shepherd *shepherd = context;
     const struct start *start = &shepherd->start;
     alarm(NOTICE_SECONDS); /* the file may be on a server that is gone */
+    struct label job = job_task_label(start->job.id, job_is_array(&start->job.spec), start->task);
     char *path = streams_path(start, STDERR_FILENO);
-    int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd >= 0)
-        dprintf(fd, "drover: job %s was %s\n",
-                job_task_label(start->job.id, job_is_array(&start->job.spec), start->task).text,
-                shepherd->main.result.reason);
+    int fd = streams_open_output(path, false);
+    if (fd >= 0 && was_killed(shepherd))
+        dprintf(fd, "drover: job %s was %s\n", job.text, shepherd->main.result.reason);
+    if (fd >= 0 && shepherd->post_failure)
+        dprintf(fd, "drover: job %s: %s\n", job.text, shepherd->post_failure);
     close_fd(&fd);
     free(path);
 }
 
 void lifecycle_conclude(struct shepherd *shepherd)
 {
-    const struct step_result *main = &shepherd->main.result;
-    explain_end(shepherd);
-    if (main->failed && main->start_time && !shepherd->start.job.spec.interactive)
+    if ((was_killed(shepherd) || shepherd->post_failure) && !shepherd->start.job.spec.interactive)
         identity_run_as(&shepherd->start.login, write_notice, shepherd);
     clean_up(shepherd);
 
     struct run_result result = { .run = shepherd->start.run, /* it borrows */
-                                 .outcome = main->start_time ? RUN_ENDED : RUN_CANNOT_START,
-                                 .main = *main };
+                                 .outcome = shepherd->outcome,
+                                 .main = shepherd->main.result,
+                                 .queue_error = shepherd->queue_error };
     ARRAY_EACH(step, &shepherd->steps)
         *ARRAY_PUSH(&result.steps) = (*step)->result;
     report(shepherd, &result);

@@ -4,9 +4,7 @@
 
 #include "shepherd/shepherd.h"
 
-/*
- * Prepares the run, marks it in the spool, and starts a batch job. A failure is the host's fault.
- */
+/* Prepares the run, and marks it in the spool. A failure is the host's fault. */
 int lifecycle_begin(struct shepherd *shepherd, struct drover_error *err);
 /* Cleans up after lifecycle_begin has failed, and reports that. */
 void lifecycle_abort(struct shepherd *shepherd, const struct drover_error *cause);

@@ -23,6 +23,8 @@ struct relay {
     bool input_ended;
     bool line_is_open; /* the last input did not end in a line feed */
     bool result_sent;
+    bool accepted;
+    struct buffer early; /* messages that have to wait until then */
 };
 
 struct relay *relay_create(int client)
@@ -38,6 +40,7 @@ void relay_destroy(struct relay *relay)
     for (int i = 0; i < STREAM_COUNT; i++)
         close_fd(&relay->streams[i]);
     buffer_clear(&relay->input);
+    buffer_clear(&relay->early);
     free(relay);
 }
 
@@ -104,7 +107,28 @@ int relay_open_streams(struct relay *relay, const struct attachment *attachment,
 
 void relay_accept(struct relay *relay)
 {
-    channel_send(&relay->client, MESSAGE_DONE, NULL);
+    relay->accepted = true;
+    message_encode(&relay->client.out, MESSAGE_DONE, NULL);
+    if (relay->early.size)
+        buffer_add(&relay->client.out, relay->early.data, relay->early.size);
+    buffer_clear(&relay->early);
+    channel_flush(&relay->client);
+}
+
+void relay_tell(struct relay *relay, int stream, const struct buffer *text, bool on_terminal)
+{
+    struct buffer *out = relay->accepted ? &relay->client.out : &relay->early;
+    struct buffer chunk = { 0 };
+    for (size_t i = 0; i < text->size; i++) {
+        if (on_terminal && text->data[i] == '\n')
+            buffer_add_char(&chunk, '\r');
+        buffer_add_char(&chunk, text->data[i]);
+        if (chunk.size + 1 >= STREAM_CHUNK || i + 1 == text->size) {
+            message_encode(out, MESSAGE_DATA,
+                           &(struct stream_data){ stream, { chunk.data, chunk.size } });
+            buffer_clear(&chunk);
+        }
+    }
 }
 
 void relay_refuse(struct relay *relay, const struct drover_error *err)
@@ -211,6 +235,8 @@ bool relay_pump(struct relay *relay, const struct step *step, bool over)
 {
     if (!hear_client(relay, step) || channel_flush(&relay->client) < 0)
         return false;
+    if (over && !relay->accepted)
+        relay_accept(relay); /* the step never started, and its result says why */
     feed_step(relay);
     drain_step(relay, STDERR_FILENO, over);
     drain_step(relay, STDOUT_FILENO, over);

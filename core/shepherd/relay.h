@@ -20,6 +20,8 @@ int relay_open_streams(struct relay *relay, const struct attachment *attachment,
 /* Each answers the client's ATTACH. Refusing also destroys the relay. */
 void relay_accept(struct relay *relay);
 void relay_refuse(struct relay *relay, const struct drover_error *err);
+/* Sends output that is not the step's own. A client `on_terminal` needs carriage returns. */
+void relay_tell(struct relay *relay, int stream, const struct buffer *text, bool on_terminal);
 
 /* Adds what the relay waits for. */
 void relay_watch(const struct relay *relay, struct poll_set *set);

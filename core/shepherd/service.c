@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "shepherd/transcript.h"
 
 enum {
     KEEP_SPARE_MS = 100,
@@ -54,6 +55,15 @@ static void forget_run(struct shepherd *shepherd)
         free(*step);
     }
     ARRAY_CLEAR(&shepherd->steps);
+    record_clear(&step_result_schema, &shepherd->method.result);
+    record_clear(&step_result_schema, &shepherd->terminator.result);
+    record_clear(&step_result_schema, &shepherd->suspension.command.result);
+    record_clear(&attachment_schema, &shepherd->attachment);
+    transcript_destroy(shepherd->transcript);
+    ARRAY_CLEAR(&shepherd->spared);
+    free(shepherd->queue_error);
+    free(shepherd->post_failure);
+    free(shepherd->last_kill_order);
     free(shepherd->tmpdir);
     free(shepherd->killing.reason);
     free(shepherd->warning.reason);

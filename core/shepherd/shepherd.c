@@ -12,7 +12,11 @@
 #include "base/paths.h"
 #include "shepherd/lifecycle.h"
 #include "shepherd/relay.h"
+#include "shepherd/stages.h"
 #include "shepherd/steps.h"
+#include "shepherd/suspension.h"
+#include "shepherd/termination.h"
+#include "shepherd/transcript.h"
 #include "shepherd/watch.h"
 #include "wire/socket.h"
 
@@ -20,7 +24,6 @@
 
 enum {
     RECONNECT_MS = 200,
-    KILL_AGAIN_MS = 50,
     LONGEST_SLEEP_MS = 60000
 };
 
@@ -49,54 +52,38 @@ void step_signal(const struct step *step, int number)
         kill(step->pid, number);
 }
 
-/* A process may fork between being listed and being killed, so this repeats until none is left. */
-static void kill_everything(struct shepherd *shepherd)
+void shepherd_kill(struct shepherd *shepherd, enum failure failure, const char *reason,
+                   enum kill_manner manner)
 {
-    step_signal(&shepherd->main, SIGKILL);
-    shepherd->site->executor->signal(shepherd->container, SIGKILL);
-    shepherd->due.kill = clock_monotonic() + KILL_AGAIN_MS;
-}
-
-static void set_suspended(struct shepherd *shepherd, bool suspended)
-{
-    if (suspended == shepherd->suspended)
+    if (shepherd->stage == STAGE_DONE)
         return;
-    shepherd->suspended = suspended;
-    shepherd->due.suspend = 0;
-    if (!suspended) {
-        shepherd->site->executor->resume(shepherd->container);
-    } else if (shepherd->start.job.spec.notify) {
-        step_signal(&shepherd->main, SIGUSR1);
-        shepherd->due.suspend = deadline_in(shepherd->start.notify_seconds);
-    } else {
-        shepherd->site->executor->suspend(shepherd->container);
-    }
-}
-
-void shepherd_kill(struct shepherd *shepherd, enum failure failure, const char *reason, bool gently)
-{
-    if (shepherd->ending || (shepherd->killing.reason && gently))
-        return;
-    bool warn = gently && shepherd->start.job.spec.notify && shepherd->main.pid;
     if (!shepherd->killing.reason)
-        shepherd->killing = (struct cause){ failure, xstrdup(reason), warn ? SIGUSR2 : SIGKILL };
-    if (warn) {
-        set_suspended(shepherd, false);
-        step_signal(&shepherd->main, SIGUSR2);
-        shepherd->due.kill = deadline_in(shepherd->start.notify_seconds);
-    } else if (shepherd->main.pid) {
-        kill_everything(shepherd);
-    } else {
-        shepherd->ending = true; /* an interactive job whose client never came */
-    }
+        shepherd->killing = (struct cause){ failure, xstrdup(reason), SIGKILL };
+    shepherd->forced = shepherd->forced || manner == KILL_BY_FORCE;
+    suspension_lift(shepherd, manner);
+    if (shepherd->stage != STAGE_JOB)
+        stages_interrupt(shepherd);
+    else if (shepherd->phase == PHASE_RUNNING)
+        termination_begin(shepherd, manner);
+}
+
+/* The master repeats its orders, and a repeat must not cut short a stage that began since. */
+static void obey_kill(struct shepherd *shepherd, const struct order *order)
+{
+    if (text_equal(order->kill_reason, shepherd->last_kill_order) &&
+        (shepherd->forced || !order->urgent))
+        return;
+    text_replace(&shepherd->last_kill_order, order->kill_reason);
+    shepherd_kill(shepherd, FAILURE_KILLED, order->kill_reason,
+                  order->urgent ? KILL_BY_FORCE : KILL_WITH_NOTICE);
 }
 
 static void obey(struct shepherd *shepherd, const struct order *order)
 {
     if (order->kill_reason)
-        shepherd_kill(shepherd, FAILURE_KILLED, order->kill_reason, !order->urgent);
-    else if (!shepherd->ending && !shepherd->killing.reason)
-        set_suspended(shepherd, order->suspended);
+        obey_kill(shepherd, order);
+    else if (shepherd->stage != STAGE_DONE && !shepherd->killing.reason)
+        suspension_order(shepherd, order->suspended);
 }
 
 static void handle_messages(struct shepherd *shepherd)
@@ -144,7 +131,8 @@ static void read_signals(struct shepherd *shepherd)
     for (ssize_t i = 0; i < size / (ssize_t)sizeof *signals; i++)
         if (signals[i].ssi_signo == SIGTERM)
             shepherd_kill(shepherd, FAILURE_KILLED,
-                          "killed because its shepherd was told to stop, as at a shutdown", false);
+                          "killed because its shepherd was told to stop, as at a shutdown",
+                          KILL_BY_FORCE);
 }
 
 /* Returns whether any process is left. The shepherd adopts orphans, so the kernel knows. */
@@ -164,14 +152,12 @@ static void meet_deadlines(struct shepherd *shepherd)
 {
     int64_t now = clock_monotonic();
     if (deadline_has_come(&shepherd->due.attach, now))
-        shepherd_kill(shepherd, FAILURE_BEFORE_JOB, "its qrsh did not connect", false);
-    if (deadline_has_come(&shepherd->due.kill, now))
-        kill_everything(shepherd);
-    if (deadline_has_come(&shepherd->due.suspend, now))
-        shepherd->site->executor->suspend(shepherd->container);
+        shepherd_kill(shepherd, FAILURE_BEFORE_JOB, "its qrsh did not connect", KILL_AT_ONCE);
     if (deadline_has_come(&shepherd->due.reconnect, now))
         reconnect(shepherd);
     watch_check(shepherd, now);
+    termination_check(shepherd, now);
+    stages_check(shepherd, now);
 }
 
 static int time_to_next_deadline(const struct shepherd *shepherd)
@@ -179,7 +165,8 @@ static int time_to_next_deadline(const struct shepherd *shepherd)
     const int64_t deadlines[] = {
         shepherd->due.attach,        shepherd->due.kill,          shepherd->due.suspend,
         shepherd->due.soft_run_time, shepherd->due.hard_run_time, shepherd->due.warning_ends,
-        shepherd->due.sample,        shepherd->due.reconnect,
+        shepherd->due.sample,        shepherd->due.reconnect,     shepherd->due.sweep,
+        shepherd->due.method,        shepherd->due.control,
     };
     int64_t now = clock_monotonic();
     int64_t sleep = LONGEST_SLEEP_MS;
@@ -201,6 +188,7 @@ static void take_turn(struct shepherd *shepherd)
     *ARRAY_PUSH(&set) = (struct pollfd){ .fd = shepherd->site->signals, .events = POLLIN };
     *ARRAY_PUSH(&set) = (struct pollfd){ .fd = shepherd->execd.fd, .events = POLLIN | to_execd };
     steps_watch(shepherd, &set);
+    transcript_watch(shepherd->transcript, &set);
     poll(set.items, set.count,
          shepherd->concluded ? WAIT_FOREVER : time_to_next_deadline(shepherd));
 
@@ -208,24 +196,22 @@ static void take_turn(struct shepherd *shepherd)
         read_signals(shepherd);
     if (set.items[EXECD].revents)
         serve_execd(shepherd);
+    transcript_read(shepherd->transcript);
     ARRAY_CLEAR(&set);
 }
 
 static void supervise(struct shepherd *shepherd)
 {
+    stages_advance(shepherd);
     handle_messages(shepherd);
-    bool sweeping = false;
     for (;;) {
-        bool any_left = reap(shepherd);
-        if (shepherd->ending && !any_left)
-            return;
-        if (shepherd->ending && !sweeping)
-            kill_everything(shepherd);
-        sweeping = shepherd->ending;
+        shepherd->has_children = reap(shepherd);
         steps_pump(shepherd);
         meet_deadlines(shepherd);
-        if (shepherd->ending == sweeping)
-            take_turn(shepherd);
+        if (!stages_advance(shepherd))
+            return;
+        suspension_check(shepherd, clock_monotonic());
+        take_turn(shepherd);
     }
 }
 
@@ -238,8 +224,8 @@ void shepherd_run(struct shepherd *shepherd)
     }
     supervise(shepherd);
     lifecycle_conclude(shepherd);
-    /* The new execd may be a newer one, with newer shepherds. */
-    if (shepherd->adopted)
+    /* The new execd may be a newer one, with newer shepherds; and a fault may be our own. */
+    if (shepherd->adopted || shepherd->outcome == RUN_HOST_FAULT)
         channel_close(&shepherd->execd);
     /* The slots are free now, however slowly a client reads the last of the output. */
     while (steps_pump(shepherd)) {

@@ -33,6 +33,67 @@ struct cause {
     int signal;
 };
 
+/* In order. The stages after the job close those before it, the last one first. */
+enum stage {
+    STAGE_CLIENT, /* an interactive job waits for its qrsh */
+    STAGE_PROLOG,
+    STAGE_PE_START,
+    STAGE_PRE,
+    STAGE_JOB,
+    STAGE_POST,
+    STAGE_PE_STOP,
+    STAGE_EPILOG,
+    STAGE_DONE
+};
+
+/* How far the present stage has come. */
+enum phase {
+    PHASE_NEW,
+    PHASE_RUNNING,
+    PHASE_SWEEPING,
+    PHASE_DELIVERING
+};
+
+/* Why the present stage's method is being killed. */
+enum cut {
+    CUT_NONE,
+    CUT_BY_KILL,
+    CUT_BY_TIMEOUT
+};
+
+/* From the gentlest to the harshest. */
+enum kill_manner {
+    KILL_WITH_NOTICE, /* the warning of -notify, and then as the next */
+    KILL_BY_METHOD,   /* terminate_method, and then as the next */
+    KILL_AT_ONCE,
+    KILL_BY_FORCE /* and -post does not run */
+};
+
+enum termination {
+    TERMINATION_NONE,
+    TERMINATION_NOTIFIED,
+    TERMINATION_BY_METHOD,
+    TERMINATION_KILLED
+};
+
+/* A command that runs beside the job. It borrows. */
+struct procedure {
+    const char *name;
+    const char *text;     /* NULL if there is none */
+    enum failure failure; /* the job's code if it fails */
+    bool is_users;        /* -pre or -post: a shell's command line, under the job's limits */
+    bool must_run;        /* even if the job's directory or output files are out of reach */
+};
+
+struct suspension {
+    bool ordered;
+    bool applied; /* by a method, or by freezing */
+    bool frozen;  /* the executor has stopped everything */
+    bool awaits_command;
+    struct step command;
+    int64_t method_time_left; /* while frozen */
+};
+
 /* Deadlines are on the monotonic clock, and 0 when they are not set. */
 struct shepherd {
     const struct site *site;
@@ -45,13 +106,30 @@ struct shepherd {
     char *tmpdir;
     double limits[LIMIT_COUNT]; /* INFINITY where there is none */
 
+    enum stage stage;
+    enum phase phase;
+    bool has_run[STAGE_DONE]; /* or would have, had there been a method */
+    enum cut cut;
+    enum run_outcome outcome;
+    char *queue_error;  /* why the queue must take no more jobs, or NULL */
+    char *post_failure; /* for the job's standard error, or NULL */
+
     struct step main;
     ARRAY_OF(struct step *) steps; /* from qrsh -inherit, in order */
-    bool ending;                   /* the main step is over, and the rest is being killed */
+    struct step method;            /* the present stage's */
+    struct step terminator;        /* a terminate_method that is a command */
+    struct attachment attachment;  /* of the main step's qrsh */
+    struct transcript *transcript; /* NULL until a method needs it */
+    struct integers spared;        /* sorted; see members.h */
+    bool has_children;
     bool concluded;
     bool adopted; /* by another execd than the one that it came from */
 
-    bool suspended;
+    struct suspension suspension;
+    enum termination termination;
+    size_t termination_steps; /* of terminate_method, so far */
+    bool forced;
+    char *last_kill_order; /* its reason, or NULL */
     struct cause killing;
     struct cause warning;
     unsigned warned; /* a bit for each soft limit that has been passed */
@@ -60,7 +138,10 @@ struct shepherd {
     struct {
         int64_t attach;
         int64_t kill;
+        int64_t sweep;
+        int64_t method;
         int64_t suspend;
+        int64_t control;
         int64_t soft_run_time;
         int64_t hard_run_time;
         int64_t warning_ends;
@@ -71,9 +152,9 @@ struct shepherd {
 
 /* Sees a run through. Closes the channel to the execd unless it can take another run. */
 void shepherd_run(struct shepherd *shepherd);
-/* Kills the run, after the grace of -notify if `gently`. The first reason given is the one told. */
+/* Kills the run. Its closing stages still follow. The first reason given is the one told. */
 void shepherd_kill(struct shepherd *shepherd, enum failure failure, const char *reason,
-                   bool gently);
+                   enum kill_manner manner);
 /* Signals a step's process group. */
 void step_signal(const struct step *step, int number);
 /* Whether a deadline is set and has come. If so it is unset. */

@@ -9,7 +9,10 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "model/method.h"
 #include "shepherd/launch.h"
+#include "shepherd/stages.h"
+#include "shepherd/transcript.h"
 
 #define MICROSECONDS_PER_SECOND 1e6
 
@@ -18,8 +21,8 @@ enum {
     MAX_STEPS = 50000
 };
 
-static int start_step(struct shepherd *shepherd, struct step *step, struct launch *launch,
-                      struct drover_error *err)
+static int start_step(struct shepherd *shepherd, struct step *step, void (*enter)(void *),
+                      struct launch *launch, struct drover_error *err)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC | O_NONBLOCK) < 0)
@@ -28,7 +31,7 @@ static int start_step(struct shepherd *shepherd, struct step *step, struct launc
     launch->report = report[1];
     step->report = report[0];
     int status =
-        shepherd->site->executor->start(shepherd->container, launch_enter, launch, &step->pid, err);
+        shepherd->site->executor->start(shepherd->container, enter, launch, &step->pid, err);
     close(report[1]);
     if (status < 0) {
         close_fd(&step->report);
@@ -36,14 +39,66 @@ static int start_step(struct shepherd *shepherd, struct step *step, struct launc
         return -1;
     }
     step->result.start_time = clock_now();
-    if (shepherd->suspended && !shepherd->due.suspend)
-        shepherd->site->executor->suspend(shepherd->container);
+    shepherd->has_children = true;
     return 0;
 }
 
-int steps_start_batch(struct shepherd *shepherd, struct drover_error *err)
+static void fail_to_start(struct step *step, const struct drover_error *err)
 {
-    return start_step(shepherd, &shepherd->main, &(struct launch){ 0 }, err);
+    step->result.exit_status = EXIT_FAILURE;
+    step->result.failed = FAILURE_BEFORE_JOB;
+    step->result.reason = xstrdup(err->message);
+}
+
+static int start_attached(struct shepherd *shepherd, struct step *step,
+                          const struct attachment *attachment, struct drover_error *err)
+{
+    struct launch launch = { .attachment = attachment };
+    int status =
+        relay_open_streams(step->relay, attachment, &shepherd->start.login, launch.streams, err);
+    if (status == 0)
+        status = start_step(shepherd, step, launch_enter, &launch, err);
+    for (size_t i = 0; i < LENGTH_OF(launch.streams); i++)
+        close_fd(&launch.streams[i]);
+    if (status == 0)
+        relay_accept(step->relay);
+    return status;
+}
+
+void steps_start_main(struct shepherd *shepherd)
+{
+    struct step *main = &shepherd->main;
+    struct drover_error err;
+    int status = shepherd->start.job.spec.interactive
+                     ? start_attached(shepherd, main, &shepherd->attachment, &err)
+                     : start_step(shepherd, main, launch_enter, &(struct launch){ 0 }, &err);
+    if (status < 0) {
+        fail_to_start(main, &err);
+        shepherd->outcome = RUN_HOST_FAULT;
+    }
+}
+
+void steps_start_procedure(struct shepherd *shepherd, struct step *step,
+                           const struct procedure *procedure)
+{
+    struct method method = { 0 };
+    struct drover_error err;
+    record_clear(&step_result_schema, &step->result);
+    int status = procedure->is_users ? 0 : method_parse(procedure->text, NULL, &method, &err);
+    struct launch launch = { .procedure = procedure, .user = method.user };
+    if (status == 0 && (method.user || shepherd->start.job.spec.interactive))
+        status = transcript_open(shepherd, &err);
+    if (status < 0 || start_step(shepherd, step, launch_procedure, &launch, &err) < 0)
+        fail_to_start(step, &err);
+    method_clear(&method);
+}
+
+void steps_start_helper(struct shepherd *shepherd, struct step *step, void (*enter)(void *launch))
+{
+    struct drover_error err;
+    record_clear(&step_result_schema, &step->result);
+    if (start_step(shepherd, step, enter, &(struct launch){ 0 }, &err) < 0)
+        fail_to_start(step, &err);
 }
 
 static int check_room_for_step(const struct shepherd *shepherd, struct drover_error *err)
@@ -67,48 +122,47 @@ static int check_attachment(const struct shepherd *shepherd, const struct attach
 {
     if (attachment->secret != shepherd->start.ticket)
         return DENIED(err, "the ticket is not for this job");
-    if (shepherd->ending || shepherd->killing.reason)
+    bool has_ended = shepherd->stage > STAGE_JOB ||
+                     (shepherd->stage == STAGE_JOB && shepherd->phase != PHASE_RUNNING);
+    if (has_ended || shepherd->killing.reason)
         return FAIL(err, "the job is ending");
     if (attachment->command.count)
         return check_room_for_step(shepherd, err);
     return shepherd->due.attach ? 0 : DENIED(err, "the job is not waiting for a client");
 }
 
-static int start_attached(struct shepherd *shepherd, const struct attachment *attachment,
-                          struct relay *relay, struct drover_error *err)
+static void start_further(struct shepherd *shepherd, const struct attachment *attachment,
+                          struct relay *relay)
 {
-    bool is_main = attachment->command.count == 0;
-    struct step *step = is_main ? &shepherd->main : xalloc(sizeof *step);
-    struct launch launch = { .attachment = attachment };
-    int status = relay_open_streams(relay, attachment, &shepherd->start.login, launch.streams, err);
-    if (status == 0)
-        status = start_step(shepherd, step, &launch, err);
-    for (size_t i = 0; i < LENGTH_OF(launch.streams); i++)
-        close_fd(&launch.streams[i]);
-    if (status < 0) {
-        if (!is_main)
-            free(step);
-        return -1;
-    }
+    struct drover_error err;
+    struct step *step = xalloc(sizeof *step);
     step->relay = relay;
-    if (is_main)
-        shepherd->due.attach = 0;
-    else
-        *ARRAY_PUSH(&shepherd->steps) = step;
-    return 0;
+    if (start_attached(shepherd, step, attachment, &err) < 0) {
+        relay_refuse(relay, &err);
+        free(step);
+        return;
+    }
+    *ARRAY_PUSH(&shepherd->steps) = step;
+    if (shepherd->suspension.frozen)
+        shepherd->site->executor->suspend(shepherd->container);
 }
 
+/* The main step's client is answered when that starts. Until then, Ctrl-C deletes its job. */
 void steps_attach(struct shepherd *shepherd, const struct attachment *attachment, int client)
 {
     if (client < 0)
         return;
     struct relay *relay = relay_create(client);
     struct drover_error err;
-    if (check_attachment(shepherd, attachment, &err) < 0 ||
-        start_attached(shepherd, attachment, relay, &err) < 0)
+    if (check_attachment(shepherd, attachment, &err) < 0) {
         relay_refuse(relay, &err);
-    else
-        relay_accept(relay);
+    } else if (attachment->command.count) {
+        start_further(shepherd, attachment, relay);
+    } else {
+        record_copy(&attachment_schema, &shepherd->attachment, attachment);
+        shepherd->main.relay = relay;
+        shepherd->due.attach = 0;
+    }
 }
 
 static double seconds_of(const struct timeval *time)
@@ -147,18 +201,27 @@ static void end_step(struct step *step, int status)
     close_fd(&step->report);
 }
 
+/* The main step also answers for orphans. */
+static struct step *find_step(struct shepherd *shepherd, pid_t pid)
+{
+    struct step *const methods[] = { &shepherd->method, &shepherd->terminator,
+                                     &shepherd->suspension.command };
+    for (size_t i = 0; i < LENGTH_OF(methods); i++)
+        if (methods[i]->pid == pid)
+            return methods[i];
+    ARRAY_EACH(step, &shepherd->steps)
+        if ((*step)->pid == pid)
+            return *step;
+    return &shepherd->main;
+}
+
 void steps_reaped(struct shepherd *shepherd, pid_t pid, int status, const struct rusage *usage)
 {
-    struct step *step = &shepherd->main; /* which also answers for orphans */
-    ARRAY_EACH(other, &shepherd->steps)
-        if ((*other)->pid == pid)
-            step = *other;
-    add_usage(&step->result.usage, usage);
-    if (step->pid != pid)
-        return;
-    end_step(step, status);
-    if (step == &shepherd->main)
-        shepherd->ending = true;
+    struct step *step = find_step(shepherd, pid);
+    bool is_pre_or_post = step == &shepherd->method && stages_run_for_user(shepherd);
+    add_usage(is_pre_or_post ? &shepherd->main.result.usage : &step->result.usage, usage);
+    if (step->pid == pid)
+        end_step(step, status);
 }
 
 void steps_watch(const struct shepherd *shepherd, struct poll_set *set)
@@ -182,7 +245,7 @@ static bool pump(struct shepherd *shepherd, struct step *step)
     relay_destroy(step->relay);
     step->relay = NULL;
     if (is_main)
-        shepherd_kill(shepherd, FAILURE_KILLED, "killed because its qrsh went away", false);
+        shepherd_kill(shepherd, FAILURE_KILLED, "killed because its qrsh went away", KILL_AT_ONCE);
     else
         step_signal(step, SIGKILL);
     return false;

@@ -1,11 +1,14 @@
 #include "shepherd/streams.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/paths.h"
+
+#define OUTPUT_MODE 0666
 
 const char *streams_directory(const struct start *start)
 {
@@ -77,4 +80,13 @@ char *streams_path(const struct start *start, int stream)
     free(name);
     free(path);
     return inside;
+}
+
+int streams_open_output(const char *path, bool may_wait)
+{
+    int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY;
+    int fd = open(path, flags | (may_wait ? 0 : O_NONBLOCK), OUTPUT_MODE);
+    if (fd >= 0 && !may_wait)
+        fcntl(fd, F_SETFL, O_APPEND);
+    return fd;
 }

@@ -10,5 +10,7 @@ const char *streams_directory(const struct start *start) NEVER_NULL;
  * with the user's rights. The caller frees the result.
  */
 char *streams_path(const struct start *start, int stream) NEVER_NULL;
+/* Opens an output file. Unless it `may_wait`, a FIFO that nobody reads fails. As open(2). */
+int streams_open_output(const char *path, bool may_wait);
 
 #endif

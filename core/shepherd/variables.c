@@ -8,6 +8,7 @@
 #include "shepherd/streams.h"
 #include "wire/spool.h"
 
+#define ADMINISTRATION_PATH "/usr/local/sbin:/usr/sbin:/sbin"
 #define SYSTEM_PATH "/usr/local/bin:/bin:/usr/bin"
 
 static void add(struct texts *variables, const char *name, const char *value)
@@ -62,6 +63,8 @@ static void add_job(struct texts *variables, const struct shepherd *shepherd)
     else
         add_spool_path(variables, "JOB_SCRIPT", shepherd, SPOOL_SCRIPT);
     add_task(variables, start);
+    if (shepherd->stage > STAGE_JOB && shepherd->has_run[STAGE_JOB])
+        add_number(variables, "JOB_EXIT_STATUS", shepherd->main.result.exit_status);
 }
 
 static int64_t count_hosts(const struct allocation *allocation)
@@ -137,6 +140,7 @@ struct texts variables_for_step(const struct shepherd *shepherd,
     /* With -V from inside another job, these would be that job's. */
     environment_set(&environment, "PE", NULL);
     environment_set(&environment, "PE_HOSTFILE", NULL);
+    environment_set(&environment, "JOB_EXIT_STATUS", NULL);
 
     add_job(&additions, shepherd);
     add_place(&additions, shepherd);
@@ -145,5 +149,23 @@ struct texts variables_for_step(const struct shepherd *shepherd,
     add_path(&additions, shepherd, environment_get(&environment, "PATH"));
     environment_merge(&environment, &additions);
     texts_clear(&additions);
+    return environment;
+}
+
+struct texts variables_for_other_user(const struct shepherd *shepherd, const struct login *user)
+{
+    struct texts environment = { 0 };
+    add_job(&environment, shepherd);
+    add_place(&environment, shepherd);
+    add_cluster(&environment, shepherd->site);
+    add_user(&environment, user);
+    add(&environment, "SGE_O_LOGNAME", shepherd->start.login.name);
+    add(&environment, "PWD", "/");
+    char *path = xformat("%s:" ADMINISTRATION_PATH ":" SYSTEM_PATH, shepherd->site->commands);
+    add(&environment, "PATH", path);
+    free(path);
+    /* Programs would put their temporary files where the job's owner can replace them. */
+    environment_set(&environment, "TMPDIR", NULL);
+    environment_set(&environment, "TMP", NULL);
     return environment;
 }

@@ -7,5 +7,7 @@
 /* What the user passed, under what Grid Engine promises. `attachment` is NULL for a batch job. */
 struct texts variables_for_step(const struct shepherd *shepherd,
                                 const struct attachment *attachment);
+/* For a method that runs as `user`: only what the scheduler says about the job. */
+struct texts variables_for_other_user(const struct shepherd *shepherd, const struct login *user);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "shepherd/stages.h"
 
 /*
  * The kernel counts processor time in ticks, and on a busy host acts before the exact total does.
@@ -70,7 +71,8 @@ static char *describe_excess(const struct shepherd *shepherd, enum resource_inde
 static void kill_for(struct shepherd *shepherd, enum resource_index limit, double used)
 {
     char *reason = describe_excess(shepherd, limit, used);
-    shepherd_kill(shepherd, FAILURE_LIMIT, reason, false);
+    bool is_run_time = limit == RESOURCE_H_RT || limit == RESOURCE_S_RT;
+    shepherd_kill(shepherd, FAILURE_LIMIT, reason, is_run_time ? KILL_BY_METHOD : KILL_AT_ONCE);
     free(reason);
 }
 
@@ -129,8 +131,12 @@ void watch_check(struct shepherd *shepherd, int64_t now)
     }
     if (deadline_has_come(&shepherd->due.warning_ends, now))
         kill_for(shepherd, RESOURCE_S_RT, NAN);
-    if (deadline_has_come(&shepherd->due.sample, now))
+    if (!deadline_has_come(&shepherd->due.sample, now))
+        return;
+    if (stages_run_for_user(shepherd))
         take_sample(shepherd, now);
+    else
+        plan_sample(shepherd, now);
 }
 
 static bool used_up_cpu(const struct shepherd *shepherd, enum resource_index limit)

@@ -22,12 +22,20 @@ SCHEMA(login, FIELD(1, name), FIELD(2, uid), FIELD(3, gid), FIELD(4, groups), FI
        FIELD(6, shell));
 #undef RECORD
 
+#define RECORD struct methods
+SCHEMA(methods, FIELD(1, prolog), FIELD(2, epilog), FIELD(3, pe_start), FIELD(4, pe_stop),
+       FIELD(5, starter), FIELD(6, suspend), FIELD(7, resume), FIELD(8, terminate),
+       FIELD(9, terminate_seconds), FIELD(10, timeout_seconds));
+#undef RECORD
+
 #define RECORD struct start
 SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), FIELD(5, restarted),
        NESTED(6, job, job_record_schema), FIELD(7, script), FIELD(8, environment),
        NESTED(9, allocation, allocation_schema), LIST(10, limits, limit_schema),
        REQUIRED(11, shell), FIELD(12, ignore_hash_bang), REQUIRED(13, tmpdir),
-       FIELD(14, notify_seconds), FIELD(15, arch), NESTED(16, login, login_schema));
+       FIELD(14, notify_seconds), FIELD(15, arch), NESTED(16, login, login_schema),
+       NESTED(17, methods, methods_schema), FIELD(18, nice), FIELD(19, login_shells),
+       FIELD(20, processors));
 #undef RECORD
 
 #define RECORD struct order

@@ -41,6 +41,20 @@ struct login {
     char *shell;
 };
 
+/* What runs around a job, as it is configured (model/method.h). Each is NULL if there is none. */
+struct methods {
+    char *prolog;
+    char *epilog;
+    char *pe_start;
+    char *pe_stop;
+    char *starter;
+    char *suspend;
+    char *resume;
+    char *terminate;
+    double terminate_seconds;
+    double timeout_seconds;
+};
+
 /* All that a shepherd needs. The master may send it twice; the run's number gives that away. */
 struct start {
     int64_t run;
@@ -59,6 +73,10 @@ struct start {
     double notify_seconds;
     char *arch;
     struct login login; /* added by the execd */
+    struct methods methods;
+    int64_t nice;
+    struct texts login_shells;
+    char *processors; /* the queue's, for methods */
 };
 
 /* The state that a run should be in. Hearing it twice does no harm. */
@@ -66,7 +84,7 @@ struct order {
     int64_t run;
     bool suspended;
     char *kill_reason; /* NULL to let it live */
-    bool urgent;       /* skip the grace of -notify */
+    bool urgent;       /* skip the grace of -notify, terminate_method and -post */
 };
 
 struct usage_report {

@@ -32,6 +32,7 @@ tests_unit_test_model_SOURCES = \
 	tests/unit/model/config_check.c \
 	tests/unit/model/environment.c \
 	tests/unit/model/formula.c \
+	tests/unit/model/method.c \
 	tests/unit/model/job.c \
 	tests/unit/model/pattern.c \
 	tests/unit/model/request.c \
