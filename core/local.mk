@@ -58,11 +58,19 @@ libmodel_la_LIBADD = $(PCRE_LIBS) -lm
 
 libsched_la_SOURCES = \
 	core/sched/backlog.c core/sched/backlog.h \
+	core/sched/booking.c core/sched/booking.h \
+	core/sched/candidates.c core/sched/candidates.h \
+	core/sched/forecast.c core/sched/forecast.h \
+	core/sched/ledger.c core/sched/ledger.h \
+	core/sched/lineup.c core/sched/lineup.h \
 	core/sched/match.c core/sched/match.h \
 	core/sched/need.c core/sched/need.h \
 	core/sched/obstacles.c core/sched/obstacles.h \
+	core/sched/occupancy.c core/sched/occupancy.h \
 	core/sched/pass.c core/sched/pass.h \
-	core/sched/suitability.c core/sched/suitability.h
+	core/sched/ranking.c core/sched/ranking.h \
+	core/sched/suitability.c core/sched/suitability.h \
+	core/sched/timeline.c core/sched/timeline.h
 
 libwire_la_SOURCES = \
 	core/wire/channel.c core/wire/channel.h \
@@ -172,6 +180,7 @@ droverd_SOURCES = \
 	core/master/dependent.c core/master/dependent.h \
 	core/master/dispatch.c core/master/dispatch.h \
 	core/master/endings.c core/master/endings.h \
+	core/master/explain.c core/master/explain.h \
 	core/master/history.c core/master/history.h \
 	core/master/job_listing.c \
 	core/master/job_table.c core/master/job_table.h \

@@ -9,3 +9,15 @@ placement_la_SOURCES = policies/placement/placement.c
 placement_la_CPPFLAGS = $(SDK_CPPFLAGS)
 placement_la_CFLAGS = $(PLUGIN_CFLAGS)
 placement_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += backfill.la
+backfill_la_SOURCES = policies/backfill/backfill.c
+backfill_la_CPPFLAGS = $(SDK_CPPFLAGS)
+backfill_la_CFLAGS = $(PLUGIN_CFLAGS)
+backfill_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += priority.la
+priority_la_SOURCES = policies/priority/priority.c
+priority_la_CPPFLAGS = $(SDK_CPPFLAGS)
+priority_la_CFLAGS = $(PLUGIN_CFLAGS)
+priority_la_LDFLAGS = $(PLUGIN_LDFLAGS)

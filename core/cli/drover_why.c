@@ -141,7 +141,7 @@ static int inquire(struct drover_client *client, struct inquiry *inquiry, struct
 {
     struct job_detail detail;
     struct target target = { .job = inquiry->job, .tasks = inquiry->wanted };
-    int status = job_detail_fetch_target(client, target, false, &detail, err);
+    int status = job_detail_fetch_target(client, target, DETAIL_WITH_ESTIMATE, &detail, err);
     bool is_live = status == 0;
     if (is_live)
         find_live(inquiry, &detail);

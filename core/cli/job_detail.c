@@ -16,16 +16,19 @@ enum {
     KEY_WIDTH = 27
 };
 
-int job_detail_fetch(struct drover_client *client, int64_t job, bool with_script,
+int job_detail_fetch(struct drover_client *client, int64_t job, enum detail_extra extra,
                      struct job_detail *detail, struct drover_error *err)
 {
-    return job_detail_fetch_target(client, (struct target){ .job = job }, with_script, detail, err);
+    return job_detail_fetch_target(client, (struct target){ .job = job }, extra, detail, err);
 }
 
-int job_detail_fetch_target(struct drover_client *client, struct target target, bool with_script,
-                            struct job_detail *detail, struct drover_error *err)
+int job_detail_fetch_target(struct drover_client *client, struct target target,
+                            enum detail_extra extra, struct job_detail *detail,
+                            struct drover_error *err)
 {
-    struct job_query query = { .selection.targets = { &target, 1 }, .with_script = with_script };
+    struct job_query query = { .selection.targets = { &target, 1 },
+                               .with_script = extra == DETAIL_WITH_SCRIPT,
+                               .with_estimate = extra == DETAIL_WITH_ESTIMATE };
     struct job_details details = { 0 };
     int status =
         client_call(client, MESSAGE_DESCRIBE_JOBS, &query, MESSAGE_JOB_DETAIL, &details, err);

@@ -4,12 +4,19 @@
 
 #include "cli/cli.h"
 
+enum detail_extra {
+    DETAIL_PLAIN,
+    DETAIL_WITH_SCRIPT,
+    DETAIL_WITH_ESTIMATE
+};
+
 /* One job. The caller clears the detail, even after a failure. */
-int job_detail_fetch(struct drover_client *client, int64_t job, bool with_script,
+int job_detail_fetch(struct drover_client *client, int64_t job, enum detail_extra extra,
                      struct job_detail *detail, struct drover_error *err);
 /* The same, with reasons for waiting that are about the target's tasks. */
-int job_detail_fetch_target(struct drover_client *client, struct target target, bool with_script,
-                            struct job_detail *detail, struct drover_error *err);
+int job_detail_fetch_target(struct drover_client *client, struct target target,
+                            enum detail_extra extra, struct job_detail *detail,
+                            struct drover_error *err);
 /* Appends the ids of the selected jobs. Says which targets match none, and then returns false. */
 bool job_detail_find(struct drover_client *client, const struct selection *selection,
                      struct integers *jobs);

@@ -158,7 +158,7 @@ static int alter_job(struct drover_client *client, int64_t job, const struct alt
     int status = -1;
     for (int i = 0; status < 0 && err.code == DROVER_ERROR_CONFLICT && i < MAX_ATTEMPTS; i++) {
         struct job_detail detail;
-        status = job_detail_fetch(client, job, false, &detail, &err);
+        status = job_detail_fetch(client, job, DETAIL_PLAIN, &detail, &err);
         if (status == 0)
             status = send_alteration(client, &detail, plan, &err);
         record_clear(&job_detail_schema, &detail);

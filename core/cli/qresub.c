@@ -103,7 +103,7 @@ static int copy_job(struct drover_client *client, int64_t job, struct resubmissi
     struct job_detail detail;
     struct drover_error err;
     int status;
-    if (job_detail_fetch(client, job, true, &detail, &err) < 0 ||
+    if (job_detail_fetch(client, job, DETAIL_WITH_SCRIPT, &detail, &err) < 0 ||
         check_copyable(&detail.record, &err) < 0) {
         status = complain(&err, EXIT_FAILURE);
     } else {

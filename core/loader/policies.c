@@ -1,22 +1,26 @@
 #include "loader/policies.h"
 
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
 #include "loader/loader.h"
 #include "model/offer.h"
 #include "sched/pass.h"
-
-struct loaded_policy {
-    struct plugin *plugin;
-    void *self;
-};
 
 static int64_t job_id(const struct drover_job *job)
 {
     return job->id;
 }
 
-static const char *job_owner(const struct drover_job *job)
+static const char *job_name(const struct drover_job *job)
 {
-    return job->bucket->owner;
+    return job->name;
+}
+
+static const struct drover_account *job_account(const struct drover_job *job)
+{
+    return &job->bucket->account->shown;
 }
 
 static int job_priority(const struct drover_job *job)
@@ -66,14 +70,26 @@ static const char *place_host(const struct drover_place *place)
     return instance_of(place)->host->name;
 }
 
+static const struct config_object *find_object(const struct drover_config *config, const char *kind,
+                                               const char *name)
+{
+    const struct object_kind *known = config_find_kind(kind);
+    return known ? config_find(&cluster_of(config)->config, known, text_or(name, CONFIG_GLOBAL))
+                 : NULL;
+}
+
 static const char *setting(const struct drover_config *config, const char *kind, const char *name,
                            const char *attribute)
 {
-    const struct object_kind *known = config_find_kind(kind);
-    const struct config_object *object =
-        known ? config_find(&cluster_of(config)->config, known, text_or(name, CONFIG_GLOBAL))
-              : NULL;
+    const struct config_object *object = find_object(config, kind, name);
     return object ? config_get(object, attribute) : NULL;
+}
+
+static double setting_number(const struct drover_config *config, const char *kind, const char *name,
+                             const char *attribute)
+{
+    const struct config_object *object = find_object(config, kind, name);
+    return object ? config_get_number(object, attribute) : NAN;
 }
 
 static struct drover_formula *create_formula(const struct drover_config *config, const char *text,
@@ -93,11 +109,36 @@ static double formula_value(const struct drover_formula *formula, const struct d
     return formula_evaluate((const struct formula *)formula, vantage_source(&vantage));
 }
 
+static size_t account_count(const struct drover_ledger *ledger)
+{
+    return ledger->accounts.count;
+}
+
+static const struct drover_account *account_at(const struct drover_ledger *ledger, size_t index)
+{
+    return &ledger->accounts.items[index]->shown;
+}
+
+static void get_account_use(const struct drover_account *account, int64_t now,
+                            struct drover_use *use)
+{
+    struct amounts used = account_use(CONTAINER_OF(account, struct account, shown), now);
+    struct drover_use all = { use->size, used.slot_seconds, used.cpu_seconds,
+                              used.memory_gb_seconds, used.io_gb };
+    memcpy(use, &all, MIN(use->size, sizeof all));
+}
+
+static uint64_t ledger_version(const struct drover_ledger *ledger)
+{
+    return ledger->version;
+}
+
 static const struct drover_policy_services services = {
     .size = sizeof services,
     .core = &core_services,
     .job_id = job_id,
-    .job_owner = job_owner,
+    .job_name = job_name,
+    .job_account = job_account,
     .job_priority = job_priority,
     .job_submit_time = job_submit_time,
     .job_slots = job_slots,
@@ -106,11 +147,17 @@ static const struct drover_policy_services services = {
     .place_queue = place_queue,
     .place_host = place_host,
     .setting = setting,
+    .setting_number = setting_number,
     .formula_create = create_formula,
     .formula_destroy = destroy_formula,
     .formula_value = formula_value,
+    .account_count = account_count,
+    .account_at = account_at,
+    .account_use = get_account_use,
+    .ledger_version = ledger_version,
     .next = pass_next,
     .start = pass_try_start,
+    .reserve = pass_reserve,
 };
 
 static int load_one(struct setup *setup, const char *name, struct drover_error *err)
@@ -124,9 +171,8 @@ static int load_one(struct setup *setup, const char *name, struct drover_error *
         plugin_unload(plugin);
         return FAIL_IN(err, "policy %s", name);
     }
-    *ARRAY_PUSH(&setup->loaded) = (struct loaded_policy){ plugin, policy.self };
-    if (policy.ops->key || policy.ops->score)
-        setup->policies.order = policy;
+    *ARRAY_PUSH(&setup->plugins) = plugin;
+    *ARRAY_PUSH(&setup->policies.all) = policy;
     if (policy.ops->plan)
         setup->policies.plan = policy;
     if (policy.ops->place)
@@ -150,12 +196,13 @@ int setup_init(struct setup *setup, const struct config *config, struct drover_e
 
 void setup_clear(struct setup *setup)
 {
-    ARRAY_EACH(policy, &setup->loaded) {
-        if (policy->plugin->ops.policy.destroy)
-            policy->plugin->ops.policy.destroy(policy->self);
-        plugin_unload(policy->plugin);
-    }
-    ARRAY_CLEAR(&setup->loaded);
+    ARRAY_EACH(policy, &setup->policies.all)
+        if (policy->ops->destroy)
+            policy->ops->destroy(policy->self);
+    ARRAY_EACH(plugin, &setup->plugins)
+        plugin_unload(*plugin);
+    ARRAY_CLEAR(&setup->policies.all);
+    ARRAY_CLEAR(&setup->plugins);
     cluster_destroy(setup->cluster);
     *setup = (struct setup){ 0 };
 }

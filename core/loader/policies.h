@@ -7,8 +7,8 @@
 /* A compiled configuration, with the policies that it names. */
 struct setup {
     struct cluster *cluster;
-    struct policies policies; /* each interface goes to the last one that has it */
-    ARRAY_OF(struct loaded_policy) loaded;
+    struct policies policies;
+    ARRAY_OF(struct plugin *) plugins;
 };
 
 /* Takes a checked configuration. The caller clears the setup, even after a failure. */

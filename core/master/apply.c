@@ -120,6 +120,9 @@ static void end_run(struct state *state, struct change *change, const struct eve
         retries_forget(job, &event->tasks);
     else if (result->outcome == RUN_PRE_FAILED)
         retries_note(state, job, event);
+    if (result->main.start_time)
+        occupancy_settle(state->backlog, &change->run->occupant, &result->main.usage,
+                         result->main.end_time);
     journal_delete_row(state->journal, TABLE_RUNS, change->run->record.id);
     state_remove_run(state, change->run);
     change->run = NULL;

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "master/apply.h"
 #include "master/starts.h"
+#include "sched/booking.h"
 #include "sched/pass.h"
 
 /* The wall clock may be set while the loop sleeps. */
@@ -43,9 +44,9 @@ static int64_t wake_due_jobs(struct state *state, int64_t now)
 static void give_up_on(struct state *state, struct job *job)
 {
     struct texts reasons = { 0 };
-    match_explain(
-        &(struct match){ .cluster = state->cluster, .need = &job->sched.bucket->shape->need },
-        &reasons);
+    struct match match = booking_match(state->backlog, &job->sched, clock_now());
+    if (!match_explain(&match, &reasons) && lineup_holds(&job->sched.node))
+        texts_add(&reasons, "the free slots are kept for a job ahead of it; a short h_rt may fit");
     char *reason =
         xformat("could not be scheduled at once: %s",
                 reasons.count ? reasons.items[0] : "it is held, or waits for a time or other jobs");

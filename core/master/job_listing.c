@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "master/condition_report.h"
 #include "master/dependencies.h"
+#include "master/explain.h"
 #include "master/requests.h"
-#include "master/retries.h"
 #include "master/walk.h"
 #include "sched/suitability.h"
 
@@ -22,7 +22,7 @@ static void each_row(const struct state *state, const struct job *job, row_visit
     const struct bucket *bucket = job->sched.bucket;
     const struct task_row common = { .job = job->sched.id,
                                      .name = job->name,
-                                     .owner = bucket->owner,
+                                     .owner = bucket->account->record.user,
                                      .project = job_extras(job)->project,
                                      .department = job_extras(job)->department,
                                      .priority = bucket->priority,
@@ -141,50 +141,15 @@ static void keep_row(void *context, const struct task_row *row)
         record_copy(&task_row_schema, ARRAY_PUSH(rows), row);
 }
 
-static void explain_blockers(const struct job *job, struct texts *reasons)
-{
-    int64_t flags = job_waiting_flags(job);
-    ARRAY_EACH(span, &job->waiting.spans)
-        flags |= span->flags;
-    if (flags & TASK_ERROR)
-        texts_add(reasons, "Job is in error state");
-    if (flags & TASK_MANUAL_HOLDS)
-        texts_add(reasons, "Job is in hold state");
-    if (flags & (TASK_HOLD_JOB | TASK_HOLD_ARRAY))
-        texts_add(reasons, "Job is waiting for its predecessors");
-    if (flags & TASK_HOLD_TIME)
-        texts_adopt(reasons, xformat("Job may not start before %s",
-                                     clock_format((int64_t)job->alarm.key, TIME_LONG).text));
-    if (job_is_too_scattered(job))
-        texts_add(reasons, "Job has too many blocked tasks to go on; clear or delete them");
-    if (job->max_running && job->running >= job->max_running)
-        texts_adopt(reasons, xformat("Job runs the %d tasks that -tc allows", job->max_running));
-}
-
-static void explain_wait(const struct state *state, const struct job *job,
-                         const struct job_record *record, struct texts *reasons)
-{
-    if (job->waiting.spans.count == 0)
-        return;
-    if (heap_holds(&job->sched.node)) {
-        struct need need;
-        need_init(&need, state->cluster, &record->spec.request, record);
-        if (!match_explain(&(struct match){ .cluster = state->cluster, .need = &need }, reasons))
-            texts_add(reasons, "Job fits, but the free slots are kept for a job ahead of it");
-        need_clear(&need);
-    }
-    retries_explain(job, reasons);
-    explain_blockers(job, reasons);
-}
-
-static void fill_detail(const struct state *state, const struct job *job, struct job_detail *detail)
+static void fill_detail(struct state *state, const struct job *job, bool estimates,
+                        struct job_detail *detail)
 {
     const struct job_extras *extras = job_extras(job);
     job_read_record(job, &detail->record);
     each_row(state, job, keep_row, &detail->rows);
     ARRAY_EACH(error, &extras->errors)
         record_copy(&task_error_schema, ARRAY_PUSH(&detail->errors), error);
-    explain_wait(state, job, &detail->record, &detail->waiting_reasons);
+    explain_wait(state, job, &detail->record, estimates, &detail->waiting_reasons);
     dependencies_keep_live(state, &detail->record.predecessors, &detail->predecessors);
     dependencies_keep_live(state, &detail->record.array_predecessors, &detail->array_predecessors);
     dependencies_keep_live(state, &extras->successors, &detail->successors);
@@ -215,7 +180,7 @@ static bool describe_job(struct session *session, struct job *job, const struct 
 {
     const struct job_query *query = session->request.body;
     struct description *work = session->work;
-    fill_detail(session->master->state, job, &work->detail);
+    fill_detail(session->master->state, job, query->with_estimate, &work->detail);
     condition_report_wait(job, tasks, &work->detail.waiting_reasons);
     work->detail.disclosed = session_owns(session, job);
     work->environment = work->detail.disclosed ? job->environment : (struct digest){ 0 };

@@ -199,8 +199,10 @@ static struct run *find_own_run(const struct node *node, int64_t id)
 static void take_usage(const struct node *node, const struct usage_report *report)
 {
     struct run *run = find_own_run(node, report->run);
-    if (run)
-        run->usage = report->usage;
+    if (!run)
+        return;
+    run->usage = report->usage;
+    ledger_report(&run->occupant.entry, &run->usage);
 }
 
 /* The host keeps a result until it hears FORGET, and that leaves only after the commit. */

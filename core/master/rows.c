@@ -131,11 +131,22 @@ static void save_tasks(struct state *state, struct job *job)
     job->unsaved = false;
 }
 
+static void save_accounts(struct state *state)
+{
+    ARRAY_EACH(account, &state->ledger.unsaved) {
+        journal_put_row(state->journal, TABLE_ACCOUNTS, (int64_t)(*account)->shown.index,
+                        &account_record_schema, &(*account)->record);
+        (*account)->unsaved = false;
+    }
+    ARRAY_CLEAR(&state->ledger.unsaved);
+}
+
 void rows_save_the_rest(struct state *state)
 {
     ARRAY_EACH(job, &state->unsaved)
         save_tasks(state, *job);
     ARRAY_CLEAR(&state->unsaved);
+    save_accounts(state);
     if (state->queues_unsaved)
         save_queues(state);
     state->queues_unsaved = false;
@@ -213,6 +224,15 @@ static int restore_queues(void *context, int64_t key, void *record, struct drove
         text_replace(&instance->disabled_reason, saved->disabled_reason);
         text_replace(&instance->error_reason, saved->error_reason);
     }
+    return 0;
+}
+
+static int restore_account(void *context, int64_t index, void *record, struct drover_error *err)
+{
+    struct state *state = context;
+    if (index != (int64_t)state->ledger.accounts.count)
+        return FAIL(err, "an account before it is missing");
+    ledger_restore(&state->ledger, record);
     return 0;
 }
 
@@ -303,6 +323,7 @@ struct state *state_restore(struct store *store, struct journal *journal, struct
         store_visit *restore;
     } tables[] = {
         { TABLE_QUEUES, &queues_row_schema, restore_queues },
+        { TABLE_ACCOUNTS, &account_record_schema, restore_account },
         { TABLE_JOBS, &job_row_schema, restore_job },
         { TABLE_TASKS, &tasks_row_schema, restore_tasks },
         { TABLE_RUNS, &run_record_schema, restore_run },

@@ -44,6 +44,7 @@ void state_destroy(struct state *state)
     }
     backlog_destroy(state->backlog);
     setup_clear(&state->setup);
+    ledger_clear(&state->ledger);
     job_table_clear(&state->jobs);
     map_clear(&state->runs);
     map_clear(&state->watched);
@@ -61,7 +62,11 @@ void state_configure(struct state *state, struct setup *setup)
     state->setup = *setup;
     *setup = old;
     state->cluster = state->setup.cluster;
-    state->backlog = backlog_create(state->cluster, &state->setup.policies);
+    size_t position = 0;
+    for (struct run *run; (run = map_next(&state->runs, &position));)
+        occupancy_lift(old_backlog, &run->occupant);
+    state->backlog =
+        backlog_create(state->cluster, &state->setup.policies, &state->ledger, clock_now());
     if (old.cluster)
         cluster_inherit(state->cluster, old.cluster);
 
@@ -74,7 +79,7 @@ void state_configure(struct state *state, struct setup *setup)
         record_clear(&job_record_schema, &record);
         struct run *run;
         TAILQ_FOREACH(run, &job->runs, in_job)
-            cluster_charge(state->cluster, &run->record.allocation, run->record.start_time);
+            occupancy_enter(state->backlog, &run->occupant);
         state_refresh_job(state, job);
     }
     backlog_destroy(old_backlog);
@@ -101,7 +106,7 @@ struct run *job_find_run(const struct job *job, int64_t task)
 
 const char *job_owner(const struct job *job)
 {
-    return job->sched.bucket->owner;
+    return job->sched.bucket->account->record.user;
 }
 
 void job_read_record(const struct job *job, struct job_record *record)
@@ -180,6 +185,7 @@ static void take_record(struct state *state, struct job *job, const struct job_r
     bytes_clear(&job->record);
     job->record = codec_encode_bytes(&job_record_schema, record);
     text_replace(&job->name, record->spec.name);
+    job->sched.name = job->name;
     job->array = job_is_array(&record->spec);
     job->max_running = (int32_t)record->spec.max_running;
     copy_extras(job, record);
@@ -242,14 +248,14 @@ struct run *state_add_run(struct state *state, struct job *job, struct run_recor
     TAILQ_INSERT_TAIL(&job->runs, run, in_job);
     job->running++;
     map_put_id(&state->runs, &run->record.id, run);
-    cluster_charge(state->cluster, &run->record.allocation, run->record.start_time);
+    occupancy_begin(state->backlog, &run->occupant, &job->sched, &run->record.allocation,
+                    run->record.start_time);
     return run;
 }
 
 void state_remove_run(struct state *state, struct run *run)
 {
-    cluster_release(state->cluster, &run->record.allocation, run->record.start_time);
-    backlog_wake(state->backlog, WAIT_FOR_SLOTS);
+    occupancy_lift(state->backlog, &run->occupant);
     map_remove_id(&state->runs, run->record.id);
     TAILQ_REMOVE(&run->job->runs, run, in_job);
     run->job->running--;

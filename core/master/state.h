@@ -8,6 +8,7 @@
 #include "loader/policies.h"
 #include "master/job_table.h"
 #include "master/journal.h"
+#include "sched/occupancy.h"
 #include "wire/client_messages.h"
 
 /* A task whose -pre command has failed, and which is to be tried again. */
@@ -41,6 +42,7 @@ struct job_extras {
 struct run {
     struct run_record record;
     struct job *job;
+    struct occupant occupant;
     struct usage usage; /* as last reported */
     TAILQ_ENTRY(run) in_job;
 };
@@ -87,6 +89,7 @@ struct state {
     struct setup setup;
     struct cluster *cluster; /* the setup's */
     struct backlog *backlog;
+    struct drover_ledger ledger;
     struct job_table jobs;
     struct map runs;
     struct map watched; /* by job; see watched.h */

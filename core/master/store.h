@@ -14,6 +14,7 @@ enum table {
     TABLE_TASKS = 5,    /* by job: how far it has got */
     TABLE_RUNS = 6,     /* by run */
     TABLE_TOKENS = 7,   /* by job */
+    TABLE_ACCOUNTS = 8, /* by their index in the ledger */
 };
 
 /* Names a script or an environment by its content. All zeroes stands for none. */

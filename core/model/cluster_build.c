@@ -25,7 +25,7 @@ static void add_supply(struct supplies *supplies, size_t resource, enum level le
     struct supply *supply = supplies_find(supplies, resource);
     if (!supply)
         supply = ARRAY_PUSH(supplies);
-    *supply = (struct supply){ resource, level, capacity, 0, 0 };
+    *supply = (struct supply){ .resource = resource, .level = level, .capacity = capacity };
 }
 
 static void add_supplies(const struct cluster *cluster, const struct resource_values *values,
@@ -81,7 +81,9 @@ static void add_pe(struct cluster *cluster, const struct config_object *object)
     *pe = (struct pe){
         .name = object->name,
         .config = object,
-        .slots = { RESOURCE_SLOTS, LEVEL_PE, config_get_number(object, "slots"), 0, 0 },
+        .slots = { .resource = RESOURCE_SLOTS,
+                   .level = LEVEL_PE,
+                   .capacity = config_get_number(object, "slots") },
         .access = access_create(object),
         .slots_per_host = (int64_t)config_get_number(object, "allocation_rule"),
         .allows_steps = config_get_number(object, "control_slaves") != 0,
@@ -289,7 +291,7 @@ static void clear_host(struct host *host)
     resource_values_clear(&host->values);
     resource_values_clear(&host->scaling);
     records_clear(&load_value_schema, &host->report);
-    ARRAY_CLEAR(&host->supplies);
+    supplies_clear(&host->supplies);
     ARRAY_CLEAR(&host->fresh);
 }
 
@@ -311,15 +313,17 @@ void cluster_destroy(struct cluster *cluster)
     clear_host(&cluster->whole);
     ARRAY_EACH(host, &cluster->hosts)
         clear_host(host);
-    ARRAY_EACH(pe, &cluster->pes)
+    ARRAY_EACH(pe, &cluster->pes) {
         access_clear(&pe->access);
+        ARRAY_CLEAR(&pe->slots.shifts);
+    }
     ARRAY_EACH(rules, &cluster->rules)
         free_rules(*rules);
     ARRAY_EACH(instance, &cluster->instances) {
         free(instance->name);
         free(instance->disabled_reason);
         free(instance->error_reason);
-        ARRAY_CLEAR(&instance->supplies);
+        supplies_clear(&instance->supplies);
     }
     ARRAY_CLEAR(&cluster->hosts);
     ARRAY_CLEAR(&cluster->pes);

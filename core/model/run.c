@@ -17,7 +17,8 @@ SCHEMA(grant, REQUIRED(1, queue), REQUIRED(2, host), FIELD(3, slots));
 #undef RECORD
 
 #define RECORD struct allocation
-SCHEMA(allocation, FIELD(1, pe), LIST(2, grants, grant_schema), LIST(3, requests, setting_schema));
+SCHEMA(allocation, FIELD(1, pe), LIST(2, grants, grant_schema), LIST(3, requests, setting_schema),
+       FIELD(4, duration));
 #undef RECORD
 
 #define RECORD struct run_record

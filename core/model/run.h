@@ -45,6 +45,7 @@ struct allocation {
     char *pe;
     ARRAY_OF(struct grant) grants; /* the first is where the job's script runs */
     struct settings requests;      /* the hard ones, which say what else it consumes */
+    int64_t duration;              /* how long it is expected to last, in milliseconds */
 };
 
 /* A run in progress, as the store keeps it. */

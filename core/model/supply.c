@@ -13,6 +13,13 @@ struct supply *supplies_find(const struct supplies *supplies, size_t resource)
     return NULL;
 }
 
+void supplies_clear(struct supplies *supplies)
+{
+    ARRAY_EACH(supply, supplies)
+        ARRAY_CLEAR(&supply->shifts);
+    ARRAY_CLEAR(supplies);
+}
+
 /* NaN if it is not asked for. A limit of INFINITY reserves nothing. */
 static double requested(const struct resource *resource, const struct settings *requests)
 {

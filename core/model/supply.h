@@ -18,12 +18,21 @@ enum level {
     LEVEL_PE
 };
 
+/* A change in a supply's use that is yet to come; see sched/timeline.h. */
+struct shift {
+    int64_t time;
+    double amount;
+    bool is_release; /* by a running job, and not of a booking */
+};
+
 struct supply {
     size_t resource;
     enum level level;
     double capacity;
     double used;    /* more than the capacity, if that has been lowered */
     double pending; /* drawn by the allocation that the matcher is putting together */
+    ARRAY_OF(struct shift) shifts;
+    int64_t bookings; /* how many of those are no releases */
 };
 
 struct supplies {
@@ -50,6 +59,8 @@ struct portion {
 
 /* The supply of the resource with that index, or NULL. */
 struct supply *supplies_find(const struct supplies *supplies, size_t resource);
+
+void supplies_clear(struct supplies *supplies);
 
 /* What a job with these hard requests consumes, defaults included. The caller clears the array. */
 struct claims claims_create(const struct resources *resources, const struct settings *requests);

@@ -2,19 +2,33 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
-struct backlog *backlog_create(struct cluster *cluster, const struct policies *policies)
+static int64_t duration_of(double seconds)
+{
+    return (int64_t)MIN(MAX(seconds * MS_PER_SECOND, 1), (double)UNKNOWN_DURATION);
+}
+
+struct backlog *backlog_create(struct cluster *cluster, const struct policies *policies,
+                               struct drover_ledger *ledger, int64_t now)
 {
     struct backlog *backlog = xalloc(sizeof *backlog);
     backlog->cluster = cluster;
     backlog->policies = *policies;
+    backlog->ledger = ledger;
+    backlog->default_duration =
+        duration_of(config_get_number(cluster->scheduler, "default_duration"));
+    ledger_set_half_life(ledger, config_get_number(cluster->scheduler, "halftime"), now);
     return backlog;
 }
 
 void backlog_destroy(struct backlog *backlog)
 {
-    if (backlog)
-        map_clear(&backlog->shapes);
+    if (!backlog)
+        return;
+    map_clear(&backlog->shapes);
+    ARRAY_CLEAR(&backlog->timeline.ends);
+    ARRAY_CLEAR(&backlog->reserved);
     free(backlog);
 }
 
@@ -64,9 +78,11 @@ static struct shape *intern_shape(struct backlog *backlog, const struct job_reco
     return shape;
 }
 
-static struct bucket *intern_bucket(struct shape *shape, const char *owner, int priority)
+static struct bucket *intern_bucket(struct backlog *backlog, const struct job_record *record)
 {
-    char *key = xformat("%d %s", priority, owner);
+    struct shape *shape = intern_shape(backlog, record);
+    int priority = (int)record->spec.priority;
+    char *key = xformat("%d %s", priority, record->owner.name);
     struct bucket *bucket = map_get_text(&shape->buckets, key);
     if (bucket) {
         free(key);
@@ -75,36 +91,38 @@ static struct bucket *intern_bucket(struct shape *shape, const char *owner, int 
     bucket = xalloc(sizeof *bucket);
     bucket->shape = shape;
     bucket->key = key;
-    bucket->owner = strchr(key, ' ') + 1;
+    bucket->account = ledger_account(backlog->ledger, record->owner.name, record->spec.project);
+    account_set_department(bucket->account,
+                           membership_department(&backlog->cluster->membership, &record->owner));
     bucket->priority = priority;
     map_put_text(&shape->buckets, key, bucket);
     return bucket;
 }
 
-static int64_t requested_run_time(const struct request *request)
+/* INFINITY if it names none. */
+static double requested_run_time(const struct request *request)
 {
-    double soft = request_limit(request, RESOURCE_S_RT);
     double hard = request_limit(request, RESOURCE_H_RT);
-    if (isfinite(hard))
-        return (int64_t)hard;
-    return isfinite(soft) ? (int64_t)soft : 0;
+    return isfinite(hard) ? hard : request_limit(request, RESOURCE_S_RT);
 }
 
 void backlog_add(struct backlog *backlog, struct drover_job *job, const struct job_record *record)
 {
-    struct shape *shape = intern_shape(backlog, record);
-    job->bucket = intern_bucket(shape, record->owner.name, (int)record->spec.priority);
+    double seconds = requested_run_time(&record->spec.request);
+    job->bucket = intern_bucket(backlog, record);
     job->bucket->users++;
     job->id = record->id;
     job->submit_time = record->submit_time;
-    job->run_time = requested_run_time(&record->spec.request);
+    job->run_time = isfinite(seconds) ? (int64_t)ceil(seconds) : 0;
+    job->node = (struct lineup_node){ .tie = job->id,
+                                      .duration = isfinite(seconds) ? duration_of(seconds)
+                                                                    : backlog->default_duration };
 }
 
 static void free_bucket(struct backlog *backlog, struct bucket *bucket)
 {
     struct shape *shape = bucket->shape;
     map_remove(&shape->buckets, bucket->key, strlen(bucket->key));
-    heap_clear(&bucket->ready);
     free(bucket->key);
     free(bucket);
     if (shape->buckets.count > 0)
@@ -124,6 +142,29 @@ void backlog_remove(struct backlog *backlog, struct drover_job *job)
     job->bucket = NULL;
 }
 
+struct drover_job *bucket_head(const struct bucket *bucket)
+{
+    return CONTAINER_OF(lineup_first(&bucket->ready), struct drover_job, node);
+}
+
+static double key_of(const struct backlog *backlog, const struct drover_job *job)
+{
+    double key = 0;
+    ARRAY_EACH(policy, &backlog->policies.all)
+        if (policy->ops->key)
+            key += policy->ops->key(policy->self, job);
+    return isnan(key) ? 0 : key;
+}
+
+/* A newcomer may outrank the holder of a reservation, or be short enough to go before one. */
+static bool may_change_plan(const struct drover_job *job)
+{
+    const struct shape *shape = job->bucket->shape;
+    if ((shape->wait & WAIT_FOR_PLAN) && job->node.duration < shape->trial.too_long)
+        return true;
+    return (shape->wait & WAIT_FOR_SLOTS) && bucket_head(job->bucket) == job;
+}
+
 static void enter_bucket(struct backlog *backlog, struct drover_job *job)
 {
     struct bucket *bucket = job->bucket;
@@ -132,20 +173,19 @@ static void enter_bucket(struct backlog *backlog, struct drover_job *job)
         shape->wait = 0;
         LIST_INSERT_HEAD(&backlog->by_wait[0], shape, in_state);
     }
-    if (bucket->ready.count == 0)
+    if (!bucket->ready.root)
         LIST_INSERT_HEAD(&shape->ready_buckets, bucket, in_shape);
-
-    const struct policy *order = &backlog->policies.order;
-    double key = order->ops && order->ops->key ? order->ops->key(order->self, job) : 0;
-    job->node = (struct heap_node){ .key = isnan(key) ? 0 : key, .tie = job->id };
-    heap_add(&bucket->ready, &job->node);
+    job->node.key = key_of(backlog, job);
+    lineup_add(&bucket->ready, &job->node);
+    if (may_change_plan(job))
+        backlog_park(backlog, shape, 0);
 }
 
 static void leave_bucket(struct drover_job *job)
 {
     struct bucket *bucket = job->bucket;
-    heap_remove(&bucket->ready, &job->node);
-    if (bucket->ready.count == 0)
+    lineup_remove(&bucket->ready, &job->node);
+    if (!bucket->ready.root)
         LIST_REMOVE(bucket, in_shape);
     if (LIST_EMPTY(&bucket->shape->ready_buckets))
         LIST_REMOVE(bucket->shape, in_state);
@@ -153,9 +193,9 @@ static void leave_bucket(struct drover_job *job)
 
 void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool ready)
 {
-    if (ready == heap_holds(&job->node))
+    if (ready == lineup_holds(&job->node))
         return;
-    backlog->has_newcomer |= ready;
+    account_count_ready(job->bucket->account, ready ? 1 : -1);
     if (ready)
         enter_bucket(backlog, job);
     else

@@ -1,7 +1,7 @@
 /*
  * The backlog: waiting jobs, arranged so that a pass costs what it starts and not what waits.
  *
- * Jobs that ask for the same thing share a *shape*. Within a shape, each owner and priority has a
+ * Jobs that ask for the same thing share a *shape*. Within a shape, each account and priority has a
  * *bucket* that keeps its ready jobs in the policy's order. When a job does not fit, its shape is
  * parked under the reasons, and costs nothing until one of them is woken.
  */
@@ -12,26 +12,38 @@
 
 #include "base/heap.h"
 #include "model/job.h"
+#include "sched/ledger.h"
+#include "sched/lineup.h"
 #include "sched/match.h"
 
-/* The scheduler's part of a job. Its owner embeds and zeroes it. */
+/* The scheduler's part of a job. Its owner embeds and zeroes it, and lends it the name. */
 struct drover_job {
-    struct heap_node node; /* in its bucket while it is ready */
+    struct lineup_node node; /* in its bucket while it is ready; it has the expected duration */
     struct bucket *bucket;
+    const char *name;
     int64_t id;
     int64_t submit_time;
-    int64_t run_time;
+    int64_t run_time; /* as requested, in seconds; or 0 */
 };
 
 struct bucket {
     struct shape *shape;
-    char *owner;
+    struct account *account;
     int priority;
     char *key;
     size_t users;
-    struct heap ready;
+    struct lineup ready;
     LIST_ENTRY(bucket) in_shape; /* while any job is ready */
-    struct heap_node candidate;  /* in the current pass */
+    struct drover_job *offered;  /* in the current pass */
+    struct heap_node candidate;
+};
+
+/* What the latest pass to look at a shape has found. */
+struct trial {
+    bool has_reservation;
+    bool is_closed;   /* none of its jobs fits now */
+    int64_t too_long; /* jobs of this duration run into a booking */
+    int wait;         /* what those wait for */
 };
 
 struct shape {
@@ -41,6 +53,7 @@ struct shape {
     LIST_HEAD(, bucket) ready_buckets;
     int wait; /* the enum wait_reason that it is parked under; 0 if it is active */
     LIST_ENTRY(shape) in_state; /* while any bucket is ready */
+    struct trial trial;
 };
 
 /* A loaded policy, or none if `ops` is NULL. */
@@ -49,24 +62,35 @@ struct policy {
     void *self;
 };
 
-/* The policy for each interface. Only `plan` is required. */
 struct policies {
-    struct policy order;
-    struct policy plan;
+    ARRAY_OF(struct policy) all;
+    struct policy plan; /* the last that has each of these */
     struct policy place;
+};
+
+struct range {
+    double low;
+    double high;
 };
 
 struct backlog {
     struct cluster *cluster;
     struct policies policies;
+    struct drover_ledger *ledger;
+    struct timeline timeline;
+    int64_t default_duration;
     struct map shapes;
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
-    bool wants_pass;   /* something has changed since the last complete pass */
-    bool has_newcomer; /* a job has become ready since the last pass began */
+    bool wants_pass;          /* something has changed since the last complete pass */
+    struct integers reserved; /* the jobs that that pass kept room for */
+    struct range tickets;     /* of the waiting jobs */
+    struct range urgencies;
+    int64_t survey_time;
 };
 
-/* The cluster and the policies' plugins outlive the backlog. */
-struct backlog *backlog_create(struct cluster *cluster, const struct policies *policies) NEVER_NULL;
+/* All that it is given outlives the backlog. The ledger, with no run in it, gets the half-life. */
+struct backlog *backlog_create(struct cluster *cluster, const struct policies *policies,
+                               struct drover_ledger *ledger, int64_t now) NEVER_NULL;
 /* Every job has been removed. Accepts NULL. */
 void backlog_destroy(struct backlog *backlog);
 
@@ -75,6 +99,9 @@ void backlog_add(struct backlog *backlog, struct drover_job *job, const struct j
 void backlog_remove(struct backlog *backlog, struct drover_job *job);
 /* Says whether the job has a task that may start. */
 void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool ready);
+
+/* The first ready job of a bucket that has one. */
+struct drover_job *bucket_head(const struct bucket *bucket);
 
 /* Sets a shape aside until one of these enum wait_reason is woken. */
 void backlog_park(struct backlog *backlog, struct shape *shape, int wait);

@@ -47,9 +47,32 @@ int match_refuse(const struct match *match, int wait, const struct instance *ins
     return wait;
 }
 
-static double left_of(const struct match *match, const struct supply *supply)
+static enum allocation_rule rule_of(const struct attempt *attempt)
 {
-    return supply->capacity - supply->pending - (match->when_idle ? 0 : supply->used);
+    return attempt->pe ? attempt->pe->rule : RULE_ONE_HOST;
+}
+
+/* A job on one host cannot outlast the limit of its queue. */
+static struct stretch stretch_in(const struct attempt *attempt, const struct instance *instance)
+{
+    struct stretch stretch = attempt->match->stretch;
+    double limit = instance->rules->limits[RESOURCE_H_RT] * MS_PER_SECOND;
+    if (rule_of(attempt) == RULE_ONE_HOST && limit < (double)stretch.duration)
+        stretch.duration = MAX((int64_t)limit, 1);
+    return stretch;
+}
+
+static double left_of(const struct attempt *attempt, const struct instance *instance,
+                      const struct supply *supply, bool ignores_bookings)
+{
+    const struct match *match = attempt->match;
+    struct stretch stretch = stretch_in(attempt, instance);
+    double left = supply->capacity - supply->pending;
+    if (match->when_idle)
+        return left;
+    if (ignores_bookings || match->ignores_bookings || !stretch.duration)
+        return left - timeline_running(supply, &stretch);
+    return left - timeline_peak(supply, &stretch);
 }
 
 /* The supplies that slots in an instance draw from. */
@@ -63,13 +86,15 @@ static void list_supplies(const struct attempt *attempt, const struct instance *
         attempt->pe ? (struct supplies){ &attempt->pe->slots, 1 } : (struct supplies){ NULL, 0 };
 }
 
-static int64_t slots_from(const struct match *match, const struct supply *supply,
-                          const struct portion *portion)
+static int64_t slots_from(const struct attempt *attempt, const struct instance *instance,
+                          const struct supply *supply, const struct portion *portion)
 {
-    double each = claims_per_slot(&match->need->claims, supply);
-    double once = claims_once(&match->need->claims, supply, portion);
-    double left = left_of(match, supply);
-    if (amount_fits(once + each * (double)portion->slots, left) || (once == 0 && each == 0))
+    double each = claims_per_slot(&attempt->match->need->claims, supply);
+    double once = claims_once(&attempt->match->need->claims, supply, portion);
+    if (once == 0 && each == 0)
+        return portion->slots;
+    double left = left_of(attempt, instance, supply, false);
+    if (amount_fits(once + each * (double)portion->slots, left))
         return portion->slots;
     if (each == 0 || left < once)
         return 0;
@@ -85,7 +110,7 @@ static int64_t room_for(const struct attempt *attempt, const struct instance *in
     list_supplies(attempt, instance, levels);
     for (size_t level = SUPPLY_LEVELS; level-- > 0;) {
         ARRAY_EACH(supply, &levels[level]) {
-            int64_t slots = slots_from(attempt->match, supply, &portion);
+            int64_t slots = slots_from(attempt, instance, supply, &portion);
             if (slots < portion.slots)
                 *tightest = supply;
             portion.slots = slots;
@@ -112,19 +137,26 @@ static int refuse_supply(const struct attempt *attempt, const struct instance *i
     const struct resource *resource = &match->cluster->resources.items[supply->resource];
     double wanted = claims_draw(&match->need->claims, supply, portion);
     bool could_fit = amount_fits(wanted, supply->capacity);
-    int wait = could_fit ? WAIT_FOR_SLOTS : WAIT_FOR_SETUP;
+    double room = left_of(attempt, instance, supply, true);
+    bool is_booked = amount_fits(wanted, room);
+    int wait = could_fit ? WAIT_FOR_SLOTS | (is_booked ? WAIT_FOR_PLAN : 0) : WAIT_FOR_SETUP;
     const char *holder = holders[supply->level];
     if (!match->obstacles)
         return wait;
+    if (is_booked)
+        return match_refuse(
+            match, wait, instance, NULL,
+            "the job would run into a reservation of %s's %s; a shorter h_rt may fit", holder,
+            resource->name);
     if (resource->relation == RELATION_EXCLUSIVE)
         return match_refuse(match, wait, instance, NULL,
                             wanted > 1 ? "%s has other jobs, and so cannot be had with -l %s"
                                        : "%s belongs to a job with -l %s",
                             holder, resource->name);
-    if (could_fit && supply->resource == RESOURCE_SLOTS && left_of(match, supply) < 1)
+    if (could_fit && supply->resource == RESOURCE_SLOTS && room < 1)
         return match_refuse(match, wait, instance, NULL, "%s is full", holder);
     char *needed = describe_amount(resource, wanted);
-    char *left = describe_amount(resource, left_of(match, supply));
+    char *left = describe_amount(resource, room);
     char *all = describe_amount(resource, supply->capacity);
     match_refuse(match, wait, instance,
                  could_fit ? xformat("%s of %s left", left, all) : xformat("%s in all", all),
@@ -134,11 +166,6 @@ static int refuse_supply(const struct attempt *attempt, const struct instance *i
     free(left);
     free(all);
     return wait;
-}
-
-static enum allocation_rule rule_of(const struct attempt *attempt)
-{
-    return attempt->pe ? attempt->pe->rule : RULE_ONE_HOST;
 }
 
 /* The least that an instance has to take to be of any use. */
@@ -244,6 +271,8 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
     portion.slots = room_for(attempt, instance, portion, &tightest);
     if (tightest && tightest->used > 0)
         attempt->wait |= WAIT_FOR_SLOTS;
+    if (tightest && tightest->bookings > 0)
+        attempt->wait |= WAIT_FOR_SLOTS | WAIT_FOR_PLAN;
     if (portion.slots < least)
         return 0;
     struct supplies levels[SUPPLY_LEVELS];
@@ -315,6 +344,7 @@ static void take_slots(struct attempt *attempt)
 static void grant(const struct attempt *attempt, struct allocation *allocation)
 {
     allocation->pe = attempt->pe ? xstrdup(attempt->pe->name) : NULL;
+    allocation->duration = stretch_in(attempt, attempt->candidates.items->instance).duration;
     ARRAY_EACH(item, &attempt->match->need->request.hard)
         settings_put(&allocation->requests, item->name, item->value);
     ARRAY_EACH(candidate, &attempt->candidates)
@@ -336,7 +366,7 @@ static void explain_shortfall(const struct attempt *attempt, int64_t needed)
     list_supplies(attempt, instance, levels);
     for (size_t level = LEVEL_GLOBAL; level < SUPPLY_LEVELS; level += LEVEL_PE)
         ARRAY_EACH(supply, &levels[level])
-            if (slots_from(attempt->match, supply, &all) < needed)
+            if (slots_from(attempt, instance, supply, &all) < needed)
                 tightest = supply;
     if (tightest)
         refuse_supply(attempt, instance, tightest, &all);

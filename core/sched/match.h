@@ -6,24 +6,27 @@
 
 #include "sched/need.h"
 #include "sched/obstacles.h"
+#include "sched/timeline.h"
 
 /* What would have to happen before a request that does not fit could. */
 enum wait_reason {
     WAIT_FOR_SLOTS = 1 << 0, /* a job ends */
     WAIT_FOR_LOAD = 1 << 1,  /* a load value changes */
     WAIT_FOR_SETUP = 1 << 2, /* the configuration, or a host's or queue's state, changes */
+    WAIT_FOR_PLAN = 1 << 3,  /* a booking goes or moves; a shorter job might fit before it */
 };
 
 enum {
-    WAIT_FOR_ANYTHING = WAIT_FOR_SLOTS | WAIT_FOR_LOAD | WAIT_FOR_SETUP
+    WAIT_FOR_ANYTHING = WAIT_FOR_SLOTS | WAIT_FOR_LOAD | WAIT_FOR_SETUP | WAIT_FOR_PLAN
 };
 
 /* One attempt to match. Everything after `need` is optional. */
 struct match {
     struct cluster *cluster; /* as it was, once the attempt is over */
     const struct need *need;
-    bool when_idle;    /* ask whether it could ever fit: ignore use, load and states */
-    bool keeps_states; /* with when_idle: queues that take no jobs now still take none */
+    bool when_idle;         /* ask whether it could ever fit: ignore use, load and states */
+    struct stretch stretch; /* when; if zeroed, as things stand and whatever is booked */
+    bool ignores_bookings;
     void (*rank)(void *context, const struct instance *instance, struct drover_rank *rank);
     void *rank_context;
     struct allocation *allocation; /* receives the place, if there is one */

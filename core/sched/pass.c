@@ -1,11 +1,14 @@
 #include "sched/pass.h"
 
-#include <math.h>
+#include <string.h>
+
+#include "sched/booking.h"
+#include "sched/candidates.h"
 
 enum {
-    SLICE_ATTEMPTS = 128,
+    SLICE_STEPS = 128,
     /* Each slice ranks every active bucket anew, so with many of them a slice has to do more. */
-    BUCKETS_PER_EXTRA_ATTEMPT = 16,
+    BUCKETS_PER_EXTRA_STEP = 16,
 };
 
 struct drover_pass {
@@ -13,116 +16,178 @@ struct drover_pass {
     int64_t now;
     pass_start *start;
     void *context;
-    struct heap candidates;
-    size_t attempts_left;
-    struct bucket *current; /* the candidate that the policy is looking at */
-    int missed;             /* why that did not fit, once it has been tried */
+    struct candidates candidates;
+    size_t steps_left; /* starts and parkings, which are what no later slice has to do again */
+    bool is_complete;
+
+    struct drover_job *current; /* the candidate that the policy is looking at */
+    int missed;                 /* why that did not fit, once it has been tried */
+    bool is_busy;
+
+    /* Finding a reservation's place is dear, so it waits until another job might take that. */
+    ARRAY_OF(struct drover_job *) reserved;
+    size_t booked;
+    struct bookings bookings;
+    ARRAY_OF(struct shape *) cramped; /* those with jobs that only bookings keep out */
 };
 
-static struct drover_job *head_of(const struct bucket *bucket)
+static void take_step(struct drover_pass *pass)
 {
-    return CONTAINER_OF(heap_first(&bucket->ready), struct drover_job, node);
-}
-
-static void offer(struct drover_pass *pass, struct bucket *bucket)
-{
-    const struct policy *order = &pass->backlog->policies.order;
-    const struct drover_job *job = head_of(bucket);
-    double score = 0;
-    if (order->ops && order->ops->score)
-        score = order->ops->score(order->self, job, pass->now);
-    bucket->candidate = (struct heap_node){ .key = isnan(score) ? 0 : -score, .tie = job->id };
-    heap_add(&pass->candidates, &bucket->candidate);
+    if (pass->steps_left > 0)
+        pass->steps_left--;
 }
 
 /*
- * A shape is parked only once the policy moves on from it. A plan that stops at a job, to keep
- * slots for it, therefore meets that job again in the next pass.
+ * A shape is parked only once the policy moves on from it, and not if it has a reservation. A plan
+ * therefore meets the jobs that it keeps room for again in every pass.
  */
+static void pass_over(struct drover_pass *pass, const struct drover_job *job)
+{
+    struct shape *shape = job->bucket->shape;
+    struct trial *trial = &shape->trial;
+    if (pass->missed & WAIT_FOR_PLAN) {
+        if (trial->too_long == INT64_MAX)
+            *ARRAY_PUSH(&pass->cramped) = shape;
+        trial->too_long = job->node.duration;
+        trial->wait |= pass->missed;
+        candidates_offer_next(&pass->candidates, job, trial->too_long);
+        return;
+    }
+    trial->is_closed = true;
+    if (trial->has_reservation)
+        return;
+    backlog_park(pass->backlog, shape, pass->missed | trial->wait);
+    take_step(pass);
+}
+
 const struct drover_job *pass_next(struct drover_pass *pass)
 {
     if (pass->current && pass->missed)
-        backlog_park(pass->backlog, pass->current->shape, pass->missed);
+        pass_over(pass, pass->current);
     pass->current = NULL;
     pass->missed = 0;
-
-    while (pass->attempts_left > 0 && pass->backlog->cluster->free_slots > 0) {
-        struct heap_node *best = heap_first(&pass->candidates);
-        if (!best)
+    pass->is_busy = false;
+    while (!pass->current && pass->steps_left > 0 && pass->backlog->cluster->free_slots > 0) {
+        struct drover_job *job = candidates_take(&pass->candidates);
+        pass->is_complete = !job;
+        if (!job)
             break;
-        heap_remove(&pass->candidates, best);
-        struct bucket *bucket = CONTAINER_OF(best, struct bucket, candidate);
-        /* One job's start can make another's condition false. */
-        if (bucket->shape->wait == 0 && bucket->ready.count > 0) {
-            pass->current = bucket;
-            return head_of(bucket);
-        }
+        const struct trial *trial = &job->bucket->shape->trial;
+        if (trial->is_closed)
+            continue;
+        if (job->node.duration < trial->too_long)
+            pass->current = job;
+        else
+            candidates_offer_next(&pass->candidates, job, trial->too_long);
     }
-    return NULL;
+    return pass->current;
 }
 
 static void rank_place(void *context, const struct instance *instance, struct drover_rank *rank)
 {
     const struct drover_pass *pass = context;
     const struct policy *place = &pass->backlog->policies.place;
-    place->ops->place(place->self, head_of(pass->current), (const struct drover_place *)instance,
-                      rank);
+    place->ops->place(place->self, pass->current, (const struct drover_place *)instance, rank);
 }
 
-static enum drover_start_result explain_miss(const struct drover_pass *pass)
+static void book_reserved(struct drover_pass *pass)
 {
-    struct match idle = { .cluster = pass->backlog->cluster,
-                          .need = &pass->current->shape->need,
-                          .when_idle = true,
-                          .keeps_states = true };
-    return (pass->missed & WAIT_FOR_SLOTS) && match_run(&idle) == 0 ? DROVER_BUSY
-                                                                    : DROVER_UNSUITABLE;
+    for (; pass->booked < pass->reserved.count; pass->booked++)
+        bookings_add(&pass->bookings, pass->backlog,
+                     booking_match(pass->backlog, pass->reserved.items[pass->booked], pass->now));
+}
+
+static int find_place(struct drover_pass *pass, struct allocation *allocation)
+{
+    struct match match = booking_match(pass->backlog, pass->current, pass->now);
+    int missed = pass->booked < pass->reserved.count ? match_run(&match) : 0;
+    if (missed)
+        return missed;
+    book_reserved(pass);
+    match.rank = pass->backlog->policies.place.ops ? rank_place : NULL;
+    match.rank_context = pass;
+    match.allocation = allocation;
+    return match_run(&match);
 }
 
 enum drover_start_result pass_try_start(struct drover_pass *pass)
 {
-    struct bucket *bucket = pass->current;
-    if (!bucket)
+    struct drover_job *job = pass->current;
+    if (!job)
         return DROVER_UNSUITABLE;
-    if (pass->attempts_left > 0)
-        pass->attempts_left--;
-
     struct allocation allocation = { 0 };
-    struct match match = { .cluster = pass->backlog->cluster,
-                           .need = &bucket->shape->need,
-                           .rank = pass->backlog->policies.place.ops ? rank_place : NULL,
-                           .rank_context = pass,
-                           .allocation = &allocation };
-    pass->missed = match_run(&match);
-    if (pass->missed)
-        return explain_miss(pass);
-
+    pass->missed = find_place(pass, &allocation);
+    if (pass->missed) {
+        pass->is_busy = (pass->missed & (WAIT_FOR_SLOTS | WAIT_FOR_PLAN)) &&
+                        booking_is_possible(booking_match(pass->backlog, job, pass->now));
+        return pass->is_busy ? DROVER_BUSY : DROVER_UNSUITABLE;
+    }
     pass->current = NULL;
-    pass->start(pass->context, head_of(bucket), &allocation);
-    if (bucket->ready.count > 0)
-        offer(pass, bucket);
+    pass->start(pass->context, job, &allocation);
+    take_step(pass);
+    candidates_offer_again(&pass->candidates, job);
     return DROVER_STARTED;
+}
+
+bool pass_reserve(struct drover_pass *pass)
+{
+    struct drover_job *job = pass->current;
+    if (!job || !pass->is_busy || pass->reserved.count == PASS_MAX_RESERVATIONS)
+        return false;
+    *ARRAY_PUSH(&pass->reserved) = job;
+    job->bucket->shape->trial.has_reservation = true;
+    pass->current = NULL;
+    candidates_offer_next(&pass->candidates, job, INT64_MAX);
+    return true;
+}
+
+/* When other jobs hold the reservations, whatever was parked for the old ones gets another try. */
+static void note_reservations(struct drover_pass *pass)
+{
+    struct integers *before = &pass->backlog->reserved;
+    bool same = before->count == pass->reserved.count;
+    for (size_t i = 0; same && i < before->count; i++)
+        same = before->items[i] == pass->reserved.items[i]->id;
+    if (same)
+        return;
+    bool had_any = before->count > 0;
+    ARRAY_CLEAR(before);
+    ARRAY_EACH(job, &pass->reserved)
+        *ARRAY_PUSH(before) = (*job)->id;
+    if (had_any)
+        backlog_wake(pass->backlog, WAIT_FOR_SLOTS | WAIT_FOR_PLAN);
+}
+
+static void conclude(struct drover_pass *pass)
+{
+    ARRAY_EACH(each, &pass->cramped) {
+        struct shape *shape = *each;
+        if (!shape->trial.has_reservation && !shape->trial.is_closed &&
+            !LIST_EMPTY(&shape->ready_buckets))
+            backlog_park(pass->backlog, shape, shape->trial.wait);
+    }
+    note_reservations(pass);
 }
 
 void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *context)
 {
     backlog->wants_pass = false;
-    backlog->has_newcomer = false;
     if (backlog->cluster->free_slots == 0)
         return;
-
-    struct drover_pass pass = {
-        .backlog = backlog, .now = now, .start = start, .context = context
-    };
-    struct shape *shape;
-    struct bucket *bucket;
-    LIST_FOREACH(shape, &backlog->by_wait[0], in_state)
-        LIST_FOREACH(bucket, &shape->ready_buckets, in_shape)
-            offer(&pass, bucket);
-    pass.attempts_left = SLICE_ATTEMPTS + pass.candidates.count / BUCKETS_PER_EXTRA_ATTEMPT;
+    struct drover_pass pass = { .backlog = backlog,
+                                .now = now,
+                                .start = start,
+                                .context = context,
+                                .candidates = candidates_create(backlog, now, false) };
+    pass.steps_left = SLICE_STEPS + pass.candidates.heap.count / BUCKETS_PER_EXTRA_STEP;
 
     const struct policy *plan = &backlog->policies.plan;
     plan->ops->plan(plan->self, &pass);
-    backlog->wants_pass = pass.attempts_left == 0 || backlog->has_newcomer;
-    heap_clear(&pass.candidates);
+    backlog->wants_pass = pass.steps_left == 0;
+    if (pass.is_complete)
+        conclude(&pass);
+    bookings_clear(&pass.bookings, backlog);
+    candidates_clear(&pass.candidates);
+    ARRAY_CLEAR(&pass.reserved);
+    ARRAY_CLEAR(&pass.cramped);
 }

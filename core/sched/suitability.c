@@ -54,7 +54,7 @@ static int check_kind(const struct match *match, const struct instance *instance
 
 static int check_state(const struct match *match, const struct instance *instance)
 {
-    if (match->when_idle && !match->keeps_states)
+    if (match->when_idle)
         return 0;
     bool tells = match->obstacles;
     if (!instance->host->up)
@@ -69,7 +69,7 @@ static int check_state(const struct match *match, const struct instance *instanc
                             "the queue is disabled");
     if (instance->flags & QUEUE_SUSPENDED)
         return match_refuse(match, WAIT_FOR_SETUP, instance, NULL, "the queue is suspended");
-    if (!instance->host->fault && (match->when_idle || !instance_passed_threshold(instance)))
+    if (!instance->host->fault && !instance_passed_threshold(instance))
         return 0;
     return match_refuse(match, instance->host->fault ? WAIT_FOR_SETUP : WAIT_FOR_ANYTHING, instance,
                         tells ? instance_alarm(instance) : NULL, "the queue is in alarm");
@@ -126,8 +126,11 @@ static int check_demand(const struct match *match, const struct instance *instan
     const struct resource *resource = resource_at(instance, demand->resource);
     if (resource->consumption && demand->value.number == 0)
         return 0;
-    struct offer offer =
-        instance_offer(instance, demand->resource, view_of(match) | VIEW_NO_SUPPLIES);
+    /* The memory that running jobs use comes back with their share of the pool. */
+    bool comes_back = resource->is_pooled && match->stretch.from > match->stretch.now &&
+                      supplies_find(&instance->host->supplies, RESOURCE_MEMORY_POOL)->used > 0;
+    int view = (comes_back ? VIEW_IDLE : view_of(match)) | VIEW_NO_SUPPLIES;
+    struct offer offer = instance_offer(instance, demand->resource, view);
     bool is_met;
     if (offer.source != OFFER_NONE)
         is_met = resource_satisfies(resource, &demand->value, &offer.value);

@@ -126,6 +126,7 @@ struct job_query {
     struct request filter; /* only jobs in, or bound for, the queues that this selects */
     bool with_record;      /* LIST_JOBS */
     bool with_script;      /* DESCRIBE_JOBS */
+    bool with_estimate;    /* DESCRIBE_JOBS */
 };
 
 /* One running task, or a span of waiting ones. */

@@ -1,39 +1,45 @@
 /*
- * First come, first served, with higher priorities (qsub -p) first. A job that does not fit lets
- * later ones pass, unless it was submitted with -R y: then freed slots are kept for it.
+ * Starts jobs in order. With strict_order, a job that has to wait for others to end holds up all
+ * behind it. Without, they pass it, unless it was submitted with -R y and they would delay it.
  */
+#include <stdlib.h>
+
 #include <drover/policy.h>
 
-static const struct drover_policy_services *core;
+struct fifo {
+    const struct drover_policy_services *core;
+    bool is_strict;
+};
 
-static int create(const struct drover_policy_services *services, const struct drover_config *config,
+static int create(const struct drover_policy_services *core, const struct drover_config *config,
                   void **self, struct drover_error *err)
 {
-    (void)config;
-    (void)err;
-    core = services;
-    *self = NULL;
+    struct fifo *fifo = malloc(sizeof *fifo);
+    if (!fifo)
+        return core->core->fail(err, "out of memory");
+    fifo->core = core;
+    fifo->is_strict = core->setting_number(config, "scheduler", NULL, "strict_order") > 0;
+    *self = fifo;
     return 0;
-}
-
-static double score(void *self, const struct drover_job *job, int64_t now)
-{
-    (void)self;
-    (void)now;
-    return core->job_priority(job);
 }
 
 static void plan(void *self, struct drover_pass *pass)
 {
-    (void)self;
-    for (const struct drover_job *job = core->next(pass); job; job = core->next(pass))
-        if (core->start(pass) == DROVER_BUSY && core->job_wants_reservation(job))
+    const struct fifo *fifo = self;
+    const struct drover_policy_services *core = fifo->core;
+    for (const struct drover_job *job = core->next(pass); job; job = core->next(pass)) {
+        if (core->start(pass) != DROVER_BUSY)
+            continue;
+        if (fifo->is_strict)
             return;
+        if (core->job_wants_reservation(job))
+            core->reserve(pass);
+    }
 }
 
 DROVER_EXPORT const struct drover_policy_ops drover_plugin = {
     .head = DROVER_PLUGIN_HEAD(struct drover_policy_ops, DROVER_KIND_POLICY, "fifo"),
     .create = create,
-    .score = score, /* ties go to the older job, which is all the rest of the order */
+    .destroy = free,
     .plan = plan,
 };

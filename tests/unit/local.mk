@@ -42,8 +42,14 @@ tests_unit_test_model_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_model_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
 
 tests_unit_test_sched_SOURCES = \
-	tests/unit/sched/farm.c tests/unit/sched/farm.h tests/unit/sched/order.c \
-	tests/unit/sched/places.c tests/unit/sched/random_work.c tests/unit/sched/shapes.c
+	tests/unit/sched/backfill.c \
+	tests/unit/sched/farm.c \
+	tests/unit/sched/farm.h \
+	tests/unit/sched/ledger.c \
+	tests/unit/sched/order.c \
+	tests/unit/sched/places.c \
+	tests/unit/sched/random_work.c \
+	tests/unit/sched/shapes.c
 tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la
 

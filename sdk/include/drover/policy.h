@@ -1,25 +1,28 @@
 /*
  * Scheduling policies. A policy proposes; the core checks and commits, so no policy can
- * oversubscribe a resource. Every operation runs on the master's loop and must not block.
- * Handles are valid only during the call that they are passed to. Times are milliseconds since
- * 1970, and come from the core: a policy never reads a clock.
+ * oversubscribe a resource or break a quota. Every operation runs on the master's loop and must not
+ * block. Handles are valid only during the call that they are passed to, unless a comment says
+ * otherwise. Times are milliseconds since 1970, and come from the core: a policy never reads a
+ * clock, and so works the same under `drover simulate`.
  */
 #ifndef DROVER_POLICY_H
 #define DROVER_POLICY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include <drover/plugin.h>
 
-struct drover_job;    /* a job with tasks that are ready to start */
-struct drover_place;  /* a queue on a host, where a job fits */
-struct drover_config; /* valid for as long as the policy that is created with it */
-struct drover_formula;
-struct drover_pass; /* one walk over the waiting jobs */
+struct drover_job;     /* a job with tasks that are ready to start */
+struct drover_place;   /* a queue on a host, where a job fits */
+struct drover_pass;    /* one walk over the waiting jobs */
+struct drover_config;  /* valid for as long as the policy that is created with it */
+struct drover_formula; /* valid until it is destroyed */
+struct drover_ledger;  /* who has used how much */
 
 enum drover_start_result {
     DROVER_STARTED = 0,
-    DROVER_BUSY = 1,       /* it would fit if running jobs ended */
+    DROVER_BUSY = 1,       /* it would fit if running jobs ended, and reservations passed */
     DROVER_UNSUITABLE = 2, /* it would not */
 };
 
@@ -29,12 +32,56 @@ struct drover_rank {
     double second;
 };
 
+/* One user in one project. It lasts as long as the policy, and its counts stay current. */
+struct drover_account {
+    uint32_t size;
+    size_t index; /* from 0, with no gaps, and never changed */
+    const char *user;
+    const char *project;    /* or NULL */
+    const char *department; /* or NULL */
+    int64_t ready_jobs;
+    int64_t running_tasks;
+    int64_t running_slots;
+};
+
+/* What an account has used, running jobs included, decayed by the scheduler's halftime. */
+struct drover_use {
+    uint32_t size;
+    double slot_seconds;
+    double cpu_seconds;
+    double memory_gb_seconds;
+    double io_gb;
+};
+
+/* Grid Engine's measures of a job's importance. */
+struct drover_rating {
+    uint32_t size;
+    double share_tickets;
+    double functional_tickets;
+    double override_tickets;
+    double share; /* of the whole cluster, that the job is entitled to */
+    double resource_urgency;
+    double waiting_urgency;
+    double deadline_urgency;
+    /* The core fills these in after `rate`: from 0 to 1 among the waiting jobs, or 0.5 if all tie.
+     */
+    double ticket_rank;
+    double urgency_rank;
+};
+
+struct drover_ending {
+    uint32_t size;
+    int64_t start_time;
+    int64_t end_time;
+};
+
 struct drover_policy_services {
     uint32_t size;
     const struct drover_services *core;
 
     int64_t (*job_id)(const struct drover_job *job);
-    const char *(*job_owner)(const struct drover_job *job);
+    const char *(*job_name)(const struct drover_job *job);
+    const struct drover_account *(*job_account)(const struct drover_job *job);
     /* From qsub -p: -1023 to 1024. */
     int (*job_priority)(const struct drover_job *job);
     int64_t (*job_submit_time)(const struct drover_job *job);
@@ -51,6 +98,10 @@ struct drover_policy_services {
     /* An attribute as qconf shows it, or NULL. `name` is NULL for "global" and "scheduler". */
     const char *(*setting)(const struct drover_config *config, const char *kind, const char *name,
                            const char *attribute);
+    /* The same as a number, with times in seconds; NaN if there is no such object. */
+    double (*setting_number)(const struct drover_config *config, const char *kind, const char *name,
+                             const char *attribute);
+
     /* A formula over resources and load values, as in qsub -select. NULL on failure. */
     struct drover_formula *(*formula_create)(const struct drover_config *config, const char *text,
                                              struct drover_error *err);
@@ -59,19 +110,34 @@ struct drover_policy_services {
     /* With the load adjusted for jobs that have just started. NaN if a value is missing there. */
     double (*formula_value)(const struct drover_formula *formula, const struct drover_place *place);
 
+    /* The core keeps the ledger, whichever policies are in force, and across restarts. */
+    size_t (*account_count)(const struct drover_ledger *ledger);
+    const struct drover_account *(*account_at)(const struct drover_ledger *ledger, size_t index);
+    /* Fills in `use`, whose size the caller has set. */
+    void (*account_use)(const struct drover_account *account, int64_t now, struct drover_use *use);
+    /* It changes whenever an account gets its first job, or loses its last. */
+    uint64_t (*ledger_version)(const struct drover_ledger *ledger);
+
     /*
-     * The best candidate that is left, or NULL when the pass is over. A candidate that did not
-     * start is passed over, with the jobs behind it in its bucket. If it was tried and did not
-     * fit, jobs that ask for the same are not offered until something changes that could help.
+     * The best candidate that is left, or NULL when the pass is over. Jobs that cannot fit, by what
+     * the last ones have shown, are left out until something changes that could help. A candidate
+     * that is not tried is passed over with the jobs behind it in its bucket.
      */
     const struct drover_job *(*next)(struct drover_pass *pass);
     /* Tries to start one task of the candidate that `next` last gave. */
     enum drover_start_result (*start)(struct drover_pass *pass);
+    /*
+     * After DROVER_BUSY, keeps the earliest place and time at which one task of the candidate will
+     * fit: nothing that starts later in this pass can delay it. Returns false if the pass has made
+     * too many reservations already.
+     */
+    bool (*reserve)(struct drover_pass *pass);
 };
 
 /* A policy fills in any of the three interfaces. */
 struct drover_policy_ops {
     struct drover_plugin_head head;
+
     /*
      * Required. Each configuration gets a policy of its own, and is refused if this fails.
      * `services` outlives the policy; `*self` is passed to the other operations.
@@ -81,12 +147,18 @@ struct drover_policy_ops {
     void (*destroy)(void *self);
 
     /*
-     * Order. Jobs with the same owner, priority and request share a bucket. `key` places a job in
-     * its bucket, lowest first, and may not depend on the time. `score` ranks the first jobs of
-     * the buckets, highest first. Ties go to the older job.
+     * Order. Jobs with the same account, priority and request share a bucket. `key` places a job in
+     * its bucket, lowest first, and may not depend on the time. The first jobs of the buckets are
+     * then ranked: `prepare` comes once, `rate` adds to a job's rating, and `score` turns that, or
+     * anything else, into a number, highest first. The keys and scores of all policies add up, and
+     * ties go to the older job.
      */
     double (*key)(void *self, const struct drover_job *job);
-    double (*score)(void *self, const struct drover_job *job, int64_t now);
+    void (*prepare)(void *self, const struct drover_ledger *ledger, int64_t now);
+    void (*rate)(void *self, const struct drover_job *job, int64_t now,
+                 struct drover_rating *rating);
+    double (*score)(void *self, const struct drover_job *job, int64_t now,
+                    const struct drover_rating *rating);
 
     /* Plan. Walks the candidates with `next` and starts some. Returning early ends the pass. */
     void (*plan)(void *self, struct drover_pass *pass);
@@ -94,6 +166,9 @@ struct drover_policy_ops {
     /* Place. Ranks one of the places where a job fits, among those that meet its soft requests. */
     void (*place)(void *self, const struct drover_job *job, const struct drover_place *place,
                   struct drover_rank *rank);
+
+    /* Tells of each run that has ended. */
+    void (*ended)(void *self, const struct drover_job *job, const struct drover_ending *ending);
 };
 
 #endif

@@ -110,16 +110,16 @@ TEST(operations_beyond_an_older_table_are_absent)
 {
     struct plugin *plugin = plugin_load("older_table", DROVER_KIND_POLICY, &test_error);
     REQUIRE(plugin, "%s", test_error.message);
-    assert_true(plugin->ops.policy.score(NULL, NULL, 42) == 42);
+    assert_true(plugin->ops.policy.score(NULL, NULL, 42, NULL) == 42);
     assert_null(plugin->ops.policy.plan);
     plugin_unload(plugin);
 }
 
-TEST(each_interface_goes_to_the_last_policy_that_has_it)
+TEST(the_plan_is_that_of_the_last_policy_that_has_one)
 {
     struct setup set = { 0 };
     assert_succeeds(load_policies(&set, "fifo older_table"));
-    assert_text(set.policies.order.ops->head.name, "older_table");
+    assert_text(set.policies.all.items[1].ops->head.name, "older_table");
     assert_text(set.policies.plan.ops->head.name, "fifo");
     assert_null(set.policies.place.ops);
     setup_clear(&set);
@@ -130,6 +130,6 @@ TEST(a_set_of_policies_loads_whole_or_not_at_all)
     struct setup set = { 0 };
     assert_refused(load_policies(&set, "older_table"), "plan operation");
     assert_refused(load_policies(&set, "fifo absent"), "absent.so");
-    assert_int_equal(set.loaded.count, 0);
+    assert_int_equal(set.plugins.count, 0);
     assert_null(set.policies.plan.ops);
 }

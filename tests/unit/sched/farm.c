@@ -20,10 +20,11 @@ static struct {
     struct drover_policy_ops ops;
 } counter;
 
-static double counted_score(void *self, const struct drover_job *job, int64_t now)
+static double counted_score(void *self, const struct drover_job *job, int64_t now,
+                            const struct drover_rating *rating)
 {
     counter.farm->scores++;
-    return counter.real->score(self, job, now);
+    return counter.real->score(self, job, now, rating);
 }
 
 void farm_add(struct config *config, const char *kind, const char *name)
@@ -50,6 +51,7 @@ struct config farm_config(size_t hosts, int64_t slots)
         buffer_printf(&list, " %s", name.text);
     }
     farm_set(&config, "queue", DEFAULT_QUEUE, "hostlist", list.data);
+    farm_set(&config, "scheduler", "global", "policies", "priority fifo placement");
     buffer_clear(&list);
     return config;
 }
@@ -63,10 +65,10 @@ void farm_add_queue(struct config *config, const char *name, const char *hosts)
 static void count_scores(struct farm *farm)
 {
     counter.farm = farm;
-    counter.real = farm->setup.policies.order.ops;
+    counter.real = farm->setup.policies.all.items->ops;
     counter.ops = *counter.real;
     counter.ops.score = counted_score;
-    farm->setup.policies.order.ops = &counter.ops;
+    farm->setup.policies.all.items->ops = &counter.ops;
 }
 
 struct farm *farm_create(struct config config)
@@ -77,7 +79,8 @@ struct farm *farm_create(struct config config)
     assert_succeeds(setup_init(&farm->setup, &config, &test_error));
     count_scores(farm);
     farm->cluster = farm->setup.cluster;
-    farm->backlog = backlog_create(farm->cluster, &farm->setup.policies);
+    farm->backlog = backlog_create(farm->cluster, &farm->setup.policies, &farm->ledger, 0);
+    farm->now = MS_PER_SECOND;
     record_clear(&config_schema, &config);
     ARRAY_EACH(host, &farm->cluster->hosts)
         host->up = true;
@@ -86,8 +89,8 @@ struct farm *farm_create(struct config config)
 
 void farm_destroy(struct farm *farm)
 {
-    ARRAY_EACH(run, &farm->runs)
-        record_clear(&allocation_schema, &run->allocation);
+    while (farm->runs.count)
+        farm_end_run(farm, 0);
     ARRAY_EACH(job, &farm->jobs) {
         farm_delete(farm, *job);
         free(*job);
@@ -95,6 +98,7 @@ void farm_destroy(struct farm *farm)
     assert_int_equal(farm->backlog->shapes.count, 0);
     backlog_destroy(farm->backlog);
     setup_clear(&farm->setup);
+    ledger_clear(&farm->ledger);
     ARRAY_CLEAR(&farm->runs);
     ARRAY_CLEAR(&farm->jobs);
     ARRAY_CLEAR(&farm->started);
@@ -136,10 +140,12 @@ struct farm_job *farm_submit(struct farm *farm, struct wish wish)
 
     struct job_record record = {
         .id = (int64_t)farm->jobs.count,
+        .submit_time = farm->now,
         .owner.name = xstrdup(text_or(wish.owner, "user")),
         .spec = { .priority = wish.priority, .request = request_for(&wish) },
     };
     assert_succeeds(cluster_check_request(farm->cluster, &record.spec.request, &test_error));
+    job->sched.name = "job";
     backlog_add(farm->backlog, &job->sched, &record);
     record_clear(&job_record_schema, &record);
     refresh(farm, job);
@@ -155,20 +161,23 @@ void farm_hold(struct farm *farm, struct farm_job *job, bool held)
 void farm_delete(struct farm *farm, struct farm_job *job)
 {
     job->waiting = 0;
-    if (job->sched.bucket)
+    refresh(farm, job);
+    if (job->sched.bucket && job->running == 0)
         backlog_remove(farm->backlog, &job->sched);
 }
 
 void farm_end_run(struct farm *farm, size_t index)
 {
     REQUIRE(index < farm->runs.count, "only %zu tasks are running", farm->runs.count);
-    struct farm_run *run = &farm->runs.items[index];
-    cluster_release(farm->cluster, &run->allocation, 0);
-    backlog_wake(farm->backlog, WAIT_FOR_SLOTS);
+    struct farm_run *run = farm->runs.items[index];
+    ARRAY_REMOVE(&farm->runs, &farm->runs.items[index]);
+    occupancy_settle(farm->backlog, &run->occupant, &(struct usage){ 0 }, farm->now);
+    occupancy_lift(farm->backlog, &run->occupant);
+    run->job->running--;
     if (run->job->waiting == 0)
         farm_delete(farm, run->job);
     record_clear(&allocation_schema, &run->allocation);
-    ARRAY_REMOVE(&farm->runs, run);
+    free(run);
 }
 
 void farm_set_host_up(struct farm *farm, struct host *host, bool up)
@@ -193,22 +202,25 @@ void farm_report_free_memory(struct farm *farm, int64_t bytes)
 static void start_task(void *context, struct drover_job *scheduled, struct allocation *allocation)
 {
     struct farm *farm = context;
-    struct farm_run run = { CONTAINER_OF(scheduled, struct farm_job, sched), *allocation };
-    assert_true(run.job->waiting > 0 && !run.job->held);
+    struct farm_run *run = xalloc(sizeof *run);
+    run->job = CONTAINER_OF(scheduled, struct farm_job, sched);
+    run->allocation = *allocation;
+    assert_true(run->job->waiting > 0 && !run->job->held);
     if (farm->before_start)
-        farm->before_start(farm, &run);
-    cluster_charge(farm->cluster, allocation, 0);
+        farm->before_start(farm, run);
+    occupancy_begin(farm->backlog, &run->occupant, scheduled, &run->allocation, farm->now);
     *ARRAY_PUSH(&farm->runs) = run;
     *ARRAY_PUSH(&farm->started) = scheduled->id;
-    run.job->waiting--;
-    refresh(farm, run.job);
+    run->job->waiting--;
+    run->job->running++;
+    refresh(farm, run->job);
 }
 
 void farm_schedule(struct farm *farm)
 {
     for (int slices = 0; farm->backlog->wants_pass; slices++) {
         REQUIRE(slices < MOST_SLICES, "the pass does not end");
-        pass_run(farm->backlog, 0, start_task, farm);
+        pass_run(farm->backlog, farm->now, start_task, farm);
     }
 }
 

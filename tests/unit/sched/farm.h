@@ -1,11 +1,12 @@
 /*
- * A cluster in memory under the built fifo plugin. The farm does for the scheduler what the master
- * does.
+ * A cluster in memory under the built policy plugins. The farm does for the scheduler what the
+ * master does.
  */
 #ifndef DROVER_TESTS_FARM_H
 #define DROVER_TESTS_FARM_H
 
 #include "loader/policies.h"
+#include "sched/occupancy.h"
 
 /* What a job asks for. A zeroed wish is one serial task that runs anywhere. */
 struct wish {
@@ -27,27 +28,32 @@ struct farm_job {
     struct drover_job sched;
     struct wish wish;
     int64_t waiting; /* tasks */
+    int64_t running;
     bool held;
 };
 
 struct farm_run {
     struct farm_job *job;
     struct allocation allocation;
+    struct occupant occupant;
 };
 
 struct farm {
     struct setup setup;
     struct cluster *cluster;
+    struct drover_ledger ledger;
     struct backlog *backlog;
+    int64_t now;
     ARRAY_OF(struct farm_job *) jobs;
-    ARRAY_OF(struct farm_run) runs; /* oldest first */
-    struct integers started;        /* the job of each start so far; ids count from 1 */
-    size_t scores;                  /* how often the policy has been asked to rank a job */
+    ARRAY_OF(struct farm_run *) runs; /* oldest first */
+    struct integers started;          /* the job of each start so far; ids count from 1 */
+    size_t scores;                    /* how often the policy has been asked to rank a job */
     /* If set, this sees each start before it takes effect. */
     void (*before_start)(const struct farm *farm, const struct farm_run *run);
 };
 
-/* A configuration of the hosts "node1", "node2" and so on, all of them in the default queue. */
+/* A configuration of the hosts "node1", "node2" and so on, all of them in the default queue, and
+ * scheduled by fifo. */
 struct config farm_config(size_t hosts, int64_t slots);
 void farm_add(struct config *config, const char *kind, const char *name);
 void farm_add_queue(struct config *config, const char *name, const char *hosts);

@@ -10,7 +10,7 @@ static const char *last_grants(const struct farm *farm)
 {
     struct buffer text = { 0 };
     REQUIRE(farm->runs.count, "nothing runs");
-    ARRAY_EACH(grant, &farm->runs.items[farm->runs.count - 1].allocation.grants)
+    ARRAY_EACH(grant, &farm->runs.items[farm->runs.count - 1]->allocation.grants)
         buffer_printf(&text, "%s%s=%" PRId64, text.size ? " " : "", grant->host, grant->slots);
     return freed_later(buffer_take_text(&text));
 }

@@ -60,7 +60,7 @@ static int64_t room_in_instance(const struct farm *farm, const struct instance *
 {
     int64_t room = (int64_t)config_get_number(instance->queue->config, "slots");
     ARRAY_EACH(run, &farm->runs)
-        ARRAY_EACH(grant, &run->allocation.grants)
+        ARRAY_EACH(grant, &(*run)->allocation.grants)
             if (text_equal(grant->queue, instance->queue->name) &&
                 text_equal(grant->host, instance->host->name))
                 room -= grant->slots;
@@ -71,8 +71,8 @@ static int64_t room_in_pe(const struct farm *farm, const char *name)
 {
     int64_t room = (int64_t)cluster_find_pe(farm->cluster, name)->slots.capacity;
     ARRAY_EACH(run, &farm->runs)
-        if (text_equal(run->job->wish.pe, name))
-            room -= allocation_slots(&run->allocation);
+        if (text_equal((*run)->job->wish.pe, name))
+            room -= allocation_slots(&(*run)->allocation);
     return room;
 }
 

@@ -22,8 +22,8 @@ TEST(a_queues_time_limit_keeps_long_jobs_out)
     farm_submit(farm, (struct wish){ .seconds = HOUR });
     farm_schedule(farm);
     assert_text(farm_starts(farm), "2 4");
-    assert_text(farm->runs.items[0].allocation.grants.items->queue, "long.q");
-    assert_text(farm->runs.items[1].allocation.grants.items->queue, DEFAULT_QUEUE);
+    assert_text(farm->runs.items[0]->allocation.grants.items->queue, "long.q");
+    assert_text(farm->runs.items[1]->allocation.grants.items->queue, DEFAULT_QUEUE);
     farm_drain(farm);
     assert_text(farm_starts(farm), "2 4 3");
     farm_destroy(farm);

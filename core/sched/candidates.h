@@ -1,0 +1,26 @@
+/* Merges the buckets' jobs into one order, best first, looking at one job of each at a time. */
+#ifndef DROVER_SCHED_CANDIDATES_H
+#define DROVER_SCHED_CANDIDATES_H
+
+#include "sched/backlog.h"
+
+struct candidates {
+    struct backlog *backlog;
+    int64_t now;
+    struct heap heap;
+};
+
+/* Begins with the first job of every bucket whose shape is active, or with `all` of every one. */
+struct candidates candidates_create(struct backlog *backlog, int64_t now, bool all);
+void candidates_clear(struct candidates *candidates);
+
+/* Takes out the best job, or gives NULL. Its bucket has no candidate until one is offered. */
+struct drover_job *candidates_take(struct candidates *candidates);
+
+/* Offers the job again if it is still ready, and otherwise the next of its bucket. */
+void candidates_offer_again(struct candidates *candidates, struct drover_job *job);
+/* Offers the next job of its bucket that is shorter than `limit`. */
+void candidates_offer_next(struct candidates *candidates, const struct drover_job *job,
+                           int64_t limit);
+
+#endif

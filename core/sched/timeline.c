@@ -1,0 +1,121 @@
+#include "sched/timeline.h"
+
+#include <sys/param.h>
+
+struct marking {
+    int64_t start; /* of a booking */
+    int64_t end;
+    bool is_release;
+    int sign;
+};
+
+/* At one moment, what is given back comes before what is taken. */
+static bool is_before(const struct shift *a, const struct shift *b)
+{
+    if (a->time != b->time)
+        return a->time < b->time;
+    return a->amount != b->amount ? a->amount < b->amount : a->is_release > b->is_release;
+}
+
+/* The index of the first shift that comes after this one. */
+static size_t position_after(const struct supply *supply, const struct shift *shift)
+{
+    size_t low = 0;
+    for (size_t high = supply->shifts.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (is_before(shift, &supply->shifts.items[middle]))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static void mark_shift(struct supply *supply, struct shift shift, int sign)
+{
+    size_t index = position_after(supply, &shift);
+    if (sign > 0)
+        *ARRAY_INSERT(&supply->shifts, index) = shift;
+    else
+        ARRAY_REMOVE(&supply->shifts, &supply->shifts.items[index - 1]);
+    supply->bookings += shift.is_release ? 0 : sign;
+}
+
+static void mark_draw(void *context, struct supply *supply, double amount)
+{
+    const struct marking *marking = context;
+    if (!marking->is_release)
+        mark_shift(supply, (struct shift){ marking->start, amount, false }, marking->sign);
+    mark_shift(supply, (struct shift){ marking->end, -amount, marking->is_release }, marking->sign);
+}
+
+size_t timeline_first_after(const struct timeline *timeline, int64_t moment)
+{
+    size_t low = 0;
+    for (size_t high = timeline->ends.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (timeline->ends.items[middle] > moment)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static void mark(struct timeline *timeline, struct cluster *cluster,
+                 const struct allocation *allocation, struct marking marking)
+{
+    cluster_each_draw(cluster, allocation, mark_draw, &marking);
+    size_t index = timeline_first_after(timeline, marking.end);
+    if (marking.sign > 0)
+        *ARRAY_INSERT(&timeline->ends, index) = marking.end;
+    else
+        ARRAY_REMOVE(&timeline->ends, &timeline->ends.items[index - 1]);
+}
+
+void timeline_mark_release(struct timeline *timeline, struct cluster *cluster,
+                           const struct allocation *allocation, int64_t end, int sign)
+{
+    mark(timeline, cluster, allocation, (struct marking){ 0, end, true, sign });
+}
+
+void timeline_mark_booking(struct timeline *timeline, struct cluster *cluster,
+                           const struct allocation *allocation, int64_t start, int sign)
+{
+    mark(timeline, cluster, allocation,
+         (struct marking){ start, start + allocation->duration, false, sign });
+}
+
+double timeline_running(const struct supply *supply, const struct stretch *stretch)
+{
+    double level = supply->used;
+    if (stretch->from <= stretch->now)
+        return level;
+    if (stretch->from >= END_OF_TIME)
+        return 0;
+    ARRAY_EACH(shift, &supply->shifts) {
+        if (shift->time > stretch->from)
+            break;
+        level += shift->is_release ? shift->amount : 0;
+    }
+    return level;
+}
+
+double timeline_peak(const struct supply *supply, const struct stretch *stretch)
+{
+    if (supply->bookings == 0 || stretch->from >= END_OF_TIME)
+        return timeline_running(supply, stretch);
+    const struct shift *shift = supply->shifts.items;
+    const struct shift *end = shift + supply->shifts.count;
+    double level = supply->used;
+    double overdue = 0;
+    for (; shift < end && shift->time <= stretch->from; shift++)
+        *(shift->is_release && stretch->from <= stretch->now ? &overdue : &level) += shift->amount;
+    double peak = level;
+    level += overdue;
+    for (; shift < end && shift->time < stretch->from + stretch->duration; shift++) {
+        level += shift->amount;
+        peak = MAX(peak, level);
+    }
+    return peak;
+}
