@@ -46,6 +46,19 @@ restart_master() { crash master && drover start; }
     done
 }
 
+@test "post_done and post_err follow the -post command" {
+    clean=$(submit -N clean -h -post true -b y false)
+    dirty=$(submit -N dirty -h -post false ok.sh)
+    condition='post_done(clean) && exit(clean) && post_err(dirty) && done(dirty)'
+    early=$(probe "$condition")
+    qrls "$clean" "$dirty"
+    finished "$clean" "$dirty"
+    in_state "$early" qw
+    qdel "$early"
+    is_met "$condition"
+    says "$(probe 'post_done(dirty)')" "job $dirty ended with status 0, and its -post command failed"
+}
+
 @test "a task that is requeued or in error has not ended" {
     script flaky.sh '[ -e mended ] || exit 100'
     flaky=$(submit flaky.sh)
