@@ -36,12 +36,9 @@ static const char *const variable_names[METHOD_VARIABLE_COUNT] = {
     [VARIABLE_JOB_PID] = "job_pid",
 };
 
-/* What a command is read with when only its form matters. The root stands for an absolute path. */
-static const char *const placeholders[METHOD_VARIABLE_COUNT] = { [VARIABLE_SGE_ROOT] = "/" };
-
 struct reader {
     const char *next;
-    const char *const *values;
+    const char *const *values; /* NULL if only the form matters */
     bool uses_job_pid;
 };
 
@@ -58,6 +55,14 @@ static int find_variable(const char *name, struct drover_error *err)
                                  : "; put it in single quotes to pass it as it is");
 }
 
+/* Of all the variables, only the root is sure to be an absolute path. */
+static const char *value_of(const struct reader *reader, int variable)
+{
+    if (reader->values)
+        return text_or(reader->values[variable], "");
+    return variable == VARIABLE_SGE_ROOT ? "/" : "...";
+}
+
 /* Reads what follows a "$". */
 static int read_variable(struct reader *reader, struct buffer *word, struct drover_error *err)
 {
@@ -71,7 +76,7 @@ static int read_variable(struct reader *reader, struct buffer *word, struct drov
     free(name);
     if (variable < 0)
         return -1;
-    buffer_add_text(word, text_or(reader->values[variable], ""));
+    buffer_add_text(word, value_of(reader, variable));
     reader->uses_job_pid = reader->uses_job_pid || variable == VARIABLE_JOB_PID;
     reader->next = start + length + has_braces;
     return 0;
@@ -192,7 +197,7 @@ static int read_method(struct reader *reader, bool may_signal, struct method *me
 int method_parse(const char *text, const char *const *values, struct method *method,
                  struct drover_error *err)
 {
-    struct reader reader = { .next = text, .values = values ? values : placeholders };
+    struct reader reader = { .next = text, .values = values };
     return read_method(&reader, true, method, err);
 }
 
@@ -212,7 +217,7 @@ struct allowance {
 
 static int check(const char *value, struct allowance allowed, struct drover_error *err)
 {
-    struct reader reader = { .next = value, .values = placeholders };
+    struct reader reader = { .next = value };
     struct method method;
     int status = read_method(&reader, allowed.signals > 0, &method, err);
     if (status == 0 && method.user && !allowed.user)

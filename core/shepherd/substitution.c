@@ -49,7 +49,7 @@ struct texts substitution_words(const struct shepherd *shepherd, const char *tex
     struct method method;
     struct drover_error ignored;
     struct texts words = { 0 };
-    /* A value can leave a program's path relative; an empty one then fails to run. */
+    /* The master has checked it. Should it be wrong all the same, an empty name fails to run. */
     if (method_parse(text, (const char *const *)values, &method, &ignored) == 0)
         ARRAY_EACH(word, &method.words)
             texts_add(&words, *word);

@@ -180,7 +180,7 @@ load methods
     has "$(drover why "$job")" 'in attempt 3 of 3'
     file_is log pre pre pre
     # The pauses are at least 1 s and 2 s.
-    json_is true 'map(.result.end_time | if type == "string" then .[:19] + "Z" | fromdate else . end) | .[2] - .[0] >= 3' qacct -j "$job" --json
+    json_is true 'map(.result.end_time[:19] + "Z" | fromdate) | .[2] - .[0] >= 3' qacct -j "$job" --json
     queue_is_open
     qmod -cj "$job"
     eventually eval "drover why $job | grep 'in attempt [12] of 3'"

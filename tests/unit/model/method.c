@@ -70,6 +70,7 @@ TEST(a_wrong_method_is_refused_with_its_cause)
         { method_check_command, "SIGTERM", "not an absolute path" },
         { method_check_command, "root@", "not an absolute path" },
         { method_check_command, "$job_name", "not an absolute path" },
+        { method_check_command, "$pe/a", "not an absolute path" },
         { method_check_command, "@/bin/a", "user's name" },
         { method_check_command, "/a $job_nmae", "did you mean \"job_name\"" },
         { method_check_command, "/a $LD_PRELOAD", "single quotes" },
