@@ -122,7 +122,8 @@ static void stop_if_changed(struct script *script)
 
 static int verify(struct script *script, struct jsv_request *request, struct drover_error *err)
 {
-    if (!text_equal(script->url, request->url) && adopt_url(script, request->url, err) < 0)
+    bool is_known = script->jsv.path && text_equal(script->url, request->url);
+    if (!is_known && adopt_url(script, request->url, err) < 0)
         return -1;
     stop_if_changed(script);
     return jsv_verify(&script->jsv, request, err);

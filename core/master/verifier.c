@@ -41,34 +41,36 @@ static void take_corrections(struct submission *submission, struct submission *c
     *corrected = (struct submission){ 0 };
 }
 
-/* Ends the question that is open: with the job as it was passed, or else with `failure`. */
-static void settle(struct verifier *verifier, struct submission *passed,
-                   const struct drover_error *failure)
+/* Ends the open question. Returns the submission that it was about, or NULL if that has left. */
+static struct screening *close_question(struct verifier *verifier)
 {
     verifier->is_busy = false;
     uv_timer_stop(&verifier->watchdog);
-    struct screening *head = TAILQ_FIRST(&verifier->line);
-    if (head && head->stage == SCREENING_ASKED) {
-        head->stage = passed ? SCREENING_PASSED : SCREENING_FAILED;
-        if (passed) {
-            take_corrections(head->session->request.body, passed);
-        } else {
-            head->failure = xalloc(sizeof *failure);
-            *head->failure = *failure;
-        }
-    }
     wake_head(verifier);
+    struct screening *head = TAILQ_FIRST(&verifier->line);
+    return head && head->stage == SCREENING_ASKED ? head : NULL;
+}
+
+static void refuse(struct screening *screening, const struct drover_error *failure)
+{
+    if (!screening)
+        return;
+    screening->stage = SCREENING_FAILED;
+    screening->failure = xalloc(sizeof *failure);
+    *screening->failure = *failure;
 }
 
 static void on_answer(void *owner, struct message *message)
 {
-    if (message->type == MESSAGE_VERIFIED) {
-        settle(owner, message->body, NULL);
-        return;
+    struct screening *screening = close_question(owner);
+    if (message->type != MESSAGE_VERIFIED) {
+        struct drover_error failure;
+        message_to_error(message, &failure);
+        refuse(screening, &failure);
+    } else if (screening) {
+        screening->stage = SCREENING_PASSED;
+        take_corrections(screening->session->request.body, message->body);
     }
-    struct drover_error failure;
-    message_to_error(message, &failure);
-    settle(owner, NULL, &failure);
 }
 
 static void give_up_helper(struct verifier *verifier, const char *what_it_did)
@@ -79,7 +81,7 @@ static void give_up_helper(struct verifier *verifier, const char *what_it_did)
     log_error(HELPER_NAME " %s; the next submission starts another", what_it_did);
     helper_kill(verifier->helper);
     verifier->helper = NULL;
-    settle(verifier, NULL, &failure);
+    refuse(close_question(verifier), &failure);
 }
 
 static void on_lost(void *owner)

@@ -111,9 +111,10 @@ gated_server() { # notes each job's name in `asked`, and passes it once there is
 }
 
 @test "a script that hangs, dies or talks nonsense costs only that submission" {
-    serve 'case $(param N) in' "hang) echo \$\$ >$WORK/pid; sleep 60 ;;" 'die) exit 3 ;;' \
+    serve "echo \$\$ >$WORK/pid" 'case $(param N) in' 'hang) sleep 60 ;;' 'die) exit 3 ;;' \
         'babble) echo hello ;;' 'flood) yes "" ;;' 'error) echo ERROR no database ;;' \
         'helper) kill -9 $PPID ;;' "twice) $ACCEPT ;;" "last) $ACCEPT; exit ;;" 'esac' "$ACCEPT"
+    submit -h ok.sh
     configure jsv_timeout 0.5
     rejected 'did not answer within 0.5 s' qsub -N hang ok.sh
     is_dead "$(cat pid)"
@@ -127,7 +128,19 @@ gated_server() { # notes each job's name in `asked`, and passes it once there is
     rejected 'ended without an answer' qsub -h -N die ok.sh
     submit -h -N last ok.sh
     submit -h ok.sh
-    prints '1 2 3 4 5 6 7 8' listed
+    prints '1 2 3 4 5 6 7 8 9' listed
+}
+
+@test "a helper that hangs is replaced" {
+    serve 'echo PARAM A $PPID' "$CORRECT"
+    helper=$(job_field "$(submit -h ok.sh)" account)
+    kill -STOP "$helper"
+    configure jsv_timeout 0.1
+    rejected 'drover-jsv hung' qsub -h ok.sh
+    eventually is_dead "$helper"
+    configure jsv_timeout 20
+    submit -h ok.sh
+    prints '1 2' listed
 }
 
 @test "a script that cannot start, and a wrong setting, name their cause" {
