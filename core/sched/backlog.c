@@ -177,6 +177,7 @@ static void enter_bucket(struct backlog *backlog, struct drover_job *job)
         LIST_INSERT_HEAD(&shape->ready_buckets, bucket, in_shape);
     job->node.key = key_of(backlog, job);
     lineup_add(&bucket->ready, &job->node);
+    backlog->has_newcomer = true;
     if (may_change_plan(job))
         backlog_park(backlog, shape, 0);
 }

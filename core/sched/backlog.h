@@ -82,7 +82,8 @@ struct backlog {
     struct map shapes;
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
     bool wants_pass;          /* something has changed since the last complete pass */
-    struct integers reserved; /* the jobs that that pass kept room for */
+    bool has_newcomer;        /* a job has become ready since the latest pass began */
+    struct integers reserved; /* the jobs that the last complete one kept room for */
     struct range tickets;     /* of the waiting jobs */
     struct range urgencies;
     int64_t survey_time;

@@ -75,7 +75,8 @@ const struct drover_job *pass_next(struct drover_pass *pass)
         const struct trial *trial = &job->bucket->shape->trial;
         if (trial->is_closed)
             continue;
-        if (job->node.duration < trial->too_long)
+        /* One job's start can keep another from starting, through -depend. */
+        if (lineup_holds(&job->node) && job->node.duration < trial->too_long)
             pass->current = job;
         else
             candidates_offer_next(&pass->candidates, job, trial->too_long);
@@ -172,6 +173,7 @@ static void conclude(struct drover_pass *pass)
 void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *context)
 {
     backlog->wants_pass = false;
+    backlog->has_newcomer = false;
     if (backlog->cluster->free_slots == 0)
         return;
     struct drover_pass pass = { .backlog = backlog,
@@ -183,8 +185,8 @@ void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *con
 
     const struct policy *plan = &backlog->policies.plan;
     plan->ops->plan(plan->self, &pass);
-    backlog->wants_pass = pass.steps_left == 0;
-    if (pass.is_complete)
+    backlog->wants_pass = pass.steps_left == 0 || backlog->has_newcomer;
+    if (pass.is_complete && !backlog->has_newcomer)
         conclude(&pass);
     bookings_clear(&pass.bookings, backlog);
     candidates_clear(&pass.candidates);
