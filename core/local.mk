@@ -229,6 +229,7 @@ drover_jsv_SOURCES = core/jsv/main.c
 drover_jsv_LDADD = libclient.la
 
 drover_shepherd_SOURCES = \
+	core/shepherd/affinity.c core/shepherd/affinity.h \
 	core/shepherd/command.c core/shepherd/command.h \
 	core/shepherd/identity.c core/shepherd/identity.h \
 	core/shepherd/launch.c core/shepherd/launch.h \

@@ -11,6 +11,7 @@
 
 #include "base/files.h"
 #include "model/environment.h"
+#include "shepherd/affinity.h"
 #include "shepherd/command.h"
 #include "shepherd/identity.h"
 #include "shepherd/streams.h"
@@ -143,6 +144,11 @@ static void become(const struct launch *launch, const struct login *user)
     /* Without root's rights this can only lower the priority; the job runs either way. */
     if (nice && is_users(launch))
         setpriority(PRIO_PROCESS, 0, nice);
+    const struct start *start = &launch->shepherd->start;
+    if (is_users(launch) &&
+        (affinity_set_cpus(start->cpus, &err) < 0 ||
+         affinity_set_memory(start->memory_nodes, start->memory_policy, &err) < 0))
+        give_up(launch, FAILURE_BEFORE_JOB, &err);
     if (identity_assume(user, &err) < 0)
         give_up(launch, FAILURE_BEFORE_JOB, &err);
 }

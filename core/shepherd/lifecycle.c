@@ -80,13 +80,17 @@ static int write_hostfile(const struct shepherd *shepherd, struct drover_error *
 
 static int prepare(struct shepherd *shepherd, struct drover_error *err)
 {
-    const struct start *start = &shepherd->start;
+    struct start *start = &shepherd->start;
     struct drover_run_info info = {
         .size = sizeof info,
         .job = start->job.id,
         .task = start->task,
         .slots = allocation_slots_on(&start->allocation, shepherd_host(shepherd)),
         .uid = (uid_t)start->login.uid,
+        .cpus = text_or(start->cpus, ""),
+        .memory_nodes = text_or(start->memory_nodes, ""),
+        .memory_policy = (enum drover_memory_policy)start->memory_policy,
+        .denied_devices = (const char *const *)texts_vector(&start->denied_devices),
     };
     if (start->script.size && write_spool_file(shepherd, SPOOL_SCRIPT, start->script.data,
                                                start->script.size, SCRIPT_MODE, err) < 0)

@@ -35,7 +35,8 @@ SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), 
        REQUIRED(11, shell), FIELD(12, ignore_hash_bang), REQUIRED(13, tmpdir),
        FIELD(14, notify_seconds), FIELD(15, arch), NESTED(16, login, login_schema),
        NESTED(17, methods, methods_schema), FIELD(18, nice), FIELD(19, login_shells),
-       FIELD(20, processors));
+       FIELD(20, processors), FIELD(21, cpus), FIELD(22, memory_nodes), FIELD(23, memory_policy),
+       FIELD(24, denied_devices));
 #undef RECORD
 
 #define RECORD struct order

@@ -76,7 +76,11 @@ struct start {
     struct methods methods;
     int64_t nice;
     struct texts login_shells;
-    char *processors; /* the queue's, for methods */
+    char *processors;      /* the queue's, for methods */
+    char *cpus;            /* as the kernel lists them: "0-3,8". NULL or empty for no binding */
+    char *memory_nodes;    /* likewise */
+    int64_t memory_policy; /* enum drover_memory_policy */
+    struct texts denied_devices; /* paths */
 };
 
 /* The state that a run should be in. Hearing it twice does no harm. */

@@ -11,12 +11,29 @@
 
 #include <drover/plugin.h>
 
+/* Where a run's memory comes from. */
+enum drover_memory_policy {
+    DROVER_MEMORY_NONE = 0,
+    DROVER_MEMORY_PREFERRED = 1,  /* its nodes, while they have any */
+    DROVER_MEMORY_STRICT = 2,     /* only its nodes */
+    DROVER_MEMORY_INTERLEAVE = 3, /* its nodes in turn; all nodes if it has none */
+    DROVER_MEMORY_LOCAL = 4,      /* the node of the processor that asks */
+};
+
 struct drover_run_info {
     uint32_t size;
     int64_t job;
     int64_t task;
     int64_t slots; /* on this host */
     uid_t uid;
+    /*
+     * Lists such as "0-3,8"; empty for no binding. The shepherd sets each step's affinity and
+     * memory policy, which a job can undo. An executor that is able to makes them binding.
+     */
+    const char *cpus;
+    const char *memory_nodes;
+    enum drover_memory_policy memory_policy;
+    const char *const *denied_devices; /* paths, ended by NULL */
 };
 
 /* What a process, or a whole container, is using now. */
