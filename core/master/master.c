@@ -150,6 +150,9 @@ void master_stop(struct daemon *daemon)
 void master_close(struct master *master)
 {
     journal_destroy(master->journal);
+    if (master->stopping && master->state && !master->fault)
+        memories_save_last(&master->state->memories, &master->state->setup.policies,
+                           &master->store);
     state_destroy(master->state);
     store_destroy(&master->store);
     users_destroy(master->users);

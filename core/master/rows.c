@@ -147,6 +147,7 @@ void rows_save_the_rest(struct state *state)
         save_tasks(state, *job);
     ARRAY_CLEAR(&state->unsaved);
     save_accounts(state);
+    memories_save(&state->memories, &state->setup.policies, state->journal);
     if (state->queues_unsaved)
         save_queues(state);
     state->queues_unsaved = false;
@@ -310,6 +311,8 @@ static int restore_cluster(struct state *state, struct store *store, struct drov
         status = setup_init(&setup, &config, err);
     if (status == 0)
         state_configure(state, &setup);
+    if (status == 0)
+        status = memories_restore(&state->memories, &state->setup.policies, store, err);
     setup_clear(&setup);
     record_clear(&config_schema, &config);
     return status;

@@ -45,6 +45,7 @@ void state_destroy(struct state *state)
     backlog_destroy(state->backlog);
     setup_clear(&state->setup);
     ledger_clear(&state->ledger);
+    memories_clear(&state->memories);
     job_table_clear(&state->jobs);
     map_clear(&state->runs);
     map_clear(&state->watched);
@@ -62,6 +63,7 @@ void state_configure(struct state *state, struct setup *setup)
     state->setup = *setup;
     *setup = old;
     state->cluster = state->setup.cluster;
+    memories_hand_over(&state->memories, &old.policies, &state->setup.policies);
     size_t position = 0;
     for (struct run *run; (run = map_next(&state->runs, &position));)
         occupancy_lift(old_backlog, &run->occupant);

@@ -8,6 +8,7 @@
 #include "loader/policies.h"
 #include "master/job_table.h"
 #include "master/journal.h"
+#include "master/memories.h"
 #include "sched/occupancy.h"
 #include "wire/client_messages.h"
 
@@ -90,6 +91,7 @@ struct state {
     struct cluster *cluster; /* the setup's */
     struct backlog *backlog;
     struct drover_ledger ledger;
+    struct memories memories;
     struct job_table jobs;
     struct map runs;
     struct map watched; /* by job; see watched.h */

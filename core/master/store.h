@@ -15,6 +15,7 @@ enum table {
     TABLE_RUNS = 6,     /* by run */
     TABLE_TOKENS = 7,   /* by job */
     TABLE_ACCOUNTS = 8, /* by their index in the ledger */
+    TABLE_MEMORIES = 9, /* one row: what policies have learnt */
 };
 
 /* Names a script or an environment by its content. All zeroes stands for none. */

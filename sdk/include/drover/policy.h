@@ -134,6 +134,9 @@ struct drover_policy_services {
     bool (*reserve)(struct drover_pass *pass);
 };
 
+/* The `capacity` that `save` is given. */
+#define DROVER_POLICY_SAVE_MAX (1 << 20)
+
 /* A policy fills in any of the three interfaces. */
 struct drover_policy_ops {
     struct drover_plugin_head head;
@@ -169,6 +172,15 @@ struct drover_policy_ops {
 
     /* Tells of each run that has ended. */
     void (*ended)(void *self, const struct drover_job *job, const struct drover_ending *ending);
+
+    /*
+     * For a policy that learns. `save` writes at most `capacity` bytes, and returns how many. The
+     * master calls it about once a minute, before a new configuration, and when it stops. The next
+     * policy of that name gets them through `restore`, after `create` and before it sees any job.
+     * They may be from another version of the plugin.
+     */
+    size_t (*save)(void *self, void *data, size_t capacity);
+    void (*restore)(void *self, const void *data, size_t size);
 };
 
 #endif
