@@ -21,3 +21,11 @@ priority_la_SOURCES = policies/priority/priority.c
 priority_la_CPPFLAGS = $(SDK_CPPFLAGS)
 priority_la_CFLAGS = $(PLUGIN_CFLAGS)
 priority_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += predictive.la
+predictive_la_SOURCES = policies/predictive/predictive.c \
+	policies/predictive/experience.c policies/predictive/experience.h
+predictive_la_CPPFLAGS = $(SDK_CPPFLAGS)
+predictive_la_CFLAGS = $(PLUGIN_CFLAGS)
+predictive_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+predictive_la_LIBADD = -lm

@@ -138,7 +138,17 @@ static const struct attribute scheduler_attributes[] = {
     { UNLIMITED("default_duration", TIME), .help = "How long a job that names no run time is expected to take; it is no limit" },
     { IS("reservation_depth", COUNT, "1"), ADDED, .help = "For `backfill`: how many waiting jobs get a reservation; from 1 (EASY) to 1000 (conservative)" },
     { IS("strict_order", BOOLEAN, "FALSE"), ADDED, .help = "For `fifo`: no job passes one that waits for room" },
+    { IS("predictive_max_wait", TIME, "36:00:00"), ADDED, .help = "For `predictive`: a job that has waited this long goes before short ones" },
+    { IS("weight_predictive", REAL, "0.000400"), ADDED, .help = "For `predictive`: its weight in a job's priority; by default less than one step of `qsub -p`" },
     { IS("policies", NAMES, "priority backfill placement"), ADDED, .help = "Policy plugins" },
+};
+
+const struct policy_preset policy_presets[] = {
+    { "fifo", "fifo", "strict_order", "TRUE" },
+    { "easy", "backfill", "reservation_depth", "1" },
+    { "conservative", "backfill", "reservation_depth", "1000" },
+    { "predictive", "predictive backfill", "reservation_depth", "1" },
+    { 0 },
 };
 
 static const struct attribute roles_attributes[] = {

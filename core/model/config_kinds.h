@@ -67,6 +67,17 @@ extern const struct object_kind global_kind, scheduler_kind, roles_kind, complex
 /* All of them, each before those that refer to it as far as may be, and then NULL. */
 extern const struct object_kind *const config_kinds[];
 
+/* A well-known way to schedule: some plugins, and one of the scheduler's settings. */
+struct policy_preset {
+    const char *name;
+    const char *policies;
+    const char *attribute;
+    const char *value;
+};
+
+/* Ended by one with no name. */
+extern const struct policy_preset policy_presets[];
+
 /* The kind of that name, or NULL. */
 const struct object_kind *config_find_kind(const char *name);
 

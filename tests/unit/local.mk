@@ -48,6 +48,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/ledger.c \
 	tests/unit/sched/order.c \
 	tests/unit/sched/places.c \
+	tests/unit/sched/predictive.c \
 	tests/unit/sched/random_work.c \
 	tests/unit/sched/shapes.c
 tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)
