@@ -121,6 +121,7 @@ drover_SOURCES = \
 	core/cli/drover_events.c \
 	core/cli/drover_init.c \
 	core/cli/drover_run.c \
+	core/cli/drover_simulate.c \
 	core/cli/drover_why.c \
 	core/cli/flags.c core/cli/flags.h \
 	core/cli/job_detail.c core/cli/job_detail.h \
@@ -188,6 +189,7 @@ droverd_SOURCES = \
 	core/master/logs.c core/master/logs.h \
 	core/master/main.c \
 	core/master/master.c core/master/master.h \
+	core/master/memories.c core/master/memories.h \
 	core/master/name_search.c core/master/name_search.h \
 	core/master/nodes.c core/master/nodes.h \
 	core/master/observers.c core/master/observers.h \
@@ -223,6 +225,27 @@ drover_execd_LDADD = libhelper.la libloop.la libwire.la
 
 drover_sensor_SOURCES = core/execd/sensor_main.c core/execd/sensor_limits.c
 drover_sensor_LDADD = libloader.la libwire.la
+
+# The simulator loads plugins, so it is a program of its own. It shares these objects with drover.
+noinst_LIBRARIES = libcli.a
+libcli_a_SOURCES = \
+	core/cli/cli.c core/cli/config_files.c core/cli/config_reader.c core/cli/config_text.c \
+	core/cli/flags.c core/cli/json.c core/cli/queues.c core/cli/xml.c
+
+pkglibexec_PROGRAMS += drover-simulate
+drover_simulate_SOURCES = \
+	core/simulator/assumptions.c core/simulator/assumptions.h \
+	core/simulator/chart.c \
+	core/simulator/figures.c core/simulator/figures.h \
+	core/simulator/history.c \
+	core/simulator/main.c \
+	core/simulator/options.c core/simulator/options.h \
+	core/simulator/replay.c core/simulator/replay.h \
+	core/simulator/report.c core/simulator/report.h \
+	core/simulator/site.c core/simulator/site.h \
+	core/simulator/swf.c \
+	core/simulator/workload.c core/simulator/workload.h
+drover_simulate_LDADD = libcli.a libloader.la libclient.la $(JANSSON_LIBS) $(CONFIG_LIBS)
 
 pkglibexec_PROGRAMS += drover-jsv
 drover_jsv_SOURCES = core/jsv/main.c

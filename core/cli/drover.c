@@ -17,6 +17,7 @@ static const struct {
     { "config", drover_config_main, "check, apply or export its configuration files" },
     { "why", drover_why_main, "say why a job waits, or why it ended" },
     { "events", drover_events_main, "print what has happened, or follow it" },
+    { "simulate", drover_simulate_main, "replay a trace, or the history, under a policy" },
 };
 
 static void print_help(FILE *out)

@@ -35,7 +35,7 @@ static const char *entity_for(char c)
     }
 }
 
-static void print_escaped(const char *text)
+char *xml_escape(const char *text)
 {
     struct buffer marked_up = { 0 };
     for (; *text; text++) {
@@ -49,9 +49,15 @@ static void print_escaped(const char *text)
     }
     struct buffer printable = { 0 };
     text_add_printable(&printable, buffer_text(&marked_up));
-    fputs(buffer_text(&printable), stdout);
     buffer_clear(&marked_up);
-    buffer_clear(&printable);
+    return buffer_take_text(&printable);
+}
+
+static void print_escaped(const char *text)
+{
+    char *escaped = xml_escape(text);
+    fputs(escaped, stdout);
+    free(escaped);
 }
 
 static void print_start_tag(const char *name, va_list attributes)

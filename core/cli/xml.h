@@ -6,6 +6,9 @@
 
 #include "base/memory.h"
 
+/* Text as it can stand in an element or an attribute. The caller frees it. */
+char *xml_escape(const char *text) NEVER_NULL;
+
 /* Prints the declaration, and opens the root element. */
 void xml_begin(const char *root);
 /* Names and values of attributes follow the element's name, ended by NULL. */
