@@ -46,6 +46,9 @@ libmodel_la_SOURCES = \
 	core/model/offer.c core/model/offer.h \
 	core/model/pattern.c core/model/pattern.h \
 	core/model/queue_names.c core/model/queue_names.h \
+	core/model/quota.c core/model/quota.h \
+	core/model/quota_limit.c core/model/quota_limit.h \
+	core/model/quota_rule.c core/model/quota_rule.h \
 	core/model/regex.c core/model/regex.h \
 	core/model/request.c core/model/request.h \
 	core/model/resource.c core/model/resource.h \
@@ -68,6 +71,8 @@ libsched_la_SOURCES = \
 	core/sched/obstacles.c core/sched/obstacles.h \
 	core/sched/occupancy.c core/sched/occupancy.h \
 	core/sched/pass.c core/sched/pass.h \
+	core/sched/quota_check.c core/sched/quota_check.h \
+	core/sched/quota_wait.c core/sched/quota_wait.h \
 	core/sched/ranking.c core/sched/ranking.h \
 	core/sched/suitability.c core/sched/suitability.h \
 	core/sched/timeline.c core/sched/timeline.h
@@ -79,6 +84,7 @@ libwire_la_SOURCES = \
 	core/wire/host_messages.c core/wire/host_messages.h \
 	core/wire/message.c core/wire/message.h \
 	core/wire/precheck.c core/wire/precheck.h \
+	core/wire/quota_messages.c core/wire/quota_messages.h \
 	core/wire/readiness.h \
 	core/wire/socket.c core/wire/socket.h \
 	core/wire/spool.c core/wire/spool.h
@@ -143,11 +149,14 @@ drover_SOURCES = \
 	core/cli/qconf_objects.c \
 	core/cli/qconf_options.c \
 	core/cli/qconf_queues.c \
+	core/cli/qconf_quota_rules.c core/cli/qconf_quota_rules.h \
+	core/cli/qconf_quotas.c \
 	core/cli/qconf_show.c \
 	core/cli/qconf_text.c core/cli/qconf_text.h \
 	core/cli/qdel.c \
 	core/cli/qhost.c \
 	core/cli/qmod.c \
+	core/cli/qquota.c \
 	core/cli/qresub.c \
 	core/cli/qrsh.c \
 	core/cli/qselect.c \
@@ -183,6 +192,7 @@ droverd_SOURCES = \
 	core/master/endings.c core/master/endings.h \
 	core/master/explain.c core/master/explain.h \
 	core/master/history.c core/master/history.h \
+	core/master/job_limits.c core/master/job_limits.h \
 	core/master/job_listing.c \
 	core/master/job_table.c core/master/job_table.h \
 	core/master/journal.c core/master/journal.h \
@@ -196,6 +206,7 @@ droverd_SOURCES = \
 	core/master/personal.c core/master/personal.h \
 	core/master/predecessors.c core/master/predecessors.h \
 	core/master/queue_control.c \
+	core/master/quota_listing.c \
 	core/master/requests.c core/master/requests.h \
 	core/master/retries.c core/master/retries.h \
 	core/master/revisions.c \

@@ -5,6 +5,7 @@
 
 #include "base/spelling.h"
 #include "cli/config_files.h"
+#include "model/quota_rule.h"
 
 enum {
     MAX_OBJECTS = 50000,
@@ -133,6 +134,26 @@ static char *read_list(const struct config_reader *reader, const struct attribut
     return list;
 }
 
+/* Each rule is read here already, so that a fault is placed at its own line. */
+static char *read_rules(const struct config_reader *reader, const config_setting_t *list)
+{
+    struct buffer rules = { 0 };
+    const config_setting_t *item;
+    EACH_ITEM(item, list) {
+        const char *rule = config_setting_is_group(list) ? NULL : config_setting_get_string(item);
+        int status =
+            rule ? quota_rule_check(rule, reader->err)
+                 : INVALID(reader->err, "write rules as [ \"users {*} to slots=10\", ... ]");
+        buffer_printf(&rules, "%s" QUOTA_RULE_SEPARATOR, text_or(rule, ""));
+        if (status < 0) {
+            locate(reader, item);
+            buffer_clear(&rules);
+            return NULL;
+        }
+    }
+    return buffer_take_text(&rules);
+}
+
 /* Lets `consumable = true` stand for YES. */
 static const char *word_for(const struct attribute *attribute, const char *text)
 {
@@ -155,6 +176,8 @@ static char *read_value(const struct config_reader *reader, const struct attribu
         return read_list(reader, attribute, setting);
     if (config_setting_is_scalar(setting))
         return xstrdup(word_for(attribute, config_setting_get_string(setting)));
+    if (attribute->type == ATTRIBUTE_RULES)
+        return read_rules(reader, setting);
     REFUSE(reader, setting, "%s takes one value, not a group or a list", attribute->name);
     return NULL;
 }

@@ -21,6 +21,7 @@ static const char *const type_names[] = {
     [ATTRIBUTE_TIME] = "time",
     [ATTRIBUTE_MEMORY] = "size",
     [ATTRIBUTE_FORMULA] = "formula",
+    [ATTRIBUTE_RULES] = "list of rules",
     [ATTRIBUTE_HOSTS] = "list of hosts and `@GROUP`",
     [ATTRIBUTE_VALUES] = "list of `RESOURCE=VALUE`",
     [ATTRIBUTE_FACTORS] = "list of `RESOURCE=NUMBER`",

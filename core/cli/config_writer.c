@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/config_files.h"
+#include "model/quota_rule.h"
 
 #define DIGITS "0123456789"
 
@@ -71,6 +72,27 @@ static void add_array(struct buffer *out, const struct texts *items, int depth)
     buffer_add_text(out, " ]");
 }
 
+/* Several rules get a line each, unless the depth is UNFOLDED. */
+static void add_rules(struct buffer *out, const char *value, int depth)
+{
+    struct texts rules = { 0 };
+    quota_rules_split(value, &rules);
+    if (depth == UNFOLDED || rules.count < 2) {
+        add_array(out, &rules, depth);
+    } else {
+        for (size_t i = 0; i < rules.count; i++) {
+            char *rule = quoted(rules.items[i]);
+            buffer_add_char(out, i ? ',' : '[');
+            start_line(out, depth + 1);
+            buffer_add_text(out, rule);
+            free(rule);
+        }
+        start_line(out, depth);
+        buffer_add_char(out, ']');
+    }
+    texts_clear(&rules);
+}
+
 static void add_value(struct buffer *out, const struct attribute *attribute, const char *value,
                       int depth)
 {
@@ -79,6 +101,8 @@ static void add_value(struct buffer *out, const struct attribute *attribute, con
         value_items(value, &items);
         add_array(out, &items, depth);
         texts_clear(&items);
+    } else if (attribute->type == ATTRIBUTE_RULES) {
+        add_rules(out, value, depth);
     } else if (attribute->type == ATTRIBUTE_BOOLEAN) {
         buffer_add_text(out, value_number(attribute, value) ? "true" : "false");
     } else if (is_plain_number(value)) {

@@ -27,11 +27,11 @@ static void print_help(FILE *out)
           out);
     for (size_t i = 0; i < LENGTH_OF(subcommands); i++)
         fprintf(out, "  %-10s%s\n", subcommands[i].name, subcommands[i].help);
-    fputs(
-        "  --version\n"
-        "For jobs: qsub qrsh qstat qdel qhold qrls qalter qresub qmod qacct qhost qselect qconf.\n"
-        "Every command explains itself with --help.\n",
-        out);
+    fputs("  --version\n"
+          "For jobs: qsub qrsh qstat qdel qhold qrls qalter qresub qmod qacct qhost qselect qconf\n"
+          "qquota.\n"
+          "Every command explains itself with --help.\n",
+          out);
 }
 
 int drover_main(struct drover_client *client, char **words)

@@ -85,6 +85,8 @@ qconf_action qconf_show_queues, qconf_list_matching, qconf_clone_queue, qconf_cl
 qconf_action qconf_load, qconf_edit, qconf_delete;
 /* qconf_complexes.c */
 qconf_action qconf_show_complexes, qconf_load_complexes, qconf_edit_complexes;
+/* qconf_quotas.c */
+qconf_action qconf_show_quotas, qconf_load_quotas, qconf_edit_quotas;
 /* qconf_attributes.c */
 qconf_action qconf_change_attribute, qconf_load_attributes, qconf_purge;
 /* qconf_members.c */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/qconf_change.h"
+#include "cli/qconf_quota_rules.h"
 #include "cli/qconf_text.h"
 
 /* Where the names of the objects start among an option's words. */
@@ -17,6 +18,7 @@ struct spot {
     struct config_object *object;
     const char *hosts;
     const struct attribute *attribute;
+    const char *rule; /* from SET/RULE, for a resource quota set */
 };
 
 struct errand;
@@ -151,6 +153,11 @@ static int change_value(const struct spot *spot, enum verb verb, const char *val
 static int change_parts(struct spot spot, enum verb verb, const char *value,
                         struct drover_error *err)
 {
+    if (spot.attribute->type == ATTRIBUTE_RULES)
+        return qconf_change_quota_rules(spot.object, spot.rule, verb, value, err);
+    if (spot.rule)
+        return INVALID(err, "%s belongs to the whole set; leave out /%s", spot.attribute->name,
+                       spot.rule);
     if (spot.hosts || !config_kind_of(spot.object)->has_overrides)
         return change_value(&spot, verb, value, err);
     if (verb == VERB_REPLACE)
@@ -202,6 +209,8 @@ static int purge(const struct errand *errand, struct spot spot, struct drover_er
     if (kind->has_overrides && !spot.hosts)
         return INVALID(err, "-purge needs %s@HOST or %s@@GROUP", spot.object->name,
                        spot.object->name);
+    if (spot.rule)
+        return INVALID(err, "-purge takes a whole set; use -dattr for one rule");
     const char *list = errand->command->words.items[1];
     struct texts names = { 0 };
     if (text_equal(list, "*"))
@@ -231,9 +240,12 @@ static int change_object(struct edit *edit, const struct errand *errand,
                          struct drover_error *err)
 {
     const char *at = kind->has_overrides ? strchr(target, '@') : NULL;
-    char *name = at ? xmemdup(target, (size_t)(at - target)) : xstrdup(target);
+    const char *slash = kind == &quota_set_kind ? strchr(target, '/') : NULL;
+    const char *end = at ? at : slash;
+    char *name = end ? xmemdup(target, (size_t)(end - target)) : xstrdup(target);
     struct spot spot = { edit, config_require(edit->config, kind, name, err),
-                         .hosts = at ? edit_spell_hosts(edit, at + 1) : NULL };
+                         .hosts = at ? edit_spell_hosts(edit, at + 1) : NULL,
+                         .rule = slash ? slash + 1 : NULL };
     free(name);
     if (!spot.object || errand->change(errand, spot, err) < 0)
         return -1;

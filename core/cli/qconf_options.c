@@ -13,6 +13,7 @@ const struct subject subjects[] = {
     { &user_kind,        "user",  "user",                     0, NULL },
     { &user_set_kind,    "u",     "userset",                  7, NULL },
     { &job_class_kind,   "jc",    "job class",               15, NULL },
+    { &quota_set_kind,   "rqs",   "resource quota set",       0, NULL },
     { &complex_kind,     "ce",    "complex entry",           11, NULL },
     { &host_config_kind, "conf",  "configuration",           28, NULL },
     { &global_kind,      NULL,    "configuration",           28, NULL },
@@ -57,6 +58,11 @@ static const struct option others[] = {
     { "-aconf", "HOST", "local configuration: add in an editor", DOES(qconf_edit, ADD), .kind = &host_config_kind },
     { "-mconf", "[HOST]", "global or local configuration: change in an editor", DOES(qconf_edit, MODIFY), .kind = &host_config_kind },
     { "-Mconf", "FILE,...", "the same from files, named \"global\" or after hosts", DOES(qconf_load, MODIFY), .kind = &host_config_kind },
+    { "-srqs", "[NAME,...]", "resource quota set: show these, or all", .action = qconf_show_quotas },
+    { "-arqs", "[NAME,...]", "resource quota set: add in an editor", DOES(qconf_edit_quotas, ADD) },
+    { "-Arqs", "FILE", "resource quota set: add those in a file", DOES(qconf_load_quotas, ADD) },
+    { "-mrqs", "[NAME,...]", "resource quota set: change these, or all, in an editor", DOES(qconf_edit_quotas, MODIFY) },
+    { "-Mrqs", "FILE [NAME,...]", "resource quota set: replace these, or all, from a file", DOES(qconf_load_quotas, MODIFY) },
     { "-sc", NULL, "all complexes: show", .action = qconf_show_complexes },
     { "-mc", NULL, "all complexes: change in an editor", .action = qconf_edit_complexes },
     { "-Mc", "FILE", "all complexes: replace from a file", .action = qconf_load_complexes },
@@ -83,7 +89,6 @@ static const struct {
     const char *names;
 } lacking[] = {
     { "calendars", "-acal -Acal -mcal -Mcal -dcal -scal -scall" },
-    { "resource quotas", "-arqs -Arqs -mrqs -Mrqs -drqs -srqs -srqsl" },
     { "share trees", "-astree -Astree -mstree -Mstree -dstree -sstree -sst -astnode -mstnode -dstnode -sstnode -rsstnode -clearusage" },
     { "checkpointing environments", "-ackpt -Ackpt -mckpt -Mckpt -dckpt -sckpt -sckptl" },
     { "event clients and threads", "-secl -kec -at -kt" },

@@ -84,6 +84,10 @@ void explain_wait(struct state *state, const struct job *job, const struct job_r
         explain_room(state, job, record, reasons);
     retries_explain(job, reasons);
     explain_blockers(job, reasons);
+    int64_t most = state->cluster->job_limits.running_tasks;
+    if (most && job->running >= most)
+        texts_adopt(reasons,
+                    xformat("Job runs the %" PRId64 " tasks that max_aj_instances allows", most));
     if (is_ready && estimates)
         estimate(state, job, reasons);
 }

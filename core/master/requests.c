@@ -13,6 +13,7 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_DESCRIBE_JOBS] = &describe_jobs_handler,
         [MESSAGE_LIST_QUEUES] = &list_queues_handler,
         [MESSAGE_LIST_HOSTS] = &list_hosts_handler,
+        [MESSAGE_LIST_QUOTAS] = &list_quotas_handler,
         [MESSAGE_GET_CONFIG] = &get_config_handler,
         [MESSAGE_SET_CONFIG] = &set_config_handler,
         [MESSAGE_READ_REVISIONS] = &read_revisions_handler,

@@ -15,6 +15,8 @@ extern const struct request_handler list_queues_handler, list_hosts_handler, get
     get_status_handler, get_caller_handler;
 /* queue_control.c */
 extern const struct request_handler control_queues_handler;
+/* quota_listing.c */
+extern const struct request_handler list_quotas_handler;
 /* configure.c */
 extern const struct request_handler set_config_handler;
 /* revisions.c */

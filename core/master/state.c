@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "master/dependent.h"
+#include "master/job_limits.h"
 #include "master/retries.h"
 #include "wire/codec.h"
 
@@ -47,6 +48,7 @@ void state_destroy(struct state *state)
     ledger_clear(&state->ledger);
     memories_clear(&state->memories);
     job_table_clear(&state->jobs);
+    job_limits_clear(state);
     map_clear(&state->runs);
     map_clear(&state->watched);
     map_clear(&state->tokens);
@@ -71,6 +73,7 @@ void state_configure(struct state *state, struct setup *setup)
         backlog_create(state->cluster, &state->setup.policies, &state->ledger, clock_now());
     if (old.cluster)
         cluster_inherit(state->cluster, old.cluster);
+    job_limits_clear(state);
 
     for (struct job *job = job_table_after(&state->jobs, 0); job;
          job = job_table_after(&state->jobs, job->sched.id)) {
@@ -78,6 +81,7 @@ void state_configure(struct state *state, struct setup *setup)
         job_read_record(job, &record);
         backlog_remove(old_backlog, &job->sched);
         backlog_add(state->backlog, &job->sched, &record);
+        job_limits_count(state, record.owner.name, 1);
         record_clear(&job_record_schema, &record);
         struct run *run;
         TAILQ_FOREACH(run, &job->runs, in_job)
@@ -200,6 +204,7 @@ struct job *state_add_job(struct state *state, const struct job_record *record)
     TAILQ_INIT(&job->runs);
     take_record(state, job, record);
     job_table_add(&state->jobs, record->id, job);
+    job_limits_count(state, record->owner.name, 1);
     if (record->spec.immediate)
         *ARRAY_PUSH(&state->immediate) = record->id;
     return job;
@@ -213,6 +218,7 @@ void state_replace_record(struct state *state, struct job *job, const struct job
 
 void state_remove_job(struct state *state, struct job *job)
 {
+    job_limits_count(state, job_owner(job), -1);
     backlog_remove(state->backlog, &job->sched);
     heap_remove(&state->alarms, &job->alarm);
     job_table_remove(&state->jobs, job->sched.id);
@@ -285,7 +291,9 @@ void state_delay_job(struct state *state, struct job *job, int64_t until)
 
 void state_refresh_job(struct state *state, struct job *job)
 {
-    bool throttled = job->max_running && job->running >= job->max_running;
+    int64_t most = state->cluster->job_limits.running_tasks;
+    bool throttled =
+        (job->max_running && job->running >= job->max_running) || (most && job->running >= most);
     bool ready = !throttled && !job_is_too_scattered(job) && !job_waiting_flags(job) &&
                  task_map_first_without(&job->waiting, TASK_BLOCKERS);
     backlog_set_ready(state->backlog, &job->sched, ready);

@@ -94,6 +94,7 @@ struct state {
     struct memories memories;
     struct job_table jobs;
     struct map runs;
+    struct map tallies; /* of each user's jobs; see job_limits.h */
     struct map watched; /* by job; see watched.h */
     struct heap alarms;
     struct integers immediate; /* -now y jobs that no complete pass has seen yet */

@@ -8,6 +8,7 @@
 #include "master/allowed_changes.h"
 #include "master/apply.h"
 #include "master/condition_report.h"
+#include "master/job_limits.h"
 #include "master/predecessors.h"
 #include "master/requests.h"
 #include "master/verifier.h"
@@ -76,6 +77,7 @@ static int verify(struct state *state, const struct job_record *job, int64_t ver
     need_init(&need, cluster, &job->spec.request, job);
     match_explain(&(struct match){ .cluster = cluster,
                                    .need = &need,
+                                   .owner = &job->owner,
                                    .when_idle = verification != VERIFY_ONLY_NOW },
                   &receipt->warnings);
     need_clear(&need);
@@ -128,6 +130,8 @@ static int add_job(struct session *session, struct submission *submission, struc
     record_copy(&owner_schema, &record.owner, &session->user);
     struct receipt receipt = { .name = xstrdup(record.spec.name), .tasks = record.spec.tasks };
     int status = check_job(session, &record, &submission->environment, &no_job, err);
+    if (status == 0)
+        status = job_limits_check(state, &record, err);
     if (status == 0)
         status = verify(state, &record, submission->verification, &receipt, err);
     if (status == 0 && !only_verifies(submission->verification)) {

@@ -61,11 +61,38 @@ static void visit_draws(const struct claims *claims, const struct supplies *supp
     }
 }
 
+static void visit_quotas(const struct claims *claims, struct quota_reach *reach,
+                         const struct instance *instance, const struct portion *portion,
+                         draw_visit *visit, void *context)
+{
+    const struct quota_meters *meters = quota_reach_meters(reach, instance);
+    ARRAY_EACH(meter, meters)
+        if ((*meter)->counts)
+            visit_draws(claims,
+                        &(struct supplies){ quota_reach_supply(reach, *meter, instance, true), 1 },
+                        portion, visit, context);
+}
+
+/* The reach borrows `user_sets`, which this fills. */
+static struct quota_reach reach_of(const struct cluster *cluster,
+                                   const struct allocation *allocation, struct texts *user_sets)
+{
+    if (cluster->quotas.count == 0 || !allocation->user)
+        return (struct quota_reach){ 0 };
+    struct owner owner = { .name = allocation->user, .group = allocation->group };
+    membership_sets(&cluster->membership, &owner, user_sets);
+    return quota_reach_create(
+        cluster,
+        (struct quota_holder){ owner.name, user_sets, allocation->project, allocation->pe });
+}
+
 void cluster_each_draw(struct cluster *cluster, const struct allocation *allocation,
                        draw_visit *visit, void *context)
 {
     struct claims claims = claims_create(&cluster->resources, &allocation->requests);
     struct map hosts_seen = { 0 };
+    struct texts user_sets = { 0 };
+    struct quota_reach reach = reach_of(cluster, allocation, &user_sets);
     ARRAY_EACH(grant, &allocation->grants) {
         struct instance *instance = cluster_find_instance(cluster, grant->queue, grant->host);
         if (!instance)
@@ -79,11 +106,15 @@ void cluster_each_draw(struct cluster *cluster, const struct allocation *allocat
         visit_draws(&claims, &instance->supplies, &portion, visit, context);
         visit_draws(&claims, &instance->host->supplies, &portion, visit, context);
         visit_draws(&claims, &cluster->whole.supplies, &portion, visit, context);
+        if (reach.quotas.count)
+            visit_quotas(&claims, &reach, instance, &portion, visit, context);
     }
     struct pe *pe = cluster_find_pe(cluster, allocation->pe);
     if (pe)
         visit(context, &pe->slots, (double)allocation_slots(allocation));
     map_clear(&hosts_seen);
+    quota_reach_clear(&reach);
+    texts_clear(&user_sets);
     ARRAY_CLEAR(&claims);
 }
 

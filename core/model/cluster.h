@@ -4,6 +4,7 @@
 
 #include "model/access.h"
 #include "model/formula.h"
+#include "model/quota.h"
 #include "model/run.h"
 #include "model/supply.h"
 
@@ -103,6 +104,14 @@ struct instance {
     char *error_reason;
 };
 
+/* Each is 0 for no limit. */
+struct job_limits {
+    int64_t jobs;
+    int64_t user_jobs;
+    int64_t tasks;         /* of one array */
+    int64_t running_tasks; /* of one array */
+};
+
 /* The arrays do not change after creation, so pointers into them are stable. */
 struct cluster {
     struct config config;
@@ -115,6 +124,7 @@ struct cluster {
     struct texts operators;
     struct resource_values adjustments;
     double adjustment_seconds;
+    struct job_limits job_limits;
 
     struct host whole; /* the host named "global" */
     ARRAY_OF(struct host) hosts;
@@ -122,6 +132,7 @@ struct cluster {
     ARRAY_OF(struct queue) queues; /* by seq_no */
     ARRAY_OF(struct queue_rules *) rules;
     ARRAY_OF(struct instance) instances;
+    struct quotas quotas;
     ARRAY_OF(double) run_time_limits; /* every s_rt and h_rt that is set anywhere, once each */
     struct map hosts_by_name;
     struct map instances_by_name;

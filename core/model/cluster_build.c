@@ -231,14 +231,27 @@ static void add_each(struct cluster *cluster, const struct object_kind *kind,
         add(cluster, object);
 }
 
-static void note_run_time_limit(struct cluster *cluster, const struct instance *instance,
-                                enum resource_index limit)
+static void note_run_time_limit(struct cluster *cluster, double seconds)
 {
-    double seconds = instance_offer(instance, limit, VIEW_IDLE).value.number;
     ARRAY_EACH(known, &cluster->run_time_limits)
         if (*known == seconds)
             return;
     *ARRAY_PUSH(&cluster->run_time_limits) = seconds;
+}
+
+static void add_quotas(struct cluster *cluster)
+{
+    cluster->job_limits = (struct job_limits){
+        .jobs = (int64_t)config_get_number(cluster->global, "max_jobs"),
+        .user_jobs = (int64_t)config_get_number(cluster->global, "max_u_jobs"),
+        .tasks = (int64_t)config_get_number(cluster->global, "max_aj_tasks"),
+        .running_tasks = (int64_t)config_get_number(cluster->global, "max_aj_instances"),
+    };
+    cluster->quotas = quotas_create(cluster);
+    ARRAY_EACH(quota, &cluster->quotas)
+        ARRAY_EACH(meter, &(*quota)->meters)
+            if (meter->limit.resource == RESOURCE_S_RT || meter->limit.resource == RESOURCE_H_RT)
+                note_run_time_limit(cluster, meter->limit.value.number);
 }
 
 static void read_settings(struct cluster *cluster)
@@ -275,9 +288,12 @@ struct cluster *cluster_create(const struct config *config)
     ARRAY_EACH(instance, &cluster->instances) {
         map_put_text(&cluster->instances_by_name, instance->name, instance);
         cluster->free_slots += instance_slots(instance);
-        note_run_time_limit(cluster, instance, RESOURCE_S_RT);
-        note_run_time_limit(cluster, instance, RESOURCE_H_RT);
+        note_run_time_limit(cluster,
+                            instance_offer(instance, RESOURCE_S_RT, VIEW_IDLE).value.number);
+        note_run_time_limit(cluster,
+                            instance_offer(instance, RESOURCE_H_RT, VIEW_IDLE).value.number);
     }
+    add_quotas(cluster);
     return cluster;
 }
 
@@ -310,6 +326,7 @@ void cluster_destroy(struct cluster *cluster)
 {
     if (!cluster)
         return;
+    quotas_clear(&cluster->quotas);
     clear_host(&cluster->whole);
     ARRAY_EACH(host, &cluster->hosts)
         clear_host(host);

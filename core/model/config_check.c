@@ -4,6 +4,7 @@
 #include "model/complexes.h"
 #include "model/formula.h"
 #include "model/host_groups.h"
+#include "model/quota_limit.h"
 
 struct checker {
     const struct config *config;
@@ -85,6 +86,8 @@ static int check_meaning(const struct checker *checker, const struct attribute *
     case ATTRIBUTE_VALUES:
     case ATTRIBUTE_FACTORS:
         return check_values(checker, attribute, value);
+    case ATTRIBUTE_RULES:
+        return quota_limits_check(&checker->resources, value, checker->err);
     case ATTRIBUTE_FORMULA:
         return value_is_none(value) ? 0 : formula_check(&checker->resources, value, checker->err);
     default:

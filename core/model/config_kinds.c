@@ -74,10 +74,10 @@ static const struct attribute global_attributes[] = {
     { EMPTY("qmaster_params", TEXT) },
     { EMPTY("reporting_params", TEXT) },
     { IS("finished_jobs", COUNT, "0") },
-    { IS("max_aj_instances", COUNT, "0") },
-    { IS("max_aj_tasks", COUNT, "0") },
-    { IS("max_u_jobs", COUNT, "0") },
-    { IS("max_jobs", COUNT, "0") },
+    { IS("max_aj_instances", COUNT, "0"), .help = "If above 0, the most tasks of one array that run at once" },
+    { IS("max_aj_tasks", COUNT, "0"), .help = "If above 0, the most tasks that a new array may have" },
+    { IS("max_u_jobs", COUNT, "0"), .help = "If above 0, the most unfinished jobs that a user may have; past it, `qsub` exits with 25" },
+    { IS("max_jobs", COUNT, "0"), .help = "The same for all users together" },
     { IS("max_advance_reservations", COUNT, "0") },
     { IS("auto_user_oticket", COUNT, "0") },
     { IS("auto_user_fshare", COUNT, "0") },
@@ -103,7 +103,7 @@ static const struct attribute host_config_attributes[] = {
 static const struct attribute scheduler_attributes[] = {
     { IS("algorithm", TEXT, "default") },
     { IS("schedule_interval", TIME, "0:0:0") },
-    { IS("maxujobs", COUNT, "0") },
+    { IS("maxujobs", COUNT, "0"), .help = "If above 0, the most jobs and array tasks of one user that run at once" },
     { IS("queue_sort_method", WORD, "load"), ONE_OF("load", "seqno", "pack", "fastest"), .help = "Where a job goes, among the places that it fits" },
     { IS("job_load_adjustments", VALUES, "np_load_avg=0.50"), COMMAS, .help = "What each slot of a job that has just started adds to load values" },
     { IS("load_adjustment_decay_time", TIME, "0:7:30"), .help = "How long that takes to fade" },
@@ -260,6 +260,12 @@ static const struct attribute queue_attributes[] = {
     { IS("method_timeout", TIME, "00:10:00"), .check = method_check_time, ADDED, .help = "How long a prolog, an epilog, another method, `-pre` or `-post` may take" },
 };
 
+static const struct attribute quota_set_attributes[] = {
+    { EMPTY("description", TEXT), .help = "What it is for" },
+    { IS("enabled", BOOLEAN, "TRUE"), .help = "Whether it is in force" },
+    { EMPTY("limit", RULES), .help = "Its rules, such as `users {*} to slots=10`; the first that matches applies" },
+};
+
 static const struct attribute job_class_attributes[] = {
     { EMPTY("description", TEXT), ADDED, .help = "What it is for" },
     { EMPTY("options", TEXT), ADDED, .help = "Options of `qsub`, as in a script's directives" },
@@ -306,6 +312,9 @@ const struct object_kind pe_kind = {
 const struct object_kind queue_kind = {
     KIND("queue", "queue", "queues", "qname", queue_attributes),
     .has_overrides = true, .help = "A queue. All but `hostlist` can be overridden for a host or a host group." };
+const struct object_kind quota_set_kind = {
+    KIND("resource_quota", "resource quota set", "resource_quotas", "name", quota_set_attributes),
+    .help = "Limits on what jobs hold together; see [Quotas](quotas.md)." };
 const struct object_kind job_class_kind = {
     KIND("jobclass", "job class", "job_classes", "jcname", job_class_attributes),
     .help = "What jobs name with `-jc`." };
@@ -313,6 +322,7 @@ const struct object_kind job_class_kind = {
 const struct object_kind *const config_kinds[] = {
     &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
     &host_group_kind, &user_set_kind, &project_kind, &user_kind, &pe_kind, &queue_kind,
+    &quota_set_kind,
     &job_class_kind, NULL,
 };
 /* clang-format on */

@@ -22,6 +22,7 @@ enum attribute_type {
     ATTRIBUTE_TEXT,
     ATTRIBUTE_WORD,    /* one of `words` */
     ATTRIBUTE_FORMULA, /* as in formula.h, or NONE */
+    ATTRIBUTE_RULES,   /* as in quota_rule.h, or NONE */
     /* The rest are lists, and NONE when they are empty. */
     ATTRIBUTE_WORDS,      /* some of `words` */
     ATTRIBUTE_NAMES,      /* of users, plugins or files */
@@ -63,6 +64,8 @@ struct object_kind {
 extern const struct object_kind global_kind, scheduler_kind, roles_kind, complex_kind, host_kind,
     host_config_kind, host_group_kind, user_set_kind, project_kind, user_kind, pe_kind, queue_kind,
     job_class_kind;
+
+extern const struct object_kind quota_set_kind;
 
 /* All of them, each before those that refer to it as far as may be, and then NULL. */
 extern const struct object_kind *const config_kinds[];

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/spelling.h"
+#include "model/quota_rule.h"
 
 #define BLANKS " \t"
 
@@ -196,6 +197,8 @@ static int normalise(const struct attribute *attribute, char **value, struct dro
 {
     if (attribute_is_list(attribute))
         return normalise_list(attribute, value, err);
+    if (attribute->type == ATTRIBUTE_RULES)
+        return quota_rules_normalise(value, err);
     if (!**value)
         return INVALID(err, "the value is empty");
     if (attribute->type == ATTRIBUTE_WORD)

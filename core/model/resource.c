@@ -101,6 +101,14 @@ char *resource_format(const struct resource *resource, const struct value *value
     return xformat("%.*f", is_whole ? 0 : 6, value->number);
 }
 
+struct label resource_format_amount(const struct resource *resource, double amount)
+{
+    if (resource->type == RESOURCE_MEMORY)
+        return format_memory(amount, 3);
+    return resource->type == RESOURCE_TIME ? format_duration(amount)
+                                           : label_format("%.10g", amount);
+}
+
 bool resource_satisfies(const struct resource *resource, const struct value *requested,
                         const struct value *offered)
 {

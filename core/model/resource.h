@@ -154,6 +154,9 @@ int resource_parse(const struct resource *resource, const char *text, struct val
 /* A value as listings show it, such as "23.346G". The caller frees the result. */
 char *resource_format(const struct resource *resource, const struct value *value) NEVER_NULL;
 
+/* An amount with no needless digits, such as "2" or "1.500G". */
+struct label resource_format_amount(const struct resource *resource, double amount);
+
 /* Whether what is offered meets a request, whose text is a pattern. */
 bool resource_satisfies(const struct resource *resource, const struct value *requested,
                         const struct value *offered);

@@ -95,6 +95,8 @@ double claims_per_slot(const struct claims *claims, const struct supply *supply)
 double claims_once(const struct claims *claims, const struct supply *supply,
                    const struct portion *portion)
 {
+    if (supply->resource == SUPPLY_OF_JOBS)
+        return portion->first_of_job;
     const struct claim *claim = claim_on(claims, supply);
     if (!claim || is_per_slot(claim->resource))
         return 0;

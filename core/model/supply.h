@@ -11,11 +11,15 @@
 /* An exclusive resource has this much. Every job draws 1, and one that asks for it draws all. */
 #define EXCLUSIVE_SUPPLY 1e9
 
+/* In place of a resource: a supply from which each running task draws 1. */
+#define SUPPLY_OF_JOBS SIZE_MAX
+
 enum level {
     LEVEL_GLOBAL,
     LEVEL_HOST,
     LEVEL_QUEUE,
-    LEVEL_PE
+    LEVEL_PE,
+    LEVEL_QUOTA /* see quota.h */
 };
 
 /* A change in a supply's use that is yet to come; see sched/timeline.h. */

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "sched/quota_wait.h"
+
 static int64_t duration_of(double seconds)
 {
     return (int64_t)MIN(MAX(seconds * MS_PER_SECOND, 1), (double)UNKNOWN_DURATION);
@@ -82,7 +84,7 @@ static struct bucket *intern_bucket(struct backlog *backlog, const struct job_re
 {
     struct shape *shape = intern_shape(backlog, record);
     int priority = (int)record->spec.priority;
-    char *key = xformat("%d %s", priority, record->owner.name);
+    char *key = xformat("%d %s %s", priority, record->owner.name, text_or(record->owner.group, ""));
     struct bucket *bucket = map_get_text(&shape->buckets, key);
     if (bucket) {
         free(key);
@@ -91,6 +93,7 @@ static struct bucket *intern_bucket(struct backlog *backlog, const struct job_re
     bucket = xalloc(sizeof *bucket);
     bucket->shape = shape;
     bucket->key = key;
+    record_copy(&owner_schema, &bucket->owner, &record->owner);
     bucket->account = ledger_account(backlog->ledger, record->owner.name, record->spec.project);
     account_set_department(bucket->account,
                            membership_department(&backlog->cluster->membership, &record->owner));
@@ -124,6 +127,7 @@ static void free_bucket(struct backlog *backlog, struct bucket *bucket)
     struct shape *shape = bucket->shape;
     map_remove(&shape->buckets, bucket->key, strlen(bucket->key));
     free(bucket->key);
+    record_clear(&owner_schema, &bucket->owner);
     free(bucket);
     if (shape->buckets.count > 0)
         return;
@@ -178,6 +182,8 @@ static void enter_bucket(struct backlog *backlog, struct drover_job *job)
     job->node.key = key_of(backlog, job);
     lineup_add(&bucket->ready, &job->node);
     backlog->has_newcomer = true;
+    if (bucket->wait && bucket_head(bucket) == job)
+        quota_wait_end(bucket);
     if (may_change_plan(job))
         backlog_park(backlog, shape, 0);
 }
@@ -186,8 +192,10 @@ static void leave_bucket(struct drover_job *job)
 {
     struct bucket *bucket = job->bucket;
     lineup_remove(&bucket->ready, &job->node);
-    if (!bucket->ready.root)
+    if (!bucket->ready.root) {
         LIST_REMOVE(bucket, in_shape);
+        quota_wait_end(bucket);
+    }
     if (LIST_EMPTY(&bucket->shape->ready_buckets))
         LIST_REMOVE(bucket->shape, in_state);
 }
@@ -215,6 +223,7 @@ void backlog_park(struct backlog *backlog, struct shape *shape, int wait)
 
 void backlog_wake(struct backlog *backlog, int wait)
 {
+    quota_wait_wake(backlog, wait);
     for (int reasons = 1; reasons <= WAIT_FOR_ANYTHING; reasons++)
         while ((reasons & wait) && !LIST_EMPTY(&backlog->by_wait[reasons]))
             backlog_park(backlog, LIST_FIRST(&backlog->by_wait[reasons]), 0);

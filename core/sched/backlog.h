@@ -36,6 +36,10 @@ struct bucket {
     LIST_ENTRY(bucket) in_shape; /* while any job is ready */
     struct drover_job *offered;  /* in the current pass */
     struct heap_node candidate;
+    struct owner owner;
+    int wait; /* if a quota has parked it, as for a shape; see quota_wait.h */
+    struct quota_marks marks;
+    LIST_ENTRY(bucket) in_parked;
 };
 
 /* What the latest pass to look at a shape has found. */
@@ -81,6 +85,7 @@ struct backlog {
     int64_t default_duration;
     struct map shapes;
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
+    LIST_HEAD(, bucket) parked_buckets;
     bool wants_pass;          /* something has changed since the last complete pass */
     bool has_newcomer;        /* a job has become ready since the latest pass began */
     struct integers reserved; /* the jobs that the last complete one kept room for */

@@ -22,7 +22,8 @@ struct candidates candidates_create(struct backlog *backlog, int64_t now, bool a
         LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
             shape->trial = (struct trial){ .too_long = INT64_MAX };
             LIST_FOREACH(bucket, &shape->ready_buckets, in_shape)
-                offer(&candidates, bucket_head(bucket));
+                if (all || !bucket->wait)
+                    offer(&candidates, bucket_head(bucket));
         }
     }
     return candidates;

@@ -8,6 +8,7 @@
 
 #include "model/offer.h"
 #include "model/pattern.h"
+#include "sched/quota_check.h"
 #include "sched/suitability.h"
 
 enum {
@@ -26,6 +27,7 @@ struct candidate {
 struct attempt {
     const struct match *match;
     struct pe *pe;
+    struct quota_reach *quotas; /* NULL if none binds the job */
     ARRAY_OF(struct candidate) candidates;
     struct map hosts_used;
     int64_t taken;
@@ -70,6 +72,8 @@ static double left_of(const struct attempt *attempt, const struct instance *inst
     double left = supply->capacity - supply->pending;
     if (match->when_idle)
         return left;
+    if (supply->level == LEVEL_QUOTA && match->quota_use != QUOTA_USE_PLANNED)
+        return left - (match->quota_use == QUOTA_USE_PRESENT ? supply->used : 0);
     if (ignores_bookings || match->ignores_bookings || !stretch.duration)
         return left - timeline_running(supply, &stretch);
     return left - timeline_peak(supply, &stretch);
@@ -102,12 +106,47 @@ static int64_t slots_from(const struct attempt *attempt, const struct instance *
     return slots + amount_fits(once + each * (double)(slots + 1), left);
 }
 
+/* As room_for, under the quotas alone. */
+static int64_t room_in_quotas(const struct attempt *attempt, const struct instance *instance,
+                              struct portion portion, const struct supply **tightest)
+{
+    const struct quota_meters *meters = quota_reach_meters(attempt->quotas, instance);
+    ARRAY_EACH(meter, meters) {
+        if (!(*meter)->counts)
+            continue;
+        const struct supply *supply = quota_reach_supply(attempt->quotas, *meter, instance, false);
+        int64_t slots = slots_from(attempt, instance, supply, &portion);
+        if (slots < portion.slots)
+            *tightest = supply;
+        portion.slots = slots;
+    }
+    return portion.slots;
+}
+
+/* Adds a portion to what is pending on the quotas' counters, or with NULL forgets all that is. */
+static void pend_on_quotas(const struct attempt *attempt, const struct instance *instance,
+                           const struct portion *portion)
+{
+    const struct quota_meters *meters = quota_reach_meters(attempt->quotas, instance);
+    ARRAY_EACH(meter, meters) {
+        if (!(*meter)->counts)
+            continue;
+        struct supply *supply = quota_reach_supply(attempt->quotas, *meter, instance, true);
+        if (portion)
+            supply->pending += claims_draw(&attempt->match->need->claims, supply, portion);
+        else
+            supply->pending = 0;
+    }
+}
+
 /* How many of a portion's slots an instance has room for. If not all, `*tightest` is to blame. */
 static int64_t room_for(const struct attempt *attempt, const struct instance *instance,
                         struct portion portion, const struct supply **tightest)
 {
     struct supplies levels[SUPPLY_LEVELS];
     list_supplies(attempt, instance, levels);
+    if (attempt->quotas)
+        portion.slots = room_in_quotas(attempt, instance, portion, tightest);
     for (size_t level = SUPPLY_LEVELS; level-- > 0;) {
         ARRAY_EACH(supply, &levels[level]) {
             int64_t slots = slots_from(attempt, instance, supply, &portion);
@@ -124,6 +163,14 @@ static char *describe_amount(const struct resource *resource, double amount)
     if (resource->type == RESOURCE_INT || resource->type == RESOURCE_DOUBLE)
         return xformat("%.10g", MAX(amount, 0));
     return resource_format(resource, &(struct value){ .number = MAX(amount, 0) });
+}
+
+static int refuse_quota(const struct attempt *attempt, const struct instance *instance,
+                        const struct supply *supply)
+{
+    bool is_booked =
+        left_of(attempt, instance, supply, false) < left_of(attempt, instance, supply, true);
+    return quota_check_refuse(attempt->match, instance, supply, is_booked);
 }
 
 static int refuse_supply(const struct attempt *attempt, const struct instance *instance,
@@ -185,6 +232,8 @@ static int check_room(const struct attempt *attempt, const struct instance *inst
 {
     const struct supply *tightest = NULL;
     room_for(attempt, instance, *portion, &tightest);
+    if (tightest && tightest->level == LEVEL_QUOTA)
+        return refuse_quota(attempt, instance, tightest);
     return tightest ? refuse_supply(attempt, instance, tightest, portion) : 0;
 }
 
@@ -245,6 +294,8 @@ static void gather_candidates(struct attempt *attempt)
     struct portion least = least_portion(attempt);
     ARRAY_EACH(instance, &match->cluster->instances) {
         int refusal = suitability_check(match, instance, attempt->pe);
+        if (!refusal && attempt->quotas)
+            refusal = quota_check_requests(match, attempt->quotas, instance);
         if (!refusal)
             refusal = check_room(attempt, instance, &least);
         attempt->wait |= refusal;
@@ -269,7 +320,9 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
     };
     const struct supply *tightest = NULL;
     portion.slots = room_for(attempt, instance, portion, &tightest);
-    if (tightest && tightest->used > 0)
+    if (tightest && tightest->level == LEVEL_QUOTA)
+        attempt->wait |= refuse_quota(attempt, instance, tightest);
+    else if (tightest && tightest->used > 0)
         attempt->wait |= WAIT_FOR_SLOTS;
     if (tightest && tightest->bookings > 0)
         attempt->wait |= WAIT_FOR_SLOTS | WAIT_FOR_PLAN;
@@ -280,6 +333,8 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
     for (size_t level = 0; level < SUPPLY_LEVELS; level++)
         ARRAY_EACH(supply, &levels[level])
             supply->pending += claims_draw(&attempt->match->need->claims, supply, &portion);
+    if (attempt->quotas)
+        pend_on_quotas(attempt, instance, &portion);
     if (portion.first_on_host && rule_of(attempt) != RULE_ONE_HOST)
         map_put_text(&attempt->hosts_used, instance->host->name, instance->host);
     candidate->taken += portion.slots;
@@ -345,6 +400,11 @@ static void grant(const struct attempt *attempt, struct allocation *allocation)
 {
     allocation->pe = attempt->pe ? xstrdup(attempt->pe->name) : NULL;
     allocation->duration = stretch_in(attempt, attempt->candidates.items->instance).duration;
+    if (attempt->match->owner) {
+        allocation->user = xstrdup(attempt->match->owner->name);
+        allocation->group = xstrdup(attempt->match->owner->group);
+        allocation->project = xstrdup(attempt->match->need->project);
+    }
     ARRAY_EACH(item, &attempt->match->need->request.hard)
         settings_put(&allocation->requests, item->name, item->value);
     ARRAY_EACH(candidate, &attempt->candidates)
@@ -382,6 +442,8 @@ static void forget_pending(const struct attempt *attempt)
     ARRAY_EACH(candidate, &attempt->candidates) {
         struct supplies levels[SUPPLY_LEVELS];
         list_supplies(attempt, candidate->instance, levels);
+        if (candidate->taken && attempt->quotas)
+            pend_on_quotas(attempt, candidate->instance, NULL);
         for (size_t level = 0; candidate->taken && level < SUPPLY_LEVELS; level++)
             ARRAY_EACH(supply, &levels[level])
                 supply->pending = 0;
@@ -395,6 +457,8 @@ static int match_in(const struct match *match, struct pe *pe)
                             "the access lists of parallel environment %s keep the user out",
                             pe->name);
     struct attempt attempt = { .match = match, .pe = pe, .wait = WAIT_FOR_SETUP };
+    struct quota_reach quotas = quota_check_reach(match, pe);
+    attempt.quotas = quotas.quotas.count ? &quotas : NULL;
     int64_t needed = request_slots(&match->need->request);
     gather_candidates(&attempt);
     order_candidates(&attempt);
@@ -408,6 +472,7 @@ static int match_in(const struct match *match, struct pe *pe)
         explain_shortfall(&attempt, needed);
     ARRAY_CLEAR(&attempt.candidates);
     map_clear(&attempt.hosts_used);
+    quota_reach_clear(&quotas);
     return attempt.taken >= needed ? 0 : attempt.wait;
 }
 

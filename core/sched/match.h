@@ -20,6 +20,23 @@ enum {
     WAIT_FOR_ANYTHING = WAIT_FOR_SLOTS | WAIT_FOR_LOAD | WAIT_FOR_SETUP | WAIT_FOR_PLAN
 };
 
+/* How much of each quota counts as used. */
+enum quota_use {
+    QUOTA_USE_PLANNED, /* as for every other supply */
+    QUOTA_USE_PRESENT, /* what running jobs hold now, whatever the stretch */
+    QUOTA_USE_NONE
+};
+
+/* A quota's counter that was in the way, and how high it stood. */
+struct quota_mark {
+    const struct supply *supply;
+    double used;
+};
+
+struct quota_marks {
+    ARRAY_MEMBERS(struct quota_mark);
+};
+
 /* One attempt to match. Everything after `need` is optional. */
 struct match {
     struct cluster *cluster; /* as it was, once the attempt is over */
@@ -27,6 +44,9 @@ struct match {
     bool when_idle;         /* ask whether it could ever fit: ignore use, load and states */
     struct stretch stretch; /* when; if zeroed, as things stand and whatever is booked */
     bool ignores_bookings;
+    const struct owner *owner; /* without one, no quota applies */
+    enum quota_use quota_use;
+    struct quota_marks *quota_marks; /* receives counters, which then give no WAIT_FOR_SLOTS */
     void (*rank)(void *context, const struct instance *instance, struct drover_rank *rank);
     void *rank_context;
     struct allocation *allocation; /* receives the place, if there is one */

@@ -4,6 +4,7 @@
 
 #include "sched/booking.h"
 #include "sched/candidates.h"
+#include "sched/quota_wait.h"
 
 enum {
     SLICE_STEPS = 128,
@@ -23,6 +24,7 @@ struct drover_pass {
     struct drover_job *current; /* the candidate that the policy is looking at */
     int missed;                 /* why that did not fit, once it has been tried */
     bool is_busy;
+    struct verdict verdict; /* on that miss, if there are quotas */
 
     /* Finding a reservation's place is dear, so it waits until another job might take that. */
     ARRAY_OF(struct drover_job *) reserved;
@@ -35,6 +37,18 @@ static void take_step(struct drover_pass *pass)
 {
     if (pass->steps_left > 0)
         pass->steps_left--;
+}
+
+/* The same as pass_over, for a miss that concerns only the job's bucket. */
+static void pass_over_bucket(struct drover_pass *pass, struct drover_job *job)
+{
+    struct bucket *bucket = job->bucket;
+    if (pass->missed & WAIT_FOR_PLAN) {
+        candidates_offer_next(&pass->candidates, job, job->node.duration);
+    } else if (job == bucket_head(bucket)) { /* one ahead of it may have a reservation to keep */
+        quota_wait_park(pass->backlog, bucket, &pass->verdict);
+        take_step(pass);
+    }
 }
 
 /*
@@ -62,7 +76,9 @@ static void pass_over(struct drover_pass *pass, const struct drover_job *job)
 
 const struct drover_job *pass_next(struct drover_pass *pass)
 {
-    if (pass->current && pass->missed)
+    if (pass->current && pass->missed && pass->verdict.is_own)
+        pass_over_bucket(pass, pass->current);
+    else if (pass->current && pass->missed)
         pass_over(pass, pass->current);
     pass->current = NULL;
     pass->missed = 0;
@@ -111,6 +127,15 @@ static int find_place(struct drover_pass *pass, struct allocation *allocation)
     return match_run(&match);
 }
 
+static enum drover_start_result judge_under_quotas(struct drover_pass *pass)
+{
+    ARRAY_CLEAR(&pass->verdict.marks);
+    pass->verdict = quota_wait_judge(pass->backlog, pass->current, pass->now, pass->missed);
+    pass->missed = pass->verdict.wait;
+    pass->is_busy = pass->verdict.is_busy;
+    return pass->is_busy ? DROVER_BUSY : DROVER_UNSUITABLE;
+}
+
 enum drover_start_result pass_try_start(struct drover_pass *pass)
 {
     struct drover_job *job = pass->current;
@@ -118,6 +143,8 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
         return DROVER_UNSUITABLE;
     struct allocation allocation = { 0 };
     pass->missed = find_place(pass, &allocation);
+    if (pass->missed && pass->backlog->cluster->quotas.count)
+        return judge_under_quotas(pass);
     if (pass->missed) {
         pass->is_busy = (pass->missed & (WAIT_FOR_SLOTS | WAIT_FOR_PLAN)) &&
                         booking_is_possible(booking_match(pass->backlog, job, pass->now));
@@ -192,4 +219,5 @@ void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *con
     candidates_clear(&pass.candidates);
     ARRAY_CLEAR(&pass.reserved);
     ARRAY_CLEAR(&pass.cramped);
+    ARRAY_CLEAR(&pass.verdict.marks);
 }

@@ -10,6 +10,7 @@
 
 #include "wire/client_messages.h"
 #include "wire/host_messages.h"
+#include "wire/quota_messages.h"
 
 #define MESSAGE_MAX_SIZE (16 * MIB)
 
@@ -51,6 +52,8 @@ enum {
     X(35, READ_REVISIONS, revision_query)                          \
     X(40, GET_CALLER, nothing)                                     \
     X(41, CALLER, owner)                                           \
+    X(95, LIST_QUOTAS, quota_query)                                \
+    X(96, QUOTA_ROW, quota_row)                                    \
     /* Between the master and drover-jsv. */                       \
     X(42, VERIFY, jsv_request)                                     \
     X(43, VERIFIED, submission)                                    \

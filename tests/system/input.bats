@@ -107,7 +107,7 @@ WRONG=(
     done
     rejected '"-t"' qrsh -t 1-2 true
     rejected '"-sync"' qalter -sync y 1
-    for command in qstat qdel qhold qrls qmod qacct qhost qselect qconf qresub; do
+    for command in qstat qdel qhold qrls qmod qacct qhost qselect qconf qquota qresub; do
         refused -bogus "$command" -bogus
     done
     no_jobs
