@@ -10,7 +10,7 @@
 #define BLANKS " \t"
 #define WORD_NAME "name"
 #define WORD_TO "to"
-#define EXAMPLE "\"users {*} to slots=10\""
+#define LACKS_LIMITS "it does not end with \"to\" and limits, as \"users {*} to slots=10\" does"
 #define IN_NAMES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 
 const char *const scope_words[SCOPE_COUNT] = { "users", "projects", "pes", "queues", "hosts" };
@@ -84,7 +84,7 @@ static int parse_clause(struct quota_rule *rule, const char *word, char *value,
         spelling_consider(&spelling, scope_words[scope]);
     }
     if (!value)
-        return INVALID(err, "it does not end with \"to\" and limits, as " EXAMPLE " does");
+        return INVALID(err, LACKS_LIMITS);
     return INVALID(err, "\"%s\" is not name, users, projects, pes, queues, hosts or to%s", word,
                    spelling_hint(&spelling).text);
 }
@@ -95,7 +95,7 @@ static int parse_limits(struct quota_rule *rule, const char *list, struct drover
     ARRAY_EACH(limit, &rule->limits)
         if (!*limit->name || !limit->value || !*limit->value)
             return INVALID(err, "the limit \"%s\" is not RESOURCE=VALUE", limit->name);
-    return rule->limits.count ? 0 : INVALID(err, "it has no limit, as " EXAMPLE " has");
+    return rule->limits.count ? 0 : INVALID(err, LACKS_LIMITS);
 }
 
 int quota_rule_parse(struct quota_rule *rule, const char *text, struct drover_error *err)

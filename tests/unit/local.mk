@@ -49,6 +49,8 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/order.c \
 	tests/unit/sched/places.c \
 	tests/unit/sched/predictive.c \
+	tests/unit/sched/quotas.c \
+	tests/unit/sched/random_quotas.c \
 	tests/unit/sched/random_work.c \
 	tests/unit/sched/shapes.c
 tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)

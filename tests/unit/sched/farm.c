@@ -142,7 +142,9 @@ struct farm_job *farm_submit(struct farm *farm, struct wish wish)
         .id = (int64_t)farm->jobs.count,
         .submit_time = farm->now,
         .owner.name = xstrdup(text_or(wish.owner, "user")),
-        .spec = { .priority = wish.priority, .request = request_for(&wish) },
+        .spec = { .priority = wish.priority,
+                  .project = xstrdup(wish.project),
+                  .request = request_for(&wish) },
     };
     assert_succeeds(cluster_check_request(farm->cluster, &record.spec.request, &test_error));
     job->sched.name = "job";

@@ -11,6 +11,7 @@
 /* What a job asks for. A zeroed wish is one serial task that runs anywhere. */
 struct wish {
     const char *owner;
+    const char *project;
     int64_t priority;
     int64_t tasks;
     const char *queue;
