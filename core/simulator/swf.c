@@ -12,6 +12,8 @@
 #define PROCESSORS_HEADER "MaxProcs:"
 #define START_HEADER "UnixStartTime:"
 #define LARGEST_FIELD 1e11
+/* Even if all jobs are this long and run in turn, the clock does not overflow. */
+#define LONGEST_RUN_SECONDS 1e8
 /* A trace with no start of its own begins on a Monday, since 0 stands for "never". */
 #define DEFAULT_START INT64_C(345600)
 
@@ -101,6 +103,9 @@ static int read_line(struct reader *reader, const char *line, struct drover_erro
         return INVALID(err, "a trace may have at most %d jobs", WORKLOAD_MAX_TASKS);
     if (read_fields(line, fields, err) < 0)
         return -1;
+    if (fields[RUN_TIME] > LONGEST_RUN_SECONDS)
+        return INVALID(err, "field %d, the run time, may be at most %.0f seconds", RUN_TIME + 1,
+                       LONGEST_RUN_SECONDS);
     add_job(reader, fields);
     return 0;
 }

@@ -94,6 +94,8 @@ WAITS='.users | sort_by(.user) | map(.mean_wait_s)'
 @test "a bad trace is refused with the place and the remedy" {
     trace '0 10 1 10' '0 ten 1 10' >t.swf
     rejected 't.swf:3: field 4, "ten"' simulate t.swf
+    trace '0 999999999 1 -1' >t.swf
+    rejected 't.swf:2: field 4, the run time' simulate t.swf
     echo '1 2 3' >t.swf
     rejected 't.swf:1: a job has 18 fields' simulate t.swf
     trace '0 10 1 10' | gzip >t.swf
@@ -165,6 +167,14 @@ EOF
           queues = ( { name = "small.q"; hostlist = [ "localhost" ]; slots = 2; pe_list = [ "smp" ]; } );' >site.conf
     reports '[3,[2,3]]' '[.jobs, (.refusals | map(.first_job))]' --history --config site.conf
     has "$(simulate --history --config site.conf)" 'the job needs slots=3'
+
+    # The three tasks find no host with enough memory, and then one whose memory is not known.
+    echo 'hosts = ( { name = "far"; complex_values = [ "mem_pool=1K" ]; } );
+          queues = ( { name = "all.q"; hostlist = [ "far" ]; } );' >site.conf
+    reports 3 '.refusals[] | select(.first_job == 1).jobs' --history --config site.conf
+    sed -i 's/complex_values[^;]*;//' site.conf
+    reports '[4,true]' '[.jobs, any(.assumptions[]; startswith("memory never runs out on 1 of 2"))]' \
+        --history --config site.conf
 }
 
 scheduler_has() { qconf -rattr scheduler "$1" "$2" global; }
