@@ -99,6 +99,16 @@ struct value quota_limit_on(const struct quota_limit *limit, const struct host *
     return value;
 }
 
+bool quota_limit_varies(const struct quota_limit *limit, const struct host *host)
+{
+    ARRAY_EACH(term, &limit->terms) {
+        struct offer offer = host_offer(host, term->resource, 0);
+        if (offer.varies || offer.source == OFFER_NONE || offer.level == LEVEL_GLOBAL)
+            return true;
+    }
+    return false;
+}
+
 static int check_rule(const struct resources *resources, const struct quota_rule *rule,
                       struct drover_error *err)
 {

@@ -31,6 +31,9 @@ void quota_limit_clear(struct quota_limit *limit);
  */
 struct value quota_limit_on(const struct quota_limit *limit, const struct host *host);
 
+/* Whether a report of the host's load may change it, though the host stays the same. */
+bool quota_limit_varies(const struct quota_limit *limit, const struct host *host);
+
 /* Checks all the limits in a set's rules, whose syntax is right. */
 int quota_limits_check(const struct resources *resources, const char *rules,
                        struct drover_error *err);

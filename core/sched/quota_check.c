@@ -9,9 +9,9 @@ struct quota_reach quota_check_reach(const struct match *match, const struct pe 
                                                      match->need->project, pe ? pe->name : NULL });
 }
 
-static int wait_for_limit(const struct quota_meter *meter)
+static int wait_for_limit(const struct quota_meter *meter, const struct instance *instance)
 {
-    return WAIT_FOR_SETUP | (meter->limit.terms.count ? WAIT_FOR_LOAD : 0);
+    return WAIT_FOR_SETUP | (quota_limit_varies(&meter->limit, instance->host) ? WAIT_FOR_LOAD : 0);
 }
 
 int quota_check_requests(const struct match *match, struct quota_reach *reach,
@@ -27,7 +27,7 @@ int quota_check_requests(const struct match *match, struct quota_reach *reach,
         struct value allowed = quota_limit_on(&meter->limit, instance->host);
         if (!resource_satisfies(resource, asked, &allowed))
             return match_refuse(
-                match, wait_for_limit(meter), instance, NULL,
+                match, wait_for_limit(meter, instance), instance, NULL,
                 "rule %s of resource quota set \"%s\" allows only %s=%s, not %s",
                 meter->quota->label, meter->quota->set, resource->name, meter->text->value,
                 text_or(settings_get(&match->need->request.hard, resource->name), ""));
@@ -56,7 +56,7 @@ int quota_check_refuse(const struct match *match, const struct instance *instanc
                        const struct supply *supply, bool is_booked)
 {
     const struct quota_counter *counter = CONTAINER_OF(supply, struct quota_counter, supply);
-    int wait = wait_for_limit(counter->meter);
+    int wait = wait_for_limit(counter->meter, instance);
     if (match->obstacles)
         tell(match, instance, counter, is_booked);
     if (is_booked)

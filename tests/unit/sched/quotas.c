@@ -90,3 +90,18 @@ TEST(users_at_their_quota_are_not_looked_at_while_others_come_and_go)
     assert_true(farm->scores <= (size_t)2 * TASKS);
     farm_destroy(farm);
 }
+
+TEST(a_limit_that_follows_the_load_lets_jobs_in_as_it_rises)
+{
+    struct farm *farm = farm_with(1, "backfill", "hosts {*} to mem_pool=$mem_free*0.5");
+    farm_submit(farm, (struct wish){ .resources = "h_vmem=1G", .tasks = 3 });
+    farm_schedule(farm);
+    assert_text(farm_starts(farm), "");
+    farm_report_free_memory(farm, 2 * GIB);
+    farm_schedule(farm);
+    assert_text(farm_starts(farm), "1");
+    farm_report_free_memory(farm, 4 * GIB);
+    farm_schedule(farm);
+    assert_text(farm_starts(farm), "1 1");
+    farm_destroy(farm);
+}
