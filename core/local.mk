@@ -23,6 +23,9 @@ libmodel_la_SOURCES = \
 	core/model/access.c core/model/access.h \
 	core/model/accounting.c core/model/accounting.h \
 	core/model/builtin_resources.c \
+	core/model/calendar.c core/model/calendar.h \
+	core/model/calendar_syntax.c \
+	core/model/closure.c core/model/closure.h \
 	core/model/cluster.c core/model/cluster.h \
 	core/model/cluster_build.c \
 	core/model/complexes.c core/model/complexes.h \
@@ -55,6 +58,9 @@ libmodel_la_SOURCES = \
 	core/model/run.c core/model/run.h \
 	core/model/setting.c core/model/setting.h \
 	core/model/standing.c core/model/standing.h \
+	core/model/subordinate_list.c core/model/subordinate_list.h \
+	core/model/subordinate_list_check.c \
+	core/model/subordination.c core/model/subordination.h \
 	core/model/supply.c core/model/supply.h \
 	core/model/tasks.c core/model/tasks.h
 libmodel_la_LIBADD = $(PCRE_LIBS) -lm
@@ -70,11 +76,16 @@ libsched_la_SOURCES = \
 	core/sched/need.c core/sched/need.h \
 	core/sched/obstacles.c core/sched/obstacles.h \
 	core/sched/occupancy.c core/sched/occupancy.h \
+	core/sched/opening.c core/sched/opening.h \
+	core/sched/overload.c core/sched/overload.h \
 	core/sched/pass.c core/sched/pass.h \
+	core/sched/preemption.c core/sched/preemption.h \
 	core/sched/quota_check.c core/sched/quota_check.h \
 	core/sched/quota_wait.c core/sched/quota_wait.h \
 	core/sched/ranking.c core/sched/ranking.h \
+	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \
+	core/sched/tenancy.c core/sched/tenancy.h \
 	core/sched/timeline.c core/sched/timeline.h
 
 libwire_la_SOURCES = \
@@ -205,6 +216,7 @@ droverd_SOURCES = \
 	core/master/observers.c core/master/observers.h \
 	core/master/personal.c core/master/personal.h \
 	core/master/predecessors.c core/master/predecessors.h \
+	core/master/preempt.c core/master/preempt.h \
 	core/master/queue_control.c \
 	core/master/quota_listing.c \
 	core/master/requests.c core/master/requests.h \

@@ -86,15 +86,24 @@ static void find_waiting(struct inquiry *inquiry, const struct job_detail *detai
 static void find_running(struct inquiry *inquiry, const struct task_row *row)
 {
     const char *doing = "running";
-    if (row->flags & (TASK_DELETING | TASK_REQUEUING))
+    if ((row->flags & (TASK_EVICTED | TASK_DELETING)) == TASK_EVICTED)
+        doing = "being requeued to give way";
+    else if (row->flags & (TASK_DELETING | TASK_REQUEUING))
         doing = "being killed";
     else if (row->flags & TASK_SUSPENDED)
         doing = "suspended with qmod -sj";
     else if (row->flags & TASK_QUEUE_SUSPENDED)
         doing = "suspended with its queue";
-    add_finding(inquiry, &row->tasks, "running",
-                xformat("is %s in %s@%s, where it started at %s", doing, row->queue, row->host,
-                        clock_format(row->start_time, TIME_ISO).text));
+    else if (row->flags & TASK_PREEMPTIONS)
+        doing = "suspended";
+    struct finding *finding =
+        add_finding(inquiry, &row->tasks, "running",
+                    xformat("is %s in %s@%s, where it started at %s", doing, row->queue, row->host,
+                            clock_format(row->start_time, TIME_ISO).text));
+    for (int64_t flag = 1; finding && flag <= TASK_PREEMPTIONS; flag <<= 1)
+        if (row->flags & flag & TASK_PREEMPTIONS)
+            texts_adopt(&finding->reasons,
+                        xformat("it is suspended %s", task_preemption_cause(flag)));
 }
 
 static void find_live(struct inquiry *inquiry, const struct job_detail *detail)

@@ -9,6 +9,7 @@ const struct subject subjects[] = {
     { &host_kind,        "e",     "execution host",          21, NULL },
     { &host_group_kind,  "hgrp",  "host group",               0, NULL },
     { &pe_kind,          "p",     "parallel environment",    18, NULL },
+    { &calendar_kind,    "cal",   "calendar",                16, NULL },
     { &project_kind,     "prj",   "project",                  0, NULL },
     { &user_kind,        "user",  "user",                     0, NULL },
     { &user_set_kind,    "u",     "userset",                  7, NULL },
@@ -88,7 +89,6 @@ static const struct {
     const char *feature;
     const char *names;
 } lacking[] = {
-    { "calendars", "-acal -Acal -mcal -Mcal -dcal -scal -scall" },
     { "share trees", "-astree -Astree -mstree -Mstree -dstree -sstree -sst -astnode -mstnode -dstnode -sstnode -rsstnode -clearusage" },
     { "checkpointing environments", "-ackpt -Ackpt -mckpt -Mckpt -dckpt -sckpt -sckptl" },
     { "event clients and threads", "-secl -kec -at -kt" },

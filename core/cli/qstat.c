@@ -36,8 +36,7 @@ enum {
 };
 
 static const struct flag flags[] = {
-    [FLAG_EXPLAIN] = { "-explain", "a|c|A|E",
-                       "as -f, and say why a queue is in alarm, disabled or in error" },
+    [FLAG_EXPLAIN] = { "-explain", "a|c|A|E", "as -f, and say why a queue takes no jobs" },
     [FLAG_EXT] = { "-ext", NULL, "add project, usage and ticket columns" },
     [FLAG_FULL] = { "-f", NULL, "list the queue instances, each with its jobs" },
     [FLAG_OFFERS] = { "-F", "[NAME,...]", "as -f, with the queues' resources" },

@@ -54,6 +54,11 @@ struct queue_summary {
     int64_t available;
     int64_t total;
     int64_t in_alarm;
+    int64_t in_suspend_alarm;
+    int64_t subordinated;
+    int64_t calendar_suspended;
+    int64_t calendar_disabled;
+    int64_t closed;         /* in any of those five states, and not out of service */
     int64_t out_of_service; /* disabled, suspended or unknown */
     int64_t suspended;
     int64_t unknown;

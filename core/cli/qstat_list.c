@@ -45,8 +45,14 @@ struct queue_summary queues_summarise(const struct queue_rows *queues, size_t *n
         sum.used += row->used;
         sum.total += row->slots;
         sum.available += row->flags ? 0 : MAX(row->slots - row->used, 0);
-        sum.in_alarm += row->flags == QUEUE_ALARM ? row->slots : 0;
-        sum.out_of_service += row->flags & ~QUEUE_ALARM ? row->slots : 0;
+        bool needs_person = row->flags & ~(QUEUE_ALARM | QUEUE_CLOSURES);
+        sum.closed += row->flags && !needs_person ? row->slots : 0;
+        sum.out_of_service += needs_person ? row->slots : 0;
+        sum.in_alarm += (row->flags & QUEUE_ALARM) && !needs_person ? row->slots : 0;
+        sum.in_suspend_alarm += row->flags & QUEUE_SUSPEND_ALARM ? row->slots : 0;
+        sum.subordinated += row->flags & QUEUE_SUBORDINATED ? row->slots : 0;
+        sum.calendar_suspended += row->flags & QUEUE_CALENDAR_SUSPENDED ? row->slots : 0;
+        sum.calendar_disabled += row->flags & QUEUE_CALENDAR_OFF ? row->slots : 0;
         sum.suspended += row->flags & QUEUE_SUSPENDED ? row->slots : 0;
         sum.unknown += row->flags & QUEUE_UNKNOWN ? row->slots : 0;
         sum.in_error += row->flags & QUEUE_ERROR ? row->slots : 0;
@@ -75,7 +81,7 @@ static char class_of(int64_t flags)
         return 'z';
     if (!(flags & TASK_RUNNING))
         return 'p';
-    return flags & (TASK_SUSPENDED | TASK_QUEUE_SUSPENDED) ? 's' : 'r';
+    return flags & TASK_SUSPENSIONS ? 's' : 'r';
 }
 
 static bool is_in_states(const char *states, int64_t flags)

@@ -232,6 +232,9 @@ static void print_instance(const struct table *table, const struct queue_row *qu
     buffer_clear(&line);
     if (options->explain) {
         print_reason("alarm", queue->alarm);
+        print_reason("suspend alarm", queue->suspend_alarm);
+        print_reason("subordinate", queue->subordinate_reason);
+        print_reason("calendar", queue->calendar_reason);
         print_reason("disabled", queue->disabled_reason);
         print_reason("error", queue->error_reason);
     }
@@ -285,10 +288,19 @@ static void print_summary(const struct table *table, const struct queue_rows *qu
         add_cell(&line, sum.name, table->queue_width, true);
         buffer_printf(&line, "%7s ",
                       isnan(sum.load) ? "-NA-" : label_format("%.2f", sum.load).text);
-        const int64_t columns[] = { sum.used,          0, sum.available, sum.total, sum.in_alarm,
-                                    sum.out_of_service };
-        const int64_t states[] = { sum.suspended, 0, 0, 0, sum.unknown, sum.in_alarm,
-                                   sum.disabled,  0, 0, 0, sum.in_error };
+        const int64_t columns[] = { sum.used,  0,          sum.available,
+                                    sum.total, sum.closed, sum.out_of_service };
+        const int64_t states[] = { sum.suspended,
+                                   sum.in_suspend_alarm,
+                                   sum.subordinated,
+                                   sum.calendar_suspended,
+                                   sum.unknown,
+                                   sum.in_alarm,
+                                   sum.disabled,
+                                   sum.calendar_disabled,
+                                   0,
+                                   0,
+                                   sum.in_error };
         for (size_t i = 0; i < LENGTH_OF(columns); i++)
             buffer_printf(&line, "%6" PRId64 " ", columns[i]);
         for (size_t i = 0; extended && i < LENGTH_OF(states); i++)

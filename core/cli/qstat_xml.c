@@ -139,8 +139,11 @@ static void print_instance(const struct listing *listing, const struct queue_row
     xml_text("arch", arch ? arch->text : NULL);
     xml_text("state", queue->flags ? queue_state_letters(queue->flags).text : NULL);
     xml_text("load-alarm-reason", options->explain ? queue->alarm : NULL);
+    xml_text("suspend-alarm-reason", options->explain ? queue->suspend_alarm : NULL);
     xml_text("message",
              options->explain ? text_or(queue->error_reason, queue->disabled_reason) : NULL);
+    xml_text("message", options->explain ? queue->subordinate_reason : NULL);
+    xml_text("message", options->explain ? queue->calendar_reason : NULL);
     ARRAY_EACH(offer, &queue->offers)
         if (options->offers && offer_is_wanted(offer, &options->wanted_offers))
             xml_leaf("resource", offer->text, "name", offer->name, "type", offer->source, NULL);
@@ -162,7 +165,7 @@ static void print_summaries(const struct queue_rows *queues)
         xml_number("resv", 0);
         xml_number("available", sum.available);
         xml_number("total", sum.total);
-        xml_number("temp_disabled", sum.in_alarm);
+        xml_number("temp_disabled", sum.closed);
         xml_number("manual_intervention", sum.out_of_service);
         xml_close("cluster_queue_summary");
     }

@@ -64,6 +64,8 @@ static void change_flags(struct state *state, const struct change *change, int64
     if (set & (TASK_DELETING | TASK_REQUEUING))
         text_replace(&run->record.kill_reason, change->reason);
     rows_save_run(state, run);
+    if (!((set | clear) & TASK_PREEMPTIONS))
+        preemption_note_tenant(state->preemption, &run->tenant);
 }
 
 static void start(struct state *state, struct change *change, const struct event *event)
@@ -167,6 +169,7 @@ static void change_queue(struct state *state, const struct change *change, int64
     if ((set | clear) & QUEUE_ERROR)
         text_replace(&instance->error_reason, set ? change->reason : NULL);
     state->queues_unsaved = true;
+    preemption_note_host(state->preemption, instance->host);
     backlog_wake(state->backlog, WAIT_FOR_SETUP);
 }
 
@@ -227,6 +230,13 @@ static void make_change(struct state *state, struct change *change, const struct
         break;
     case EVENT_REQUEUING:
         change_flags(state, change, TASK_REQUEUING, 0);
+        break;
+    case EVENT_PREEMPTED:
+    case EVENT_READMITTED:
+        change_flags(state, change, change->preemptions, TASK_PREEMPTIONS);
+        break;
+    case EVENT_EVICTING:
+        change_flags(state, change, TASK_REQUEUING | TASK_EVICTED, TASK_PREEMPTIONS);
         break;
     case EVENT_ENDED:
     case EVENT_REQUEUED:

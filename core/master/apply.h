@@ -13,6 +13,7 @@ struct change {
     struct run *run;         /* for a change to a running task; set by EVENT_STARTED */
     struct task_range tasks; /* for a change to waiting tasks: all of them are waiting */
     int64_t holds;
+    int64_t preemptions; /* EVENT_PREEMPTED: all the TASK_PREEMPTIONS that the run now has */
 
     const struct job_record *record; /* EVENT_SUBMITTED and EVENT_ALTERED */
     const struct bytes *script;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "master/requests.h"
+#include "model/closure.h"
 #include "model/offer.h"
 #include "sched/suitability.h"
 
@@ -36,7 +37,11 @@ static void send_instance(struct session *session, const struct instance *instan
                              .type = type_letters(instance->rules),
                              .alarm = instance_alarm(instance),
                              .disabled_reason = xstrdup(instance->disabled_reason),
-                             .error_reason = xstrdup(instance->error_reason) };
+                             .error_reason = xstrdup(instance->error_reason),
+                             .suspend_alarm = closure_reason(instance, QUEUE_SUSPEND_ALARM),
+                             .subordinate_reason = closure_reason(instance, QUEUE_SUBORDINATED),
+                             .calendar_reason = closure_reason(
+                                 instance, QUEUE_CALENDAR_OFF | QUEUE_CALENDAR_SUSPENDED) };
     /* Backwards, so that load values come before limits, as people are used to. */
     for (size_t i = resources->count; i-- > 0;) {
         struct offer offer = instance_offer(instance, i, 0);

@@ -8,6 +8,7 @@
 #include "master/nodes.h"
 #include "master/observers.h"
 #include "master/personal.h"
+#include "master/preempt.h"
 #include "master/requests.h"
 
 enum {
@@ -98,6 +99,7 @@ static int adopt(struct session *session, const struct config *config, bool only
                                                      .reason = config->summary,
                                                      .setup = &setup });
         nodes_send_config(master);
+        preempt_follow_calendars(master, clock_now());
     }
     setup_clear(&setup);
     return status;

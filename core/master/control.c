@@ -3,6 +3,7 @@
 #include "master/apply.h"
 #include "master/endings.h"
 #include "master/nodes.h"
+#include "master/preempt.h"
 #include "master/requests.h"
 #include "master/walk.h"
 #include "model/queue_names.h"
@@ -70,6 +71,7 @@ static void change_run(const struct action *action, struct run *run, enum event_
     change.run = run;
     change.reason = reason;
     state_apply(action->session->master->state, &change);
+    preempt_settle(action->session->master);
     nodes_send_order(action->session->master, run, action->control->force && type == EVENT_KILLING);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "master/apply.h"
+#include "master/preempt.h"
 #include "master/starts.h"
 #include "sched/booking.h"
 #include "sched/pass.h"
@@ -26,7 +27,11 @@ static void start_task(void *context, struct drover_job *scheduled, struct alloc
         .boot_id = node->boot_id,
     };
     state_apply(master->state, &change);
+    preempt_settle(master);
     starts_send(node, change.run);
+    /* A host ignores an order for a run that it does not have yet. */
+    if (change.run->record.flags & (TASK_PREEMPTIONS | TASK_EVICTED))
+        nodes_send_order(master, change.run, false);
 }
 
 /* Returns the milliseconds until the next job's time comes, or INT64_MAX. */
@@ -96,6 +101,9 @@ bool dispatch_work(struct master *master)
         return false;
     int64_t now = clock_now();
     int64_t sleep = wake_due_jobs(state, now);
+    int64_t calendars_due = preempt_follow_calendars(master, now);
+    if (calendars_due != INT64_MAX)
+        sleep = MIN(sleep, MIN(calendars_due - now, LONGEST_SLEEP));
     if (state->backlog->wants_pass)
         pass_run(state->backlog, now, start_task, master);
     if (!state->backlog->wants_pass) {

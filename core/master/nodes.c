@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "master/endings.h"
+#include "master/preempt.h"
 #include "master/requests.h"
 #include "master/starts.h"
 #include "model/load.h"
@@ -29,10 +30,11 @@ void nodes_send_order(struct master *master, const struct run *run, bool urgent)
     const struct node *node = nodes_find(master, host_of(run));
     struct order order = {
         .run = run->record.id,
-        .suspended = run_flags(master->state, run) & (TASK_SUSPENDED | TASK_QUEUE_SUSPENDED),
+        .suspended = run_flags(master->state, run) & TASK_SUSPENSIONS,
         .kill_reason = run->record.kill_reason,
         .urgent = urgent,
     };
+    preempt_add_grace(master->state, run, &order);
     if (node)
         session_reply(node->session, MESSAGE_ORDER, &order);
 }
@@ -150,6 +152,7 @@ void node_leave(struct node *node)
     if (host) {
         host->up = false;
         host_set_load(host, &(struct load_values){ 0 }, clock_now(), NULL);
+        preemption_note_load(master->state->preemption, host);
         backlog_wake(master->state->backlog, WAIT_FOR_ANYTHING);
     }
     if (!master->stopping)
@@ -186,6 +189,7 @@ static void take_load(struct node *node, const struct load_report *report)
     log_load_faults(node, &faults);
     host->up = true;
     text_replace(&host->fault, NULL);
+    preemption_note_load(state->preemption, host);
     backlog_wake(state->backlog, WAIT_FOR_LOAD | (setup_changed ? WAIT_FOR_SETUP : 0));
 }
 

@@ -3,6 +3,7 @@
 
 #include "master/apply.h"
 #include "master/nodes.h"
+#include "master/preempt.h"
 #include "master/requests.h"
 #include "model/queue_names.h"
 
@@ -44,6 +45,7 @@ static enum verdict change_instance(struct session *session, struct instance *in
                                                           .actor = session->user.name,
                                                           .reason = reason,
                                                           .instance = instance });
+    preempt_settle(session->master);
     if (transition->flag == QUEUE_SUSPENDED)
         nodes_send_orders_on(session->master, instance->host->name);
     return VERDICT_DONE;

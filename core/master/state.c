@@ -43,6 +43,7 @@ void state_destroy(struct state *state)
         next = STAILQ_NEXT(token, by_age);
         free(token);
     }
+    preemption_destroy(state->preemption);
     backlog_destroy(state->backlog);
     setup_clear(&state->setup);
     ledger_clear(&state->ledger);
@@ -56,6 +57,18 @@ void state_destroy(struct state *state)
     ARRAY_CLEAR(&state->immediate);
     ARRAY_CLEAR(&state->unsaved);
     free(state);
+}
+
+static void renew_preemption(struct state *state)
+{
+    struct preemption *old = state->preemption;
+    state->preemption = preemption_create(state->backlog);
+    size_t position = 0;
+    for (struct run *run; (run = map_next(&state->runs, &position));) {
+        preemption_leave(old, &run->tenant);
+        preemption_enter(state->preemption, &run->tenant);
+    }
+    preemption_destroy(old);
 }
 
 void state_configure(struct state *state, struct setup *setup)
@@ -88,6 +101,7 @@ void state_configure(struct state *state, struct setup *setup)
             occupancy_enter(state->backlog, &run->occupant);
         state_refresh_job(state, job);
     }
+    renew_preemption(state);
     backlog_destroy(old_backlog);
 }
 
@@ -258,12 +272,17 @@ struct run *state_add_run(struct state *state, struct job *job, struct run_recor
     map_put_id(&state->runs, &run->record.id, run);
     occupancy_begin(state->backlog, &run->occupant, &job->sched, &run->record.allocation,
                     run->record.start_time);
+    run->tenant = (struct tenant){ .id = run->record.id,
+                                   .allocation = &run->record.allocation,
+                                   .flags = &run->record.flags };
+    preemption_enter(state->preemption, &run->tenant);
     return run;
 }
 
 void state_remove_run(struct state *state, struct run *run)
 {
     occupancy_lift(state->backlog, &run->occupant);
+    preemption_leave(state->preemption, &run->tenant);
     map_remove_id(&state->runs, run->record.id);
     TAILQ_REMOVE(&run->job->runs, run, in_job);
     run->job->running--;

@@ -10,6 +10,7 @@
 #include "master/journal.h"
 #include "master/memories.h"
 #include "sched/occupancy.h"
+#include "sched/preemption.h"
 #include "wire/client_messages.h"
 
 /* A task whose -pre command has failed, and which is to be tried again. */
@@ -44,6 +45,7 @@ struct run {
     struct run_record record;
     struct job *job;
     struct occupant occupant;
+    struct tenant tenant;
     struct usage usage; /* as last reported */
     TAILQ_ENTRY(run) in_job;
 };
@@ -90,6 +92,7 @@ struct state {
     struct setup setup;
     struct cluster *cluster; /* the setup's */
     struct backlog *backlog;
+    struct preemption *preemption;
     struct drover_ledger ledger;
     struct memories memories;
     struct job_table jobs;

@@ -205,7 +205,24 @@ int cluster_check_request(const struct cluster *cluster, struct request *request
 
 struct label queue_state_letters(int64_t flags)
 {
-    return label_format("%s%s%s%s%s", flags & QUEUE_ALARM ? "a" : "",
-                        flags & QUEUE_DISABLED ? "d" : "", flags & QUEUE_SUSPENDED ? "s" : "",
-                        flags & QUEUE_UNKNOWN ? "u" : "", flags & QUEUE_ERROR ? "E" : "");
+    static const struct {
+        enum queue_flag flag;
+        char letter;
+    } states[] = {
+        { QUEUE_ALARM, 'a' },
+        { QUEUE_SUSPEND_ALARM, 'A' },
+        { QUEUE_CALENDAR_SUSPENDED, 'C' },
+        { QUEUE_CALENDAR_OFF, 'D' },
+        { QUEUE_DISABLED, 'd' },
+        { QUEUE_SUSPENDED, 's' },
+        { QUEUE_UNKNOWN, 'u' },
+        { QUEUE_ERROR, 'E' },
+        { QUEUE_SUBORDINATED, 'S' },
+    };
+    struct label letters = { "" };
+    char *end = letters.text;
+    for (size_t i = 0; i < LENGTH_OF(states); i++)
+        if (flags & states[i].flag)
+            *end++ = states[i].letter;
+    return letters;
 }

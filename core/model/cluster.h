@@ -3,9 +3,11 @@
 #define DROVER_MODEL_CLUSTER_H
 
 #include "model/access.h"
+#include "model/calendar.h"
 #include "model/formula.h"
 #include "model/quota.h"
 #include "model/run.h"
+#include "model/subordinate_list.h"
 #include "model/supply.h"
 
 /* Those in QUEUE_STORED_FLAGS are fixed. */
@@ -15,10 +17,17 @@ enum queue_flag {
     QUEUE_UNKNOWN = 1 << 2, /* the host's execd is not connected */
     QUEUE_ALARM = 1 << 3,   /* a load threshold is passed, or the host just failed to start a job */
     QUEUE_ERROR = 1 << 4,   /* a prolog or epilog failed */
+    /* These follow from the queue's rules; see closure.h. */
+    QUEUE_SUBORDINATED = 1 << 5,
+    QUEUE_SUSPEND_ALARM = 1 << 6,
+    QUEUE_CALENDAR_OFF = 1 << 7,
+    QUEUE_CALENDAR_SUSPENDED = 1 << 8,
 };
 
 enum {
-    QUEUE_STORED_FLAGS = QUEUE_DISABLED | QUEUE_SUSPENDED | QUEUE_ERROR
+    QUEUE_STORED_FLAGS = QUEUE_DISABLED | QUEUE_SUSPENDED | QUEUE_ERROR,
+    QUEUE_CLOSURES =
+        QUEUE_SUBORDINATED | QUEUE_SUSPEND_ALARM | QUEUE_CALENDAR_OFF | QUEUE_CALENDAR_SUSPENDED
 };
 
 /* A load value, read as its resource's type and scaled. */
@@ -81,7 +90,12 @@ struct queue_rules {
     double limits[LIMIT_COUNT];
     struct resource_values values; /* its attributes that are resources, and complex_values */
     struct resource_values thresholds;
-    struct formula *select; /* or NULL */
+    struct resource_values suspend_thresholds;
+    int64_t nsuspend;
+    double suspend_seconds;
+    struct subordinate_list subordinates;
+    const struct calendar *calendar; /* or NULL */
+    struct formula *select;          /* or NULL */
     struct access access;
     ARRAY_OF(struct pe *) pes;
 };
@@ -102,6 +116,10 @@ struct instance {
     int64_t flags;            /* QUEUE_STORED_FLAGS */
     char *disabled_reason;    /* or NULL */
     char *error_reason;
+
+    struct subordination *subordination; /* or NULL */
+    int64_t closures;           /* QUEUE_CLOSURES, as sched/preemption.h last settled them */
+    int64_t last_overload_step; /* when its suspend thresholds last stopped or resumed a task */
 };
 
 /* Each is 0 for no limit. */
@@ -133,7 +151,8 @@ struct cluster {
     ARRAY_OF(struct queue_rules *) rules;
     ARRAY_OF(struct instance) instances;
     struct quotas quotas;
-    ARRAY_OF(double) run_time_limits; /* every s_rt and h_rt that is set anywhere, once each */
+    ARRAY_OF(struct calendar *) calendars; /* those that a queue has */
+    ARRAY_OF(double) run_time_limits;      /* every s_rt and h_rt that is set anywhere, once each */
     struct map hosts_by_name;
     struct map instances_by_name;
     int64_t free_slots; /* in all instances, whatever their state */

@@ -7,6 +7,7 @@
 #include "model/host_groups.h"
 #include "model/load.h"
 #include "model/offer.h"
+#include "model/subordination.h"
 
 static struct resource_values read_values(const struct cluster *cluster,
                                           const struct config_object *object, const char *attribute)
@@ -115,6 +116,35 @@ static void offer_attributes(const struct cluster *cluster, struct queue_rules *
     }
 }
 
+/* NULL for NONE. Queues that name the same calendar share it. */
+static const struct calendar *use_calendar(struct cluster *cluster, const char *name)
+{
+    if (value_is_none(name))
+        return NULL;
+    ARRAY_EACH(known, &cluster->calendars)
+        if (text_equal((*known)->name, name))
+            return *known;
+    const struct config_object *object = config_find(&cluster->config, &calendar_kind, name);
+    struct calendar *calendar = xalloc(sizeof *calendar);
+    struct drover_error impossible;
+    calendar_parse(object->name, config_get(object, "year"), config_get(object, "week"), calendar,
+                   &impossible);
+    *ARRAY_PUSH(&cluster->calendars) = calendar;
+    return calendar;
+}
+
+static void read_preemption_rules(struct cluster *cluster, struct queue_rules *rules)
+{
+    const struct config_object *settings = &rules->settings;
+    struct drover_error impossible;
+    rules->suspend_thresholds = read_values(cluster, settings, "suspend_thresholds");
+    rules->nsuspend = (int64_t)config_get_number(settings, "nsuspend");
+    rules->suspend_seconds = config_get_number(settings, "suspend_interval");
+    subordinate_list_parse(config_get(settings, SUBORDINATE_LIST), &rules->subordinates,
+                           &impossible);
+    rules->calendar = use_calendar(cluster, config_get(settings, "calendar"));
+}
+
 static void read_rules(struct cluster *cluster, struct queue_rules *rules)
 {
     const struct config_object *settings = &rules->settings;
@@ -159,6 +189,7 @@ static struct queue_rules *create_rules(struct cluster *cluster, const struct co
         config_set(&rules->settings, config_key_attribute(queue, (*override)->name)->name, NULL,
                    (*override)->value, &impossible);
     read_rules(cluster, rules);
+    read_preemption_rules(cluster, rules);
     *ARRAY_PUSH(&cluster->rules) = rules;
     return rules;
 }
@@ -294,6 +325,7 @@ struct cluster *cluster_create(const struct config *config)
                             instance_offer(instance, RESOURCE_H_RT, VIEW_IDLE).value.number);
     }
     add_quotas(cluster);
+    subordination_link(cluster);
     return cluster;
 }
 
@@ -316,6 +348,8 @@ static void free_rules(struct queue_rules *rules)
     record_clear(&config_object_schema, &rules->settings);
     resource_values_clear(&rules->values);
     resource_values_clear(&rules->thresholds);
+    resource_values_clear(&rules->suspend_thresholds);
+    subordinate_list_clear(&rules->subordinates);
     formula_destroy(rules->select);
     access_clear(&rules->access);
     ARRAY_CLEAR(&rules->pes);
@@ -341,7 +375,13 @@ void cluster_destroy(struct cluster *cluster)
         free(instance->disabled_reason);
         free(instance->error_reason);
         supplies_clear(&instance->supplies);
+        subordination_destroy(instance->subordination);
     }
+    ARRAY_EACH(calendar, &cluster->calendars) {
+        calendar_clear(*calendar);
+        free(*calendar);
+    }
+    ARRAY_CLEAR(&cluster->calendars);
     ARRAY_CLEAR(&cluster->hosts);
     ARRAY_CLEAR(&cluster->pes);
     ARRAY_CLEAR(&cluster->queues);
@@ -374,6 +414,7 @@ void cluster_inherit(struct cluster *cluster, const struct cluster *old)
         const struct instance *before = map_get_text(&old->instances_by_name, instance->name);
         if (before) {
             instance->flags = before->flags;
+            instance->last_overload_step = before->last_overload_step;
             instance->disabled_reason = xstrdup(before->disabled_reason);
             instance->error_reason = xstrdup(before->error_reason);
         } else if (text_equal(instance_setting(instance, "initial_state"), "disabled")) {

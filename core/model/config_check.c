@@ -5,6 +5,7 @@
 #include "model/formula.h"
 #include "model/host_groups.h"
 #include "model/quota_limit.h"
+#include "model/subordinate_list.h"
 
 struct checker {
     const struct config *config;
@@ -172,6 +173,8 @@ int config_check(const struct config *config, struct config_place *place, struct
         return -1;
     checker.resources = resources_create(config);
     int status = check_each(&checker, check_links);
+    if (status == 0 && subordinate_lists_check(config, place, err) < 0)
+        status = name_place(place, err);
     resources_destroy(&checker.resources);
     map_clear(&checker.departments);
     texts_clear(&checker.members);

@@ -1,10 +1,12 @@
 /* Attributes stand in the order that qconf shows them. */
 #include "model/config_kinds.h"
 
+#include "model/calendar.h"
 #include "model/config_value.h"
 #include "model/jsv_url.h"
 #include "model/method.h"
 #include "model/resource.h"
+#include "model/subordinate_list.h"
 
 #define IS(attribute_name, attribute_type, value) \
     .name = (attribute_name), .type = ATTRIBUTE_##attribute_type, .fallback = (value)
@@ -215,13 +217,18 @@ static const struct attribute pe_attributes[] = {
     { EMPTY("qsort_args", TEXT) },
 };
 
+static const struct attribute calendar_attributes[] = {
+    { EMPTY("year", TEXT), .check = calendar_check_year, .help = "Entries for dates, such as `24.12.2031-26.12.2031=off`" },
+    { EMPTY("week", TEXT), .check = calendar_check_week, .help = "Entries for the other days, such as `mon-fri=6-20=suspended`" },
+};
+
 static const struct attribute queue_attributes[] = {
     { EMPTY("hostlist", HOSTS), .is_uniform = true, .help = "The hosts and host groups that it is on" },
     { IS("seq_no", COUNT, "0"), .help = "Its place in listings, and among places that are otherwise alike" },
     { EMPTY("load_thresholds", VALUES), COMMAS, .help = "From these values on it is in alarm, and starts no job" },
-    { EMPTY("suspend_thresholds", VALUES), COMMAS },
-    { IS("nsuspend", COUNT, "1") },
-    { IS("suspend_interval", TIME, "00:05:00") },
+    { EMPTY("suspend_thresholds", VALUES), COMMAS, .help = "From these values on it starts no job, and suspends those that run" },
+    { IS("nsuspend", COUNT, "1"), .help = "How many tasks they suspend or resume in one step" },
+    { IS("suspend_interval", TIME, "00:05:00"), .help = "The least time between two such steps" },
     { IS("priority", TEXT, "0"), .check = check_nice_value, .help = "The nice value of its jobs, from -20 to 20" },
     { IS("min_cpu_interval", TIME, "00:05:00") },
     { IS("processors", TEXT, "UNDEFINED") },
@@ -242,10 +249,10 @@ static const struct attribute queue_attributes[] = {
     { IS("notify", TIME, "00:00:60"), .help = "The time between a warning signal and the kill or suspension" },
     { EMPTY("owner_list", NAMES), COMMAS, .help = "Users who may disable, suspend and clear it" },
     USER_ACCESS("run in it"),
-    { EMPTY("subordinate_list", TEXT) },
+    { EMPTY(SUBORDINATE_LIST, TEXT), .check = subordinate_list_check, .help = "The queues that give way to it: `QUEUE[=SLOTS],...` or `slots=N(QUEUE[:SEQ_NO][:ACTION],...)`" },
     { EMPTY("complex_values", VALUES), COMMAS, .help = "What it offers on each host" },
     PROJECT_ACCESS("run in it"),
-    { EMPTY("calendar", TEXT) },
+    { REFERS("calendar", calendar_kind), .is_single = true, .help = "When it is disabled or suspended" },
     { IS("initial_state", WORD, "default"), ONE_OF("default", "enabled", "disabled"), .help = "With `disabled`, it starts so on each host that it is added to" },
     LIMITS("rt", TIME, "run time"),
     LIMITS("cpu", TIME, "processor time, for each slot"),
@@ -258,6 +265,9 @@ static const struct attribute queue_attributes[] = {
     { EMPTY("select", FORMULA), ADDED, .help = "It starts jobs only where and while this is true" },
     { IS("terminate_interval", TIME, "00:00:10"), .check = method_check_time, ADDED, .help = "The pause after each step of `terminate_method`; after the last comes SIGKILL" },
     { IS("method_timeout", TIME, "00:10:00"), .check = method_check_time, ADDED, .help = "How long a prolog, an epilog, another method, `-pre` or `-post` may take" },
+    { IS("preempt_action", WORD, "suspend"), ONE_OF("suspend", "requeue", "requeue_all"), ADDED, .help = "What becomes of its jobs when they have to give way; `requeue` spares those that are not rerunnable" },
+    { IS("preempt_signal", TEXT, "SIGTERM"), .check = method_check_warning, ADDED, .help = "Warns a job that is to be requeued; or `NONE`" },
+    { IS("preempt_grace", TIME, "00:00:30"), .check = method_check_time, ADDED, .help = "How long it then has until it is terminated" },
 };
 
 static const struct attribute quota_set_attributes[] = {
@@ -309,6 +319,9 @@ const struct object_kind user_kind = {
 const struct object_kind pe_kind = {
     KIND("pe", "parallel environment", "parallel_environments", "pe_name", pe_attributes),
     .help = "What jobs name with `-pe`." };
+const struct object_kind calendar_kind = {
+    KIND("calendar", "calendar", "calendars", "calendar_name", calendar_attributes),
+    .help = "The times at which the queues that name it are off or suspended." };
 const struct object_kind queue_kind = {
     KIND("queue", "queue", "queues", "qname", queue_attributes),
     .has_overrides = true, .help = "A queue. All but `hostlist` can be overridden for a host or a host group." };
@@ -321,8 +334,8 @@ const struct object_kind job_class_kind = {
 
 const struct object_kind *const config_kinds[] = {
     &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
-    &host_group_kind, &user_set_kind, &project_kind, &user_kind, &pe_kind, &queue_kind,
-    &quota_set_kind,
+    &host_group_kind, &user_set_kind, &project_kind, &user_kind, &pe_kind, &calendar_kind,
+    &queue_kind, &quota_set_kind,
     &job_class_kind, NULL,
 };
 /* clang-format on */

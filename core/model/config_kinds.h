@@ -62,8 +62,8 @@ struct object_kind {
 };
 
 extern const struct object_kind global_kind, scheduler_kind, roles_kind, complex_kind, host_kind,
-    host_config_kind, host_group_kind, user_set_kind, project_kind, user_kind, pe_kind, queue_kind,
-    job_class_kind;
+    host_config_kind, host_group_kind, user_set_kind, project_kind, user_kind, pe_kind,
+    calendar_kind, queue_kind, job_class_kind;
 
 extern const struct object_kind quota_set_kind;
 

@@ -27,6 +27,9 @@ const char *const event_type_names[] = {
     [EVENT_QUEUE_ERRED] = "queue_erred",
     [EVENT_QUEUE_CLEARED] = "queue_cleared",
     [EVENT_UNMEETABLE] = "unmeetable",
+    [EVENT_PREEMPTED] = "preempted",
+    [EVENT_READMITTED] = "readmitted",
+    [EVENT_EVICTING] = "evicting",
     NULL,
 };
 

@@ -30,6 +30,9 @@ enum event_type {
     EVENT_QUEUE_ERRED, /* a prolog or epilog failed there */
     EVENT_QUEUE_CLEARED,
     EVENT_UNMEETABLE, /* the -depend of waiting tasks can never be met */
+    EVENT_PREEMPTED,  /* a queue's rules suspend a running task, or now do so for another cause */
+    EVENT_READMITTED, /* they no longer do */
+    EVENT_EVICTING,   /* as EVENT_REQUEUING, in place of EVENT_PREEMPTED */
 };
 
 struct event {

@@ -139,7 +139,7 @@ static int read_command(struct reader *reader, struct method *method, struct dro
 }
 
 /* The number for "SIGTERM", "term" or "15", or else 0. */
-static int64_t signal_number(const char *word)
+int64_t method_signal_number(const char *word)
 {
     int64_t number;
     struct drover_error ignored;
@@ -157,7 +157,7 @@ static int64_t signal_number(const char *word)
 
 static int add_signal(struct integers *signals, const char *word, struct drover_error *err)
 {
-    int64_t number = signal_number(word);
+    int64_t number = method_signal_number(word);
     if (!number)
         return INVALID(err, "\"%s\" is neither a signal, such as SIGTERM, nor an absolute path",
                        word);
@@ -258,5 +258,15 @@ int method_check_time(const char *value, struct drover_error *err)
         return -1;
     if (seconds <= 0 || seconds > LONGEST_TIME_SECONDS)
         return INVALID(err, "\"%s\" must be above zero, and at most 24:00:00", value);
+    return 0;
+}
+
+int method_check_warning(const char *value, struct drover_error *err)
+{
+    int64_t number = method_signal_number(value);
+    if (number == SIGKILL || number == SIGSTOP)
+        return INVALID(err, "no job can catch \"%s\"; write NONE for no warning", value);
+    if (!number && strcasecmp(value, "NONE") != 0)
+        return INVALID(err, "\"%s\" is neither one signal, such as SIGTERM, nor NONE", value);
     return 0;
 }

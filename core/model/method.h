@@ -49,11 +49,15 @@ int method_parse(const char *text, const char *const *values, struct method *met
                  struct drover_error *err);
 void method_clear(struct method *method);
 
+/* The signal that a word such as SIGTSTP, tstp or 20 stands for, or 0. */
+int64_t method_signal_number(const char *word);
+
 /* The `check` of each kind of method. */
 int method_check_command(const char *value, struct drover_error *err);
 int method_check_starter(const char *value, struct drover_error *err);
 int method_check_control(const char *value, struct drover_error *err);
 int method_check_termination(const char *value, struct drover_error *err);
+int method_check_warning(const char *value, struct drover_error *err);
 /* The `check` of a time after which a method is overruled, and which therefore has to come. */
 int method_check_time(const char *value, struct drover_error *err);
 

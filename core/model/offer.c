@@ -144,17 +144,21 @@ const struct formula_source *vantage_source(struct vantage *vantage)
     return &vantage->source;
 }
 
+bool offer_reaches(const struct resources *resources, const struct offer *offer,
+                   const struct resource_value *threshold)
+{
+    const struct resource *resource = &resources->items[threshold->resource];
+    /* A threshold's text is the pattern, but its number is what the load is held against. */
+    return offer->value.text ? resource_satisfies(resource, &threshold->value, &offer->value)
+                             : resource_satisfies(resource, &offer->value, &threshold->value);
+}
+
 const struct resource_value *instance_passed_threshold(const struct instance *instance)
 {
     ARRAY_EACH(threshold, &instance->rules->thresholds) {
-        const struct resource *resource =
-            &instance->host->cluster->resources.items[threshold->resource];
         struct offer offer = instance_offer(instance, threshold->resource, VIEW_ADJUSTED);
-        if (offer.source == OFFER_NONE)
-            return threshold;
-        /* A threshold's text is the pattern, but its number is what the load is held against. */
-        if (offer.value.text ? resource_satisfies(resource, &threshold->value, &offer.value)
-                             : resource_satisfies(resource, &offer.value, &threshold->value))
+        if (offer.source == OFFER_NONE ||
+            offer_reaches(&instance->host->cluster->resources, &offer, threshold))
             return threshold;
     }
     return NULL;
@@ -183,7 +187,7 @@ char *instance_alarm(const struct instance *instance)
 int64_t instance_flags(const struct instance *instance)
 {
     if (!instance->host->up)
-        return instance->flags | QUEUE_UNKNOWN;
+        return instance->flags | instance->closures | QUEUE_UNKNOWN;
     bool in_alarm = instance->host->fault || instance_passed_threshold(instance);
-    return instance->flags | (in_alarm ? QUEUE_ALARM : 0);
+    return instance->flags | instance->closures | (in_alarm ? QUEUE_ALARM : 0);
 }

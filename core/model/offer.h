@@ -53,6 +53,9 @@ struct vantage {
 /* Fills in the rest of a vantage, and gives its source. */
 const struct formula_source *vantage_source(struct vantage *vantage) NEVER_NULL;
 
+/* Whether an offer, which has a value, is at or past a threshold. */
+bool offer_reaches(const struct resources *resources, const struct offer *offer,
+                   const struct resource_value *threshold);
 /* The first load threshold that an instance has passed, or has no value for; or NULL. */
 const struct resource_value *instance_passed_threshold(const struct instance *instance);
 /* Why it is in alarm, or NULL. The caller frees it. */

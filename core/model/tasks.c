@@ -24,7 +24,20 @@ static const char *activity_letters(int64_t flags)
         return (flags & TASK_RESTARTED) && !(flags & TASK_BLOCKERS) ? "q" : "qw";
     if (flags & TASK_SUSPENDED)
         return "s";
-    return flags & TASK_QUEUE_SUSPENDED ? "S" : "r";
+    if (flags & TASK_SUSPENSIONS & ~TASK_OVERLOADED)
+        return "S";
+    return flags & TASK_OVERLOADED ? "T" : "r";
+}
+
+const char *task_preemption_cause(int64_t flags)
+{
+    if (flags & TASK_OFF_DUTY)
+        return "by its queue's calendar";
+    if (flags & TASK_SUBORDINATED)
+        return "for a busy superior queue";
+    if (flags & TASK_OVERLOADED)
+        return "by a suspend threshold";
+    return flags & TASK_DISPLACED ? "to leave its slots to a superior queue" : NULL;
 }
 
 struct label task_state_letters(int64_t flags)

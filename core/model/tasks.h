@@ -36,12 +36,19 @@ enum task_flag {
     /* These are stored again. */
     TASK_HOLD_CONDITION = 1 << 14, /* -depend is false */
     TASK_UNMEETABLE = 1 << 15,     /* and always will be */
+    TASK_SUBORDINATED = 1 << 16,   /* a superior queue suspends its whole queue */
+    TASK_DISPLACED = 1 << 17,      /* slot-wise subordination has no room for it */
+    TASK_OFF_DUTY = 1 << 18,       /* a calendar suspends its queue */
+    TASK_OVERLOADED = 1 << 19,     /* a suspend threshold has stopped it */
+    TASK_EVICTED = 1 << 20,        /* with TASK_REQUEUING: in place of one of those four */
 };
 
 enum {
     TASK_MANUAL_HOLDS = TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM,
     TASK_HOLDS = TASK_MANUAL_HOLDS | TASK_HOLD_ARRAY | TASK_HOLD_JOB | TASK_HOLD_CONDITION,
     TASK_BLOCKERS = TASK_HOLDS | TASK_ERROR,
+    TASK_PREEMPTIONS = TASK_SUBORDINATED | TASK_DISPLACED | TASK_OFF_DUTY | TASK_OVERLOADED,
+    TASK_SUSPENSIONS = TASK_SUSPENDED | TASK_QUEUE_SUSPENDED | TASK_PREEMPTIONS,
 };
 
 /* first, first + step, ... up to last. A zeroed range is empty. */
@@ -68,6 +75,8 @@ extern const struct schema task_map_schema;
 
 /* Grid Engine's letters for a state, such as "hqw" or "Rr". */
 struct label task_state_letters(int64_t flags);
+/* Words to follow "suspended", for the weightiest of its TASK_PREEMPTIONS; NULL if it has none. */
+const char *task_preemption_cause(int64_t flags);
 
 struct task_range task_range_single(int64_t task);
 /* Reads "N", "A-B" or "A-B:STEP", and "A:B" as some clients write it. */

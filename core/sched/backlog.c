@@ -52,7 +52,8 @@ static void round_up_run_time(const struct cluster *cluster, struct request *req
         if (*offered >= wanted && *offered < rounded)
             rounded = *offered;
     }
-    if (fits_everywhere && resource->requestable != REQUESTABLE_FORCED)
+    /* A calendar treats jobs that name a run time differently from those that do not. */
+    if (fits_everywhere && resource->requestable != REQUESTABLE_FORCED && !cluster->calendars.count)
         settings_remove(&request->hard, resource->name);
     else
         settings_put(&request->hard, resource->name,

@@ -8,6 +8,7 @@
 
 #include "model/offer.h"
 #include "model/pattern.h"
+#include "model/subordination.h"
 #include "sched/quota_check.h"
 #include "sched/suitability.h"
 
@@ -227,6 +228,55 @@ static struct portion least_portion(const struct attempt *attempt)
     return portion;
 }
 
+/*
+ * The slots that a limit leaves for a queue below its head. Those of its equals and betters count
+ * even while they are suspended, so that their tasks resume before a new one starts.
+ */
+static int64_t left_under(const struct attempt *attempt, const struct instance *instance,
+                          const struct slot_limit *limit, bool ignores_bookings)
+{
+    double left = (double)limit->slots;
+    ARRAY_EACH(member, &limit->members) {
+        const struct supply *slots = (*member)->supplies.items;
+        if (subordination_compare((*member)->subordination, instance->subordination) <= 0)
+            left -= slots->capacity - left_of(attempt, instance, slots, ignores_bookings);
+    }
+    return (int64_t)MAX(left, 0);
+}
+
+/* Cuts `*slots` down to what slot-wise subordination allows. Returns why it had to, or 0. */
+static int apply_slot_limits(const struct attempt *attempt, const struct instance *instance,
+                             int64_t *slots, const struct slot_limit **tightest)
+{
+    int wait = 0;
+    ARRAY_EACH(each, &instance->subordination->limits) {
+        int64_t left = left_under(attempt, instance, *each, false);
+        if ((*each)->head == instance || left >= *slots)
+            continue;
+        wait |= WAIT_FOR_SLOTS;
+        if (left_under(attempt, instance, *each, true) > left)
+            wait |= WAIT_FOR_PLAN;
+        *slots = left;
+        *tightest = *each;
+    }
+    return wait;
+}
+
+static int check_slot_limits(const struct attempt *attempt, const struct instance *instance,
+                             int64_t needed)
+{
+    const struct slot_limit *tightest = NULL;
+    int64_t slots = needed;
+    int wait = apply_slot_limits(attempt, instance, &slots, &tightest);
+    if (!tightest || !attempt->match->obstacles)
+        return wait;
+    return match_refuse(attempt->match, wait, instance,
+                        xformat("%" PRId64 " of %" PRId64 " left", slots, tightest->slots),
+                        "the job needs slots=%" PRId64
+                        ", and the subordinate_list of %s leaves less",
+                        needed, tightest->head->queue->name);
+}
+
 static int check_room(const struct attempt *attempt, const struct instance *instance,
                       const struct portion *portion)
 {
@@ -234,7 +284,9 @@ static int check_room(const struct attempt *attempt, const struct instance *inst
     room_for(attempt, instance, *portion, &tightest);
     if (tightest && tightest->level == LEVEL_QUOTA)
         return refuse_quota(attempt, instance, tightest);
-    return tightest ? refuse_supply(attempt, instance, tightest, portion) : 0;
+    if (tightest)
+        return refuse_supply(attempt, instance, tightest, portion);
+    return instance->subordination ? check_slot_limits(attempt, instance, portion->slots) : 0;
 }
 
 static int compare_reals(double a, double b)
@@ -307,6 +359,20 @@ static void gather_candidates(struct attempt *attempt)
     }
 }
 
+/* On each host a job gets only one queue that is above or below another, lest it stop itself. */
+static void respect_subordination(struct attempt *attempt, const struct candidate *candidate,
+                                  struct portion *portion)
+{
+    const struct slot_limit *tightest;
+    attempt->wait |= apply_slot_limits(attempt, candidate->instance, &portion->slots, &tightest);
+    if (portion->first_on_host || !portion->first_in_queue)
+        return;
+    ARRAY_EACH(other, &attempt->candidates)
+        if (other->taken && other->instance->subordination &&
+            other->instance->host == candidate->instance->host)
+            portion->slots = 0;
+}
+
 /* Takes from `least` to `most` more slots from a candidate, or none. Returns how many. */
 static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_t least,
                     int64_t most)
@@ -326,6 +392,8 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
         attempt->wait |= WAIT_FOR_SLOTS;
     if (tightest && tightest->bookings > 0)
         attempt->wait |= WAIT_FOR_SLOTS | WAIT_FOR_PLAN;
+    if (instance->subordination)
+        respect_subordination(attempt, candidate, &portion);
     if (portion.slots < least)
         return 0;
     struct supplies levels[SUPPLY_LEVELS];

@@ -4,6 +4,7 @@
 
 #include "model/offer.h"
 #include "model/pattern.h"
+#include "sched/opening.h"
 
 static const struct resource *resource_at(const struct instance *instance, size_t index)
 {
@@ -69,6 +70,9 @@ static int check_state(const struct match *match, const struct instance *instanc
                             "the queue is disabled");
     if (instance->flags & QUEUE_SUSPENDED)
         return match_refuse(match, WAIT_FOR_SETUP, instance, NULL, "the queue is suspended");
+    int wait = instance->closures || instance->rules->calendar ? opening_check(match, instance) : 0;
+    if (wait)
+        return wait;
     if (!instance->host->fault && !instance_passed_threshold(instance))
         return 0;
     return match_refuse(match, instance->host->fault ? WAIT_FOR_SETUP : WAIT_FOR_ANYTHING, instance,

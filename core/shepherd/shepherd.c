@@ -74,6 +74,10 @@ static void obey_kill(struct shepherd *shepherd, const struct order *order)
         (shepherd->forced || !order->urgent))
         return;
     text_replace(&shepherd->last_kill_order, order->kill_reason);
+    if (!shepherd->killing.reason) {
+        shepherd->grace_signal = (int)order->grace_signal;
+        shepherd->grace_seconds = order->grace_seconds;
+    }
     shepherd_kill(shepherd, FAILURE_KILLED, order->kill_reason,
                   order->urgent ? KILL_BY_FORCE : KILL_WITH_NOTICE);
 }

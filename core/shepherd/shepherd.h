@@ -130,6 +130,8 @@ struct shepherd {
     size_t termination_steps; /* of terminate_method, so far */
     bool forced;
     char *last_kill_order; /* its reason, or NULL */
+    int grace_signal;      /* that of the order which began the kill, or 0 */
+    double grace_seconds;
     struct cause killing;
     struct cause warning;
     unsigned warned; /* a bit for each soft limit that has been passed */

@@ -118,7 +118,8 @@ void suspension_order(struct shepherd *shepherd, bool suspended)
 void suspension_lift(struct shepherd *shepherd, enum kill_manner manner)
 {
     struct suspension *suspension = &shepherd->suspension;
-    bool is_warned = (manner == KILL_WITH_NOTICE && shepherd->start.job.spec.notify) ||
+    bool has_notice = shepherd->start.job.spec.notify || shepherd->grace_signal;
+    bool is_warned = (manner == KILL_WITH_NOTICE && has_notice) ||
                      (manner < KILL_AT_ONCE && shepherd->start.methods.terminate);
     if (shepherd->main.pid && !is_warned) {
         /* SIGKILL reaches it as it is. */

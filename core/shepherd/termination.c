@@ -57,12 +57,22 @@ static void give_notice(struct shepherd *shepherd)
     shepherd->due.kill = deadline_in(shepherd->start.notify_seconds);
 }
 
+static void give_grace(struct shepherd *shepherd)
+{
+    shepherd->termination = TERMINATION_NOTIFIED;
+    shepherd->killing.signal = shepherd->grace_signal;
+    members_signal(shepherd, shepherd->grace_signal);
+    shepherd->due.kill = deadline_in(shepherd->grace_seconds);
+}
+
 void termination_begin(struct shepherd *shepherd, enum kill_manner manner)
 {
     bool is_new = shepherd->termination == TERMINATION_NONE;
     bool ends_notice = shepherd->termination == TERMINATION_NOTIFIED && manner == KILL_BY_METHOD;
     if (manner >= KILL_AT_ONCE)
         kill_outright(shepherd);
+    else if (is_new && manner == KILL_WITH_NOTICE && shepherd->grace_signal)
+        give_grace(shepherd);
     else if (is_new && manner == KILL_WITH_NOTICE && shepherd->start.job.spec.notify)
         give_notice(shepherd);
     else if (is_new || ends_notice)
@@ -77,7 +87,8 @@ void termination_check(struct shepherd *shepherd, int64_t now)
 
 bool termination_grants_time(const struct shepherd *shepherd)
 {
-    return shepherd->termination == TERMINATION_BY_METHOD && members_remain(shepherd);
+    bool in_grace = shepherd->termination == TERMINATION_NOTIFIED && shepherd->grace_signal;
+    return (in_grace || shepherd->termination == TERMINATION_BY_METHOD) && members_remain(shepherd);
 }
 
 void termination_end(struct shepherd *shepherd)

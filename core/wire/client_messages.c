@@ -74,7 +74,8 @@ SCHEMA(offer_row, REQUIRED(1, name), REQUIRED(2, source), REQUIRED(3, text), FIE
 #define RECORD struct queue_row
 SCHEMA(queue_row, REQUIRED(1, queue), REQUIRED(2, host), FIELD(3, flags), FIELD(4, slots),
        FIELD(5, used), REQUIRED(6, type), FIELD(7, alarm), LIST(8, offers, offer_row_schema),
-       FIELD(9, disabled_reason), FIELD(10, error_reason));
+       FIELD(9, disabled_reason), FIELD(10, error_reason), FIELD(11, suspend_alarm),
+       FIELD(12, subordinate_reason), FIELD(13, calendar_reason));
 #undef RECORD
 
 #define RECORD struct host_row

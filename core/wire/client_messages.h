@@ -207,6 +207,9 @@ struct queue_row {
     char *alarm;
     char *disabled_reason;
     char *error_reason;
+    char *suspend_alarm;
+    char *subordinate_reason;
+    char *calendar_reason;
     struct offer_rows offers;
 };
 

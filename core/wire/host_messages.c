@@ -40,7 +40,8 @@ SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), 
 #undef RECORD
 
 #define RECORD struct order
-SCHEMA(order, FIELD(1, run), FIELD(2, suspended), FIELD(3, kill_reason), FIELD(4, urgent));
+SCHEMA(order, FIELD(1, run), FIELD(2, suspended), FIELD(3, kill_reason), FIELD(4, urgent),
+       FIELD(5, grace_signal), FIELD(6, grace_seconds));
 #undef RECORD
 
 #define RECORD struct usage_report

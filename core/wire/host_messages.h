@@ -87,8 +87,10 @@ struct start {
 struct order {
     int64_t run;
     bool suspended;
-    char *kill_reason; /* NULL to let it live */
-    bool urgent;       /* skip the grace of -notify, terminate_method and -post */
+    char *kill_reason;    /* NULL to let it live */
+    bool urgent;          /* skip the grace of -notify, terminate_method and -post */
+    int64_t grace_signal; /* if set, it warns of the kill in place of -notify */
+    double grace_seconds;
 };
 
 struct usage_report {

@@ -26,6 +26,7 @@ tests_unit_test_base_LDADD = $(UNIT_LIBS) libbase.la
 
 tests_unit_test_model_SOURCES = \
 	tests/unit/model/accounting.c \
+	tests/unit/model/calendar.c \
 	tests/unit/model/condition.c \
 	tests/unit/model/condition_random.c \
 	tests/unit/model/config.c \
@@ -49,6 +50,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/order.c \
 	tests/unit/sched/places.c \
 	tests/unit/sched/predictive.c \
+	tests/unit/sched/preemption.c \
 	tests/unit/sched/quotas.c \
 	tests/unit/sched/random_quotas.c \
 	tests/unit/sched/random_work.c \

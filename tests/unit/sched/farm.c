@@ -216,6 +216,8 @@ static void start_task(void *context, struct drover_job *scheduled, struct alloc
     run->job->waiting--;
     run->job->running++;
     refresh(farm, run->job);
+    if (farm->after_start)
+        farm->after_start(run);
 }
 
 void farm_schedule(struct farm *farm)

@@ -51,6 +51,8 @@ struct farm {
     size_t scores;                    /* how often the policy has been asked to rank a job */
     /* If set, this sees each start before it takes effect. */
     void (*before_start)(const struct farm *farm, const struct farm_run *run);
+    /* And this once it has. */
+    void (*after_start)(const struct farm_run *run);
 };
 
 /* A configuration of the hosts "node1", "node2" and so on, all of them in the default queue, and
