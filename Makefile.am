@@ -30,7 +30,8 @@ include plugins/local.mk
 include tests/unit/local.mk
 
 # The one program is every command. Plugins are opened by their .so, so their .la files can go.
-COMMANDS = qacct qalter qconf qdel qhold qhost qmod qquota qresub qrls qrsh qselect qstat qsub
+COMMANDS = qacct qalter qconf qdel qhold qhost qmod qquota qrdel qresub qrls qrsh qrstat qrsub \
+	qselect qstat qsub
 
 install-exec-hook:
 	cd '$(DESTDIR)$(bindir)' && for name in $(COMMANDS); do rm -f $$name && $(LN_S) drover $$name; done

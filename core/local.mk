@@ -6,6 +6,7 @@ libbase_la_SOURCES = \
 	core/base/array.c core/base/array.h \
 	core/base/buffer.c core/base/buffer.h \
 	core/base/clock.c core/base/clock.h \
+	core/base/dates.c core/base/dates.h \
 	core/base/error.c core/base/error.h \
 	core/base/files.c core/base/files.h \
 	core/base/heap.c core/base/heap.h \
@@ -54,6 +55,8 @@ libmodel_la_SOURCES = \
 	core/model/quota_rule.c core/model/quota_rule.h \
 	core/model/regex.c core/model/regex.h \
 	core/model/request.c core/model/request.h \
+	core/model/reservation.c core/model/reservation.h \
+	core/model/reservation_record.c core/model/reservation_record.h \
 	core/model/resource.c core/model/resource.h \
 	core/model/run.c core/model/run.h \
 	core/model/setting.c core/model/setting.h \
@@ -83,6 +86,7 @@ libsched_la_SOURCES = \
 	core/sched/quota_check.c core/sched/quota_check.h \
 	core/sched/quota_wait.c core/sched/quota_wait.h \
 	core/sched/ranking.c core/sched/ranking.h \
+	core/sched/reserved.c core/sched/reserved.h \
 	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \
 	core/sched/tenancy.c core/sched/tenancy.h \
@@ -97,6 +101,7 @@ libwire_la_SOURCES = \
 	core/wire/precheck.c core/wire/precheck.h \
 	core/wire/quota_messages.c core/wire/quota_messages.h \
 	core/wire/readiness.h \
+	core/wire/reservation_messages.c core/wire/reservation_messages.h \
 	core/wire/socket.c core/wire/socket.h \
 	core/wire/spool.c core/wire/spool.h
 libwire_la_LIBADD = libmodel.la libbase.la $(MSGPACK_LIBS)
@@ -137,6 +142,7 @@ drover_SOURCES = \
 	core/cli/drover_control.c \
 	core/cli/drover_events.c \
 	core/cli/drover_init.c \
+	core/cli/drover_maintenance.c \
 	core/cli/drover_run.c \
 	core/cli/drover_simulate.c \
 	core/cli/drover_why.c \
@@ -168,8 +174,11 @@ drover_SOURCES = \
 	core/cli/qhost.c \
 	core/cli/qmod.c \
 	core/cli/qquota.c \
+	core/cli/qrdel.c \
 	core/cli/qresub.c \
 	core/cli/qrsh.c \
+	core/cli/qrstat.c \
+	core/cli/qrsub.c \
 	core/cli/qselect.c \
 	core/cli/qstat.c core/cli/qstat.h \
 	core/cli/qstat_describe.c \
@@ -179,6 +188,7 @@ drover_SOURCES = \
 	core/cli/qstat_xml.c \
 	core/cli/qsub.c \
 	core/cli/queues.c core/cli/queues.h \
+	core/cli/reservations.c core/cli/reservations.h \
 	core/cli/session.c core/cli/session.h \
 	core/cli/submit.c core/cli/submit.h \
 	core/cli/waiting.c core/cli/waiting.h \
@@ -220,6 +230,9 @@ droverd_SOURCES = \
 	core/master/queue_control.c \
 	core/master/quota_listing.c \
 	core/master/requests.c core/master/requests.h \
+	core/master/reservation_control.c \
+	core/master/reservations.c core/master/reservations.h \
+	core/master/reserve.c \
 	core/master/retries.c core/master/retries.h \
 	core/master/revisions.c \
 	core/master/rows.c core/master/rows.h \

@@ -15,6 +15,7 @@ static const struct {
     { "stop", drover_stop_main, "stop them; jobs go on" },
     { "status", drover_status_main, "say how it is doing" },
     { "config", drover_config_main, "check, apply or export its configuration files" },
+    { "maintenance", drover_maintenance_main, "plan times in which hosts start no jobs" },
     { "why", drover_why_main, "say why a job waits, or why it ended" },
     { "events", drover_events_main, "print what has happened, or follow it" },
     { "simulate", drover_simulate_main, "replay a trace, or the history, under a policy" },
@@ -26,10 +27,10 @@ static void print_help(FILE *out)
           "Engine's commands.\n",
           out);
     for (size_t i = 0; i < LENGTH_OF(subcommands); i++)
-        fprintf(out, "  %-10s%s\n", subcommands[i].name, subcommands[i].help);
+        fprintf(out, "  %-13s%s\n", subcommands[i].name, subcommands[i].help);
     fputs("  --version\n"
           "For jobs: qsub qrsh qstat qdel qhold qrls qalter qresub qmod qacct qhost qselect qconf\n"
-          "qquota.\n"
+          "qquota. For advance reservations: qrsub qrstat qrdel.\n"
           "Every command explains itself with --help.\n",
           out);
 }

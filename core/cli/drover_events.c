@@ -44,6 +44,8 @@ static void print_text(const struct event *event)
     struct buffer line = { 0 };
     buffer_printf(&line, "%" PRId64 " %s %s", event->seq, clock_format(event->time, TIME_ISO).text,
                   text_or(type, "unknown"));
+    if (event->reservation)
+        buffer_printf(&line, " %" PRId64, event->reservation);
     if (event->job)
         buffer_printf(&line, " job %" PRId64, event->job);
     if (event->array && event->tasks.first)

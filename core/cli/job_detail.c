@@ -176,6 +176,8 @@ static void show_work(const struct job_detail *detail)
     show("project", spec->project);
     show("department", detail->record.department);
     show("jc_name", spec->job_class);
+    if (spec->reservation)
+        show("ar_id", label_format("%" PRId64, spec->reservation).text);
     ARRAY_EACH(formula, &spec->request.select)
         show("select", *formula);
     show("depend", spec->depend);

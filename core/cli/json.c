@@ -85,16 +85,19 @@ json_t *json_from_offers(const struct offer_rows *offers, const struct texts *wa
 
 json_t *json_from_queue(const struct queue_row *queue, const struct texts *wanted)
 {
-    return json_pack("{so so ss sI sI so so so so so so so}", "queue", json_from_text(queue->queue),
-                     "host", json_from_text(queue->host), "state",
-                     queue_state_letters(queue->flags).text, "slots", (json_int_t)queue->slots,
-                     "used", (json_int_t)queue->used, "alarm", json_from_text(queue->alarm),
-                     "disabled_reason", json_from_text(queue->disabled_reason), "error_reason",
-                     json_from_text(queue->error_reason), "suspend_alarm",
-                     json_from_text(queue->suspend_alarm), "subordinate_reason",
-                     json_from_text(queue->subordinate_reason), "calendar_reason",
-                     json_from_text(queue->calendar_reason), "resources",
-                     json_from_offers(&queue->offers, wanted));
+    json_t *object = json_pack(
+        "{so so ss sI sI so so so so so so so}", "queue", json_from_text(queue->queue), "host",
+        json_from_text(queue->host), "state", queue_state_letters(queue->flags).text, "slots",
+        (json_int_t)queue->slots, "used", (json_int_t)queue->used, "alarm",
+        json_from_text(queue->alarm), "disabled_reason", json_from_text(queue->disabled_reason),
+        "error_reason", json_from_text(queue->error_reason), "suspend_alarm",
+        json_from_text(queue->suspend_alarm), "subordinate_reason",
+        json_from_text(queue->subordinate_reason), "calendar_reason",
+        json_from_text(queue->calendar_reason), "resources",
+        json_from_offers(&queue->offers, wanted));
+    json_set(object, "reserved", json_integer(queue->reserved));
+    json_set(object, "maintenance", json_from_texts(&queue->maintenance));
+    return object;
 }
 
 static json_t *json_from_array(const struct field *field, const struct any_array *items)

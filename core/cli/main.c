@@ -11,11 +11,12 @@ static const struct {
     const char *name;
     command_main *run;
 } commands[] = {
-    { "qacct", qacct_main }, { "qalter", qalter_main }, { "qconf", qconf_main },
-    { "qdel", qdel_main },   { "qhold", qhold_main },   { "qhost", qhost_main },
-    { "qmod", qmod_main },   { "qquota", qquota_main }, { "qresub", qresub_main },
-    { "qrls", qrls_main },   { "qrsh", qrsh_main },     { "qselect", qselect_main },
-    { "qstat", qstat_main }, { "qsub", qsub_main },
+    { "qacct", qacct_main },   { "qalter", qalter_main }, { "qconf", qconf_main },
+    { "qdel", qdel_main },     { "qhold", qhold_main },   { "qhost", qhost_main },
+    { "qmod", qmod_main },     { "qquota", qquota_main }, { "qresub", qresub_main },
+    { "qrls", qrls_main },     { "qrsh", qrsh_main },     { "qselect", qselect_main },
+    { "qstat", qstat_main },   { "qsub", qsub_main },     { "qrdel", qrdel_main },
+    { "qrstat", qrstat_main }, { "qrsub", qrsub_main },
 };
 
 /* Otherwise a socket could become standard output, and be printed to. */

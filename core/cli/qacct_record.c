@@ -97,6 +97,17 @@ static void show_usage(const struct usage *usage)
     show_bytes("maxvmem", (double)usage->max_virtual_bytes, "B");
 }
 
+static void show_reservation(const struct accounting *record)
+{
+    if (record->reservation) {
+        show_number("arid", record->reservation);
+        show_time("ar_sub_time", record->reservation_time);
+    } else {
+        show("arid", "undefined");
+        show("ar_sub_time", "undefined");
+    }
+}
+
 void accounting_print(const struct accounting *record, int64_t task)
 {
     put_rule('=', RULE_LENGTH);
@@ -124,7 +135,6 @@ void accounting_print(const struct accounting *record, int64_t task)
     show("ru_wallclock",
          label_format("%" PRId64 "s", (int64_t)accounting_wall_seconds(record)).text);
     show_usage(&record->result.usage);
-    show("arid", "undefined");
-    show("ar_sub_time", "undefined");
+    show_reservation(record);
     show("category", text_or(record->category, CONFIG_NONE));
 }

@@ -217,12 +217,13 @@ static void print_xml_values(const char *element, const char *key, const char *n
 static void print_xml_queue(const struct queue_row *queue)
 {
     struct label used = label_format("%" PRId64, queue->used);
+    struct label reserved = label_format("%" PRId64, queue->reserved);
     struct label slots = label_format("%" PRId64, queue->slots);
     struct label state = queue_state_letters(queue->flags);
     const char *const values[][2] = { { "qtype_string", queue->type },
                                       { "slots_used", used.text },
                                       { "slots", slots.text },
-                                      { "slots_resv", "0" },
+                                      { "slots_resv", reserved.text },
                                       { "state_string", state.text } };
     print_xml_values("queue", "qname", queue->queue, values, LENGTH_OF(values));
 }

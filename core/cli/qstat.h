@@ -64,6 +64,7 @@ struct queue_summary {
     int64_t unknown;
     int64_t disabled;
     int64_t in_error;
+    int64_t reserved;
 };
 
 /* Takes -xml or --json, which exclude each other. */

@@ -46,17 +46,17 @@ static void print_summaries(const struct queue_rows *queues)
     struct json_list list = { 0 };
     for (size_t next = 0; next < queues->count;) {
         struct queue_summary sum = queues_summarise(queues, &next);
-        json_list_add(&list,
-                      json_pack("{so so sI sI sI sI sI sI sI sI sI}", "queue",
-                                json_from_text(sum.name), "load",
-                                isnan(sum.load) ? json_null() : json_real(sum.load), "slots",
-                                (json_int_t)sum.total, "used", (json_int_t)sum.used, "available",
-                                (json_int_t)sum.available, "in_alarm", (json_int_t)sum.in_alarm,
-                                "out_of_service", (json_int_t)sum.out_of_service,
-                                "in_suspend_alarm", (json_int_t)sum.in_suspend_alarm,
-                                "subordinated", (json_int_t)sum.subordinated, "calendar_suspended",
-                                (json_int_t)sum.calendar_suspended, "calendar_disabled",
-                                (json_int_t)sum.calendar_disabled));
+        json_list_add(
+            &list,
+            json_pack("{so so sI sI sI sI sI sI sI sI sI sI}", "queue", json_from_text(sum.name),
+                      "load", isnan(sum.load) ? json_null() : json_real(sum.load), "slots",
+                      (json_int_t)sum.total, "used", (json_int_t)sum.used, "available",
+                      (json_int_t)sum.available, "in_alarm", (json_int_t)sum.in_alarm,
+                      "out_of_service", (json_int_t)sum.out_of_service, "in_suspend_alarm",
+                      (json_int_t)sum.in_suspend_alarm, "subordinated",
+                      (json_int_t)sum.subordinated, "calendar_suspended",
+                      (json_int_t)sum.calendar_suspended, "calendar_disabled",
+                      (json_int_t)sum.calendar_disabled, "reserved", (json_int_t)sum.reserved));
     }
     json_list_end(&list);
 }

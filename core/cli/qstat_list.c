@@ -43,6 +43,7 @@ struct queue_summary queues_summarise(const struct queue_rows *queues, size_t *n
         loads += load ? load->number : 0;
         reporting += load != NULL;
         sum.used += row->used;
+        sum.reserved += row->reserved;
         sum.total += row->slots;
         sum.available += row->flags ? 0 : MAX(row->slots - row->used, 0);
         bool needs_person = row->flags & ~(QUEUE_ALARM | QUEUE_CLOSURES);

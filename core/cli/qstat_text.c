@@ -237,6 +237,8 @@ static void print_instance(const struct table *table, const struct queue_row *qu
         print_reason("calendar", queue->calendar_reason);
         print_reason("disabled", queue->disabled_reason);
         print_reason("error", queue->error_reason);
+        ARRAY_EACH(window, &queue->maintenance)
+            print_reason(queue->host, *window);
     }
     ARRAY_EACH(offer, &queue->offers) {
         if (options->offers && offer_is_wanted(offer, &options->wanted_offers)) {
@@ -288,8 +290,8 @@ static void print_summary(const struct table *table, const struct queue_rows *qu
         add_cell(&line, sum.name, table->queue_width, true);
         buffer_printf(&line, "%7s ",
                       isnan(sum.load) ? "-NA-" : label_format("%.2f", sum.load).text);
-        const int64_t columns[] = { sum.used,  0,          sum.available,
-                                    sum.total, sum.closed, sum.out_of_service };
+        const int64_t columns[] = { sum.used,  sum.reserved, sum.available,
+                                    sum.total, sum.closed,   sum.out_of_service };
         const int64_t states[] = { sum.suspended,
                                    sum.in_suspend_alarm,
                                    sum.subordinated,

@@ -132,7 +132,7 @@ static void print_instance(const struct listing *listing, const struct queue_row
     free(name);
     xml_text("qtype", queue->type);
     xml_number("slots_used", queue->used);
-    xml_number("slots_resv", 0);
+    xml_number("slots_resv", queue->reserved);
     xml_number("slots_total", queue->slots);
     if (load)
         print_real("load_avg", load->number);
@@ -144,6 +144,8 @@ static void print_instance(const struct listing *listing, const struct queue_row
              options->explain ? text_or(queue->error_reason, queue->disabled_reason) : NULL);
     xml_text("message", options->explain ? queue->subordinate_reason : NULL);
     xml_text("message", options->explain ? queue->calendar_reason : NULL);
+    for (size_t i = 0; options->explain && i < queue->maintenance.count; i++)
+        xml_text("message", queue->maintenance.items[i]);
     ARRAY_EACH(offer, &queue->offers)
         if (options->offers && offer_is_wanted(offer, &options->wanted_offers))
             xml_leaf("resource", offer->text, "name", offer->name, "type", offer->source, NULL);
@@ -162,7 +164,7 @@ static void print_summaries(const struct queue_rows *queues)
         if (!isnan(sum.load))
             print_real("load", sum.load);
         xml_number("used", sum.used);
-        xml_number("resv", 0);
+        xml_number("resv", sum.reserved);
         xml_number("available", sum.available);
         xml_number("total", sum.total);
         xml_number("temp_disabled", sum.closed);

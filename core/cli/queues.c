@@ -51,7 +51,7 @@ int queues_fetch(struct drover_client *client, const struct queue_filter *filter
 
 struct label queue_slots_label(const struct queue_row *row)
 {
-    return label_format("0/%" PRId64 "/%" PRId64, row->used, row->slots);
+    return label_format("%" PRId64 "/%" PRId64 "/%" PRId64, row->reserved, row->used, row->slots);
 }
 
 bool task_is_in(const struct task_row *task, const struct queue_row *queue)

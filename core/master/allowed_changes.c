@@ -36,6 +36,7 @@ static const struct {
     { "pre_command", "pre", NULL },
     { "post_command", "post", NULL },
     { "job_class", "jc", NULL },
+    { "reservation", "ar", NULL },
     { "hard", "l_hard", "l" },
     { "soft", "l_soft", "l" },
     { "hard_queues", "q_hard", "q" },

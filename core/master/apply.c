@@ -7,6 +7,7 @@
 #include "master/conditions.h"
 #include "master/dependencies.h"
 #include "master/history.h"
+#include "master/reservations.h"
 #include "master/retries.h"
 #include "master/rows.h"
 
@@ -277,6 +278,15 @@ static void make_change(struct state *state, struct change *change, const struct
     case EVENT_CONFIGURED:
         configure(state, change->setup);
         break;
+    case EVENT_RESERVATION_GRANTED:
+    case EVENT_RESERVATION_BEGUN:
+    case EVENT_RESERVATION_CLOSING:
+    case EVENT_RESERVATION_ENDED:
+    case EVENT_MAINTENANCE_ADDED:
+    case EVENT_MAINTENANCE_BEGUN:
+    case EVENT_MAINTENANCE_ENDED:
+        reservations_change(state, change);
+        break;
     case EVENT_NONE:
         break;
     }
@@ -289,6 +299,7 @@ void state_apply(struct state *state, struct change *change)
                            .type = change->type,
                            .actor = xstrdup(change->actor),
                            .holds = change->holds,
+                           .reservation = change->reservation ? change->reservation->id : 0,
                            .reason = xstrdup(change->reason) };
     if (change->result)
         record_copy(&step_result_schema, &event.result, &change->result->main);

@@ -26,6 +26,8 @@ struct change {
     const struct run_result *result; /* EVENT_ENDED, EVENT_REQUEUED and EVENT_ERRED */
     struct instance *instance;       /* the EVENT_QUEUE types */
     struct setup *setup;             /* EVENT_CONFIGURED, which swaps it for the old one */
+    const struct reservation_record
+        *reservation; /* EVENT_RESERVATION and EVENT_MAINTENANCE types */
 };
 
 /*

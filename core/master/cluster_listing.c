@@ -4,6 +4,7 @@
 #include "master/requests.h"
 #include "model/closure.h"
 #include "model/offer.h"
+#include "model/reservation.h"
 #include "sched/suitability.h"
 
 static void add_offer(struct offer_rows *rows, const struct resource *resource,
@@ -26,6 +27,16 @@ static char *type_letters(const struct queue_rules *rules)
                    rules->pes.count ? "P" : "");
 }
 
+/* To scripts that know only Grid Engine's states, a host under maintenance is disabled. */
+static void add_maintenance(struct queue_row *row, const struct host *host)
+{
+    ARRAY_EACH(window, &host->windows) {
+        texts_adopt(&row->maintenance, reservation_describe(*window));
+        if ((*window)->state == RESERVATION_OPEN)
+            row->flags |= QUEUE_DISABLED;
+    }
+}
+
 static void send_instance(struct session *session, const struct instance *instance)
 {
     const struct resources *resources = &instance->host->cluster->resources;
@@ -34,6 +45,7 @@ static void send_instance(struct session *session, const struct instance *instan
                              .flags = instance_flags(instance),
                              .slots = instance_slots(instance),
                              .used = instance_used(instance),
+                             .reserved = instance_reserved_slots(instance),
                              .type = type_letters(instance->rules),
                              .alarm = instance_alarm(instance),
                              .disabled_reason = xstrdup(instance->disabled_reason),
@@ -42,6 +54,7 @@ static void send_instance(struct session *session, const struct instance *instan
                              .subordinate_reason = closure_reason(instance, QUEUE_SUBORDINATED),
                              .calendar_reason = closure_reason(
                                  instance, QUEUE_CALENDAR_OFF | QUEUE_CALENDAR_SUSPENDED) };
+    add_maintenance(&row, instance->host);
     /* Backwards, so that load values come before limits, as people are used to. */
     for (size_t i = resources->count; i-- > 0;) {
         struct offer offer = instance_offer(instance, i, 0);

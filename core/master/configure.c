@@ -10,6 +10,7 @@
 #include "master/personal.h"
 #include "master/preempt.h"
 #include "master/requests.h"
+#include "master/reservations.h"
 
 enum {
     MAX_SUMMARY = 1000
@@ -65,7 +66,7 @@ static int check_in_use(const struct master *master, const struct cluster *clust
     for (const struct run *run; (run = map_next(&master->state->runs, &position));)
         if (check_run_fits(cluster, &run->record, err) < 0)
             return -1;
-    return 0;
+    return reservations_check_cluster(master->state, cluster, err);
 }
 
 static void stamp(struct config *config, const struct session *session)

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "master/apply.h"
 #include "master/preempt.h"
+#include "master/reservations.h"
 #include "master/starts.h"
 #include "sched/booking.h"
 #include "sched/pass.h"
@@ -104,6 +105,9 @@ bool dispatch_work(struct master *master)
     int64_t calendars_due = preempt_follow_calendars(master, now);
     if (calendars_due != INT64_MAX)
         sleep = MIN(sleep, MIN(calendars_due - now, LONGEST_SLEEP));
+    int64_t until_reservation = reservations_work(master, now);
+    if (until_reservation != INT64_MAX)
+        sleep = MIN(sleep, MIN(until_reservation, LONGEST_SLEEP));
     if (state->backlog->wants_pass)
         pass_run(state->backlog, now, start_task, master);
     if (!state->backlog->wants_pass) {

@@ -1,4 +1,5 @@
 #include "master/history.h"
+#include "model/reservation.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ static struct accounting describe(const struct job_record *job)
                                 .department = job->department,
                                 .priority = job->spec.priority,
                                 .submit_time = job->submit_time,
+                                .reservation = job->spec.reservation,
                                 .slots = request_slots(&job->spec.request),
                                 .category = category };
 }
@@ -32,6 +34,9 @@ static void add(struct state *state, struct accounting *record, int64_t step,
 {
     record->number = ++state->counters.history;
     record->step = step;
+    const struct reservation *reservation =
+        cluster_find_reservation(state->cluster, record->reservation);
+    record->reservation_time = reservation ? reservation->record.submit_time : 0;
     record->result = *result;
     journal_add_history(state->journal, record);
 }

@@ -17,6 +17,10 @@ extern const struct request_handler list_queues_handler, list_hosts_handler, get
 extern const struct request_handler control_queues_handler;
 /* quota_listing.c */
 extern const struct request_handler list_quotas_handler;
+/* reserve.c */
+extern const struct request_handler reserve_handler;
+/* reservation_control.c */
+extern const struct request_handler list_reservations_handler, cancel_reservations_handler;
 /* configure.c */
 extern const struct request_handler set_config_handler;
 /* revisions.c */

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "master/conditions.h"
 #include "master/dependencies.h"
+#include "master/reservations.h"
 #include "master/retries.h"
 #include "wire/codec.h"
 
@@ -42,7 +43,7 @@ struct token_row {
 
 #define RECORD struct counters
 SCHEMA(counters, FIELD(1, job), FIELD(2, event), FIELD(3, history), FIELD(4, revision),
-       FIELD(5, epoch));
+       FIELD(5, epoch), FIELD(6, reservation));
 #undef RECORD
 
 #define RECORD struct job_row
@@ -327,6 +328,7 @@ struct state *state_restore(struct store *store, struct journal *journal, struct
     } tables[] = {
         { TABLE_QUEUES, &queues_row_schema, restore_queues },
         { TABLE_ACCOUNTS, &account_record_schema, restore_account },
+        { TABLE_RESERVATIONS, &reservation_record_schema, reservations_restore },
         { TABLE_JOBS, &job_row_schema, restore_job },
         { TABLE_TASKS, &tasks_row_schema, restore_tasks },
         { TABLE_RUNS, &run_record_schema, restore_run },

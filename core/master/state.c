@@ -4,6 +4,7 @@
 #include "master/dependent.h"
 #include "master/job_limits.h"
 #include "master/retries.h"
+#include "sched/reserved.h"
 #include "wire/codec.h"
 
 /* Far longer than a client keeps retrying. */
@@ -87,6 +88,8 @@ void state_configure(struct state *state, struct setup *setup)
     if (old.cluster)
         cluster_inherit(state->cluster, old.cluster);
     job_limits_clear(state);
+    for (size_t i = 0; old.cluster && i < old.cluster->reservations.count; i++)
+        reserved_add(state->backlog, &old.cluster->reservations.items[i]->record);
 
     for (struct job *job = job_table_after(&state->jobs, 0); job;
          job = job_table_after(&state->jobs, job->sched.id)) {
@@ -283,6 +286,8 @@ void state_remove_run(struct state *state, struct run *run)
 {
     occupancy_lift(state->backlog, &run->occupant);
     preemption_leave(state->preemption, &run->tenant);
+    if (run->record.allocation.reservation)
+        state->reservations_due = 0;
     map_remove_id(&state->runs, run->record.id);
     TAILQ_REMOVE(&run->job->runs, run, in_job);
     run->job->running--;

@@ -74,6 +74,7 @@ struct counters {
     int64_t history;
     int64_t revision;
     int64_t epoch; /* counts the master's starts */
+    int64_t reservation;
 };
 
 /* A recent submission, remembered so that a retry makes no second job. */
@@ -100,6 +101,7 @@ struct state {
     struct map tallies; /* of each user's jobs; see job_limits.h */
     struct map watched; /* by job; see watched.h */
     struct heap alarms;
+    int64_t reservations_due;  /* before this, no reservation or window needs a look */
     struct integers immediate; /* -now y jobs that no complete pass has seen yet */
     struct map tokens;
     STAILQ_HEAD(, token) tokens_by_age;

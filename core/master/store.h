@@ -7,15 +7,16 @@
 
 /* These values are stored, and so are fixed. */
 enum table {
-    TABLE_COUNTERS = 1, /* one row */
-    TABLE_CONFIG = 2,   /* by revision */
-    TABLE_QUEUES = 3,   /* one row */
-    TABLE_JOBS = 4,     /* by job: what was submitted */
-    TABLE_TASKS = 5,    /* by job: how far it has got */
-    TABLE_RUNS = 6,     /* by run */
-    TABLE_TOKENS = 7,   /* by job */
-    TABLE_ACCOUNTS = 8, /* by their index in the ledger */
-    TABLE_MEMORIES = 9, /* one row: what policies have learnt */
+    TABLE_COUNTERS = 1,      /* one row */
+    TABLE_CONFIG = 2,        /* by revision */
+    TABLE_QUEUES = 3,        /* one row */
+    TABLE_JOBS = 4,          /* by job: what was submitted */
+    TABLE_TASKS = 5,         /* by job: how far it has got */
+    TABLE_RUNS = 6,          /* by run */
+    TABLE_TOKENS = 7,        /* by job */
+    TABLE_ACCOUNTS = 8,      /* by their index in the ledger */
+    TABLE_MEMORIES = 9,      /* one row: what policies have learnt */
+    TABLE_RESERVATIONS = 10, /* and maintenance windows, by id */
 };
 
 /* Names a script or an environment by its content. All zeroes stands for none. */

@@ -11,6 +11,7 @@
 #include "master/job_limits.h"
 #include "master/predecessors.h"
 #include "master/requests.h"
+#include "master/reservations.h"
 #include "master/verifier.h"
 #include "wire/codec.h"
 
@@ -48,7 +49,8 @@ static int check_job(const struct session *session, struct job_record *record,
     if (job_check_spec(spec, err) < 0 ||
         check_size("environment", environment->size, JOB_MAX_ENVIRONMENT, err) < 0 ||
         cluster_check_request(state->cluster, &spec->request, err) < 0 ||
-        admission_check(state->cluster, record, err) < 0)
+        admission_check(state->cluster, record, err) < 0 ||
+        reservations_check_job(state, record, old, err) < 0)
         return -1;
     if (spec->priority > 0 && spec->priority > old->spec.priority && !session->is_operator)
         return DENIED(err, "%s must be a manager or an operator to raise a job's priority above 0",
@@ -75,11 +77,16 @@ static int verify(struct state *state, const struct job_record *job, int64_t ver
     struct cluster *cluster = state->cluster;
     struct need need;
     need_init(&need, cluster, &job->spec.request, job);
-    match_explain(&(struct match){ .cluster = cluster,
-                                   .need = &need,
-                                   .owner = &job->owner,
-                                   .when_idle = verification != VERIFY_ONLY_NOW },
-                  &receipt->warnings);
+    struct match match = { .cluster = cluster,
+                           .need = &need,
+                           .owner = &job->owner,
+                           .when_idle = verification != VERIFY_ONLY_NOW };
+    if (!match.when_idle) {
+        int64_t now = clock_now();
+        int64_t duration = backlog_duration(state->backlog, request_run_time(&job->spec.request));
+        match.stretch = (struct stretch){ now, now, duration };
+    }
+    match_explain(&match, &receipt->warnings);
     need_clear(&need);
     if (verification == VERIFY_REFUSE && receipt->warnings.count)
         return INVALID(err, "no suitable queues: %s", receipt->warnings.items[0]);

@@ -16,7 +16,7 @@ SCHEMA(accounting, FIELD(1, number), FIELD(2, job), FIELD(3, array),
        REQUIRED(8, group), FIELD(9, account), FIELD(10, project), FIELD(11, priority),
        MOMENT(12, submit_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe), FIELD(16, slots),
        FIELD(17, category), NESTED(18, result, step_result_schema), FIELD(19, interim),
-       FIELD(20, uid), FIELD(21, department));
+       FIELD(20, uid), FIELD(21, department), FIELD(22, reservation), MOMENT(23, reservation_time));
 #undef RECORD
 
 double accounting_wall_seconds(const struct accounting *record)
@@ -102,7 +102,8 @@ void accounting_format_line(const struct accounting *record, struct buffer *out)
     add_real(out, 0); /* time spent waiting for I/O is not measured */
     add_text(out, step);
     add_real(out, (double)result->usage.max_virtual_bytes);
-    buffer_add_text(out, "0:0\n"); /* the advance reservation, and when that was made */
+    add_number(out, record->reservation);
+    buffer_printf(out, "%" PRId64 "\n", record->reservation_time / MS_PER_SECOND);
     free(step);
 }
 

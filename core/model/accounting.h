@@ -26,6 +26,8 @@ struct accounting {
     char *category; /* the request, as qsub options */
     struct step_result result;
     bool interim; /* the task did not end here: it waits again, perhaps in the error state */
+    int64_t reservation;
+    int64_t reservation_time; /* when that was granted */
 };
 
 extern const struct schema accounting_schema;

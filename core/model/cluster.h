@@ -61,6 +61,7 @@ struct host {
     ARRAY_OF(struct fresh_start) fresh;
     double fresh_slots; /* their sum, faded to the time of the last report */
     int64_t report_time;
+    ARRAY_OF(const struct reservation_record *) windows; /* of maintenance */
 };
 
 enum allocation_rule {
@@ -155,7 +156,8 @@ struct cluster {
     ARRAY_OF(double) run_time_limits;      /* every s_rt and h_rt that is set anywhere, once each */
     struct map hosts_by_name;
     struct map instances_by_name;
-    int64_t free_slots; /* in all instances, whatever their state */
+    int64_t free_slots;                          /* in all instances, whatever their state */
+    ARRAY_OF(struct reservation *) reservations; /* and windows, by id; they come and go */
 };
 
 /* cluster_build.c */

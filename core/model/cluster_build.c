@@ -7,6 +7,7 @@
 #include "model/host_groups.h"
 #include "model/load.h"
 #include "model/offer.h"
+#include "model/reservation.h"
 #include "model/subordination.h"
 
 static struct resource_values read_values(const struct cluster *cluster,
@@ -361,6 +362,7 @@ void cluster_destroy(struct cluster *cluster)
     if (!cluster)
         return;
     quotas_clear(&cluster->quotas);
+    cluster_clear_reservations(cluster);
     clear_host(&cluster->whole);
     ARRAY_EACH(host, &cluster->hosts)
         clear_host(host);

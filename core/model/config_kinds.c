@@ -80,7 +80,7 @@ static const struct attribute global_attributes[] = {
     { IS("max_aj_tasks", COUNT, "0"), .help = "If above 0, the most tasks that a new array may have" },
     { IS("max_u_jobs", COUNT, "0"), .help = "If above 0, the most unfinished jobs that a user may have; past it, `qsub` exits with 25" },
     { IS("max_jobs", COUNT, "0"), .help = "The same for all users together" },
-    { IS("max_advance_reservations", COUNT, "0") },
+    { IS("max_advance_reservations", COUNT, "0"), .help = "How many advance reservations there may be at once; 0 for up to 1,000" },
     { IS("auto_user_oticket", COUNT, "0") },
     { IS("auto_user_fshare", COUNT, "0") },
     { REFERS("auto_user_default_project", project_kind), .is_single = true, .help = "The default project of those who have no user object" },

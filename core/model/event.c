@@ -30,6 +30,13 @@ const char *const event_type_names[] = {
     [EVENT_PREEMPTED] = "preempted",
     [EVENT_READMITTED] = "readmitted",
     [EVENT_EVICTING] = "evicting",
+    [EVENT_RESERVATION_GRANTED] = "reservation_granted",
+    [EVENT_RESERVATION_BEGUN] = "reservation_begun",
+    [EVENT_RESERVATION_CLOSING] = "reservation_closing",
+    [EVENT_RESERVATION_ENDED] = "reservation_ended",
+    [EVENT_MAINTENANCE_ADDED] = "maintenance_added",
+    [EVENT_MAINTENANCE_BEGUN] = "maintenance_begun",
+    [EVENT_MAINTENANCE_ENDED] = "maintenance_ended",
     NULL,
 };
 
@@ -37,7 +44,7 @@ const char *const event_type_names[] = {
 SCHEMA(event, FIELD(1, seq), MOMENT(2, time), CHOICE(3, type, event_type_names), FIELD(4, job),
        FIELD(5, name), FIELD(6, owner), FIELD(7, array), NESTED(8, tasks, task_range_schema),
        FIELD(9, actor), FIELD(10, queue), FIELD(11, host), FIELD(12, holds), FIELD(13, reason),
-       NESTED(14, result, step_result_schema), FIELD(15, mail_to));
+       NESTED(14, result, step_result_schema), FIELD(15, mail_to), FIELD(16, reservation));
 #undef RECORD
 
 bool event_deserves_mail(const struct event *event, const char *when)

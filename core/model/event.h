@@ -33,6 +33,13 @@ enum event_type {
     EVENT_PREEMPTED,  /* a queue's rules suspend a running task, or now do so for another cause */
     EVENT_READMITTED, /* they no longer do */
     EVENT_EVICTING,   /* as EVENT_REQUEUING, in place of EVENT_PREEMPTED */
+    EVENT_RESERVATION_GRANTED,
+    EVENT_RESERVATION_BEGUN,
+    EVENT_RESERVATION_CLOSING, /* it is over or deleted, and its jobs are to go */
+    EVENT_RESERVATION_ENDED,
+    EVENT_MAINTENANCE_ADDED,
+    EVENT_MAINTENANCE_BEGUN,
+    EVENT_MAINTENANCE_ENDED,
 };
 
 struct event {
@@ -51,6 +58,7 @@ struct event {
     char *reason;              /* for people to read */
     struct step_result result; /* of the run that ended */
     char *mail_to;             /* if the owner asked for mail about this: addresses and commas */
+    int64_t reservation;       /* or maintenance window */
 };
 
 extern const struct schema event_schema;

@@ -20,7 +20,8 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
        MOMENT(22, not_before), NESTED(23, tasks, task_range_schema), FIELD(24, max_running),
        NESTED(25, request, request_schema), FIELD(26, hold_jobs), FIELD(27, hold_tasks),
        LIST(28, context, setting_schema), FIELD(29, mail_when), FIELD(30, mail_to),
-       FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class));
+       FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class),
+       FIELD(35, reservation));
 #undef RECORD
 
 #define RECORD struct owner

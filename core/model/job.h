@@ -64,10 +64,11 @@ struct job_spec {
     struct settings context;
     char *mail_when; /* letters of "beas" */
     struct texts mail_to;
-    char *depend;       /* -depend */
-    char *pre_command;  /* -pre */
-    char *post_command; /* -post */
-    char *job_class;    /* -jc */
+    char *depend;        /* -depend */
+    char *pre_command;   /* -pre */
+    char *post_command;  /* -post */
+    char *job_class;     /* -jc */
+    int64_t reservation; /* -ar */
 };
 
 /* Who a job belongs to, as the kernel told the master. */

@@ -157,3 +157,9 @@ char *request_format(const struct request *request)
     texts_clear(&words);
     return text;
 }
+
+double request_run_time(const struct request *request)
+{
+    double hard = request_limit(request, RESOURCE_H_RT);
+    return isfinite(hard) ? hard : request_limit(request, RESOURCE_S_RT);
+}

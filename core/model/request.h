@@ -46,6 +46,8 @@ int request_normalise(struct request *request, const struct resources *resources
                       struct drover_error *err);
 /* The limit that a normalised request sets; INFINITY if it sets none. */
 double request_limit(const struct request *request, enum resource_index limit);
+/* Its h_rt, or else its s_rt; INFINITY if it names neither. */
+double request_run_time(const struct request *request);
 /*
  * The request as qsub options, Grid Engine's "category"; NULL if it is empty. The caller frees it.
  */

@@ -46,6 +46,7 @@ struct allocation {
     ARRAY_OF(struct grant) grants; /* the first is where the job's script runs */
     struct settings requests;      /* the hard ones, which say what else it consumes */
     int64_t duration;              /* how long it is expected to last, in milliseconds */
+    int64_t reservation;           /* the one that it lies in, or 0 */
     /* Whose it was when it began, for quotas. One with no user counts against none. */
     char *user;
     char *group;

@@ -103,24 +103,21 @@ static struct bucket *intern_bucket(struct backlog *backlog, const struct job_re
     return bucket;
 }
 
-/* INFINITY if it names none. */
-static double requested_run_time(const struct request *request)
+int64_t backlog_duration(const struct backlog *backlog, double seconds)
 {
-    double hard = request_limit(request, RESOURCE_H_RT);
-    return isfinite(hard) ? hard : request_limit(request, RESOURCE_S_RT);
+    return isfinite(seconds) ? duration_of(seconds) : backlog->default_duration;
 }
 
 void backlog_add(struct backlog *backlog, struct drover_job *job, const struct job_record *record)
 {
-    double seconds = requested_run_time(&record->spec.request);
+    double seconds = request_run_time(&record->spec.request);
     job->bucket = intern_bucket(backlog, record);
     job->bucket->users++;
     job->id = record->id;
     job->submit_time = record->submit_time;
     job->run_time = isfinite(seconds) ? (int64_t)ceil(seconds) : 0;
-    job->node = (struct lineup_node){ .tie = job->id,
-                                      .duration = isfinite(seconds) ? duration_of(seconds)
-                                                                    : backlog->default_duration };
+    job->node =
+        (struct lineup_node){ .tie = job->id, .duration = backlog_duration(backlog, seconds) };
 }
 
 static void free_bucket(struct backlog *backlog, struct bucket *bucket)

@@ -100,6 +100,9 @@ struct backlog *backlog_create(struct cluster *cluster, const struct policies *p
 /* Every job has been removed. Accepts NULL. */
 void backlog_destroy(struct backlog *backlog);
 
+/* The milliseconds that a job with this request_run_time is expected to last. */
+int64_t backlog_duration(const struct backlog *backlog, double seconds);
+
 /* Adds a job, which is not ready yet. */
 void backlog_add(struct backlog *backlog, struct drover_job *job, const struct job_record *record);
 void backlog_remove(struct backlog *backlog, struct drover_job *job);

@@ -36,7 +36,8 @@ static bool plan_ahead_of(struct bookings *bookings, struct backlog *backlog,
     while ((job = candidates_take(&candidates)) && job != wanted) {
         struct match match = booking_match(backlog, job, now);
         struct trial *trial = &job->bucket->shape->trial;
-        trial->is_closed = trial->is_closed || !booking_is_possible(match);
+        bool competes = match.need->reservation == wanted->bucket->shape->need.reservation;
+        trial->is_closed = trial->is_closed || !competes || !booking_is_possible(match);
         if (trial->is_closed)
             continue;
         if (!plan_tasks(bookings, backlog, match, count(job), limit))

@@ -10,6 +10,7 @@
 #include "model/pattern.h"
 #include "model/subordination.h"
 #include "sched/quota_check.h"
+#include "sched/reserved.h"
 #include "sched/suitability.h"
 
 enum {
@@ -27,6 +28,7 @@ struct candidate {
 /* An attempt in one parallel environment, or in none. */
 struct attempt {
     const struct match *match;
+    const struct reservation *reservation; /* the job's, or NULL */
     struct pe *pe;
     struct quota_reach *quotas; /* NULL if none binds the job */
     ARRAY_OF(struct candidate) candidates;
@@ -55,17 +57,22 @@ static enum allocation_rule rule_of(const struct attempt *attempt)
     return attempt->pe ? attempt->pe->rule : RULE_ONE_HOST;
 }
 
-/* A job on one host cannot outlast the limit of its queue. */
+/* A job cannot outlast its reservation, nor on one host the limit of its queue. */
 static struct stretch stretch_in(const struct attempt *attempt, const struct instance *instance)
 {
     struct stretch stretch = attempt->match->stretch;
+    if (attempt->match->is_reservation)
+        return stretch;
+    if (attempt->reservation)
+        stretch.duration =
+            MIN(stretch.duration, MAX(attempt->reservation->record.end_time - stretch.from, 1));
     double limit = instance->rules->limits[RESOURCE_H_RT] * MS_PER_SECOND;
     if (rule_of(attempt) == RULE_ONE_HOST && limit < (double)stretch.duration)
         stretch.duration = MAX((int64_t)limit, 1);
     return stretch;
 }
 
-static double left_of(const struct attempt *attempt, const struct instance *instance,
+static double left_in(const struct attempt *attempt, const struct instance *instance,
                       const struct supply *supply, bool ignores_bookings)
 {
     const struct match *match = attempt->match;
@@ -78,6 +85,25 @@ static double left_of(const struct attempt *attempt, const struct instance *inst
     if (ignores_bookings || match->ignores_bookings || !stretch.duration)
         return left - timeline_running(supply, &stretch);
     return left - timeline_peak(supply, &stretch);
+}
+
+/* The part of a supply that the job's reservation has for it; NULL if it draws on the whole. */
+static const struct supply *part_of(const struct attempt *attempt, const struct supply *supply)
+{
+    return attempt->reservation ? reserved_supply(attempt->reservation, supply) : NULL;
+}
+
+static double left_of(const struct attempt *attempt, const struct instance *instance,
+                      const struct supply *supply, bool ignores_bookings)
+{
+    const struct supply *part = part_of(attempt, supply);
+    if (!part)
+        return left_in(attempt, instance, supply, ignores_bookings);
+    /* Other jobs may have overstayed in what is reserved. */
+    const struct match *match = attempt->match;
+    bool is_now = !match->when_idle && match->stretch.from <= match->stretch.now;
+    double vacant = supply->capacity - (is_now ? supply->used : 0);
+    return MIN(left_in(attempt, instance, part, ignores_bookings), vacant) - supply->pending;
 }
 
 /* The supplies that slots in an instance draw from. */
@@ -184,12 +210,20 @@ static int refuse_supply(const struct attempt *attempt, const struct instance *i
     const struct match *match = attempt->match;
     const struct resource *resource = &match->cluster->resources.items[supply->resource];
     double wanted = claims_draw(&match->need->claims, supply, portion);
-    bool could_fit = amount_fits(wanted, supply->capacity);
+    const struct supply *part = part_of(attempt, supply);
+    double capacity = part ? MIN(part->capacity, supply->capacity) : supply->capacity;
+    bool could_fit = amount_fits(wanted, capacity);
     double room = left_of(attempt, instance, supply, true);
     bool is_booked = amount_fits(wanted, room);
     int wait = could_fit ? WAIT_FOR_SLOTS | (is_booked ? WAIT_FOR_PLAN : 0) : WAIT_FOR_SETUP;
     const char *holder = holders[supply->level];
     if (!match->obstacles)
+        return wait;
+    struct label own = label_format("reservation %" PRId64, match->need->reservation);
+    if (part && !amount_fits(wanted, left_in(attempt, instance, part, true)))
+        holder = own.text;
+    struct stretch stretch = stretch_in(attempt, instance);
+    if (could_fit && !part && reserved_blame(match, instance, supply, &stretch) && is_booked)
         return wait;
     if (is_booked)
         return match_refuse(
@@ -205,7 +239,7 @@ static int refuse_supply(const struct attempt *attempt, const struct instance *i
         return match_refuse(match, wait, instance, NULL, "%s is full", holder);
     char *needed = describe_amount(resource, wanted);
     char *left = describe_amount(resource, room);
-    char *all = describe_amount(resource, supply->capacity);
+    char *all = describe_amount(resource, capacity);
     match_refuse(match, wait, instance,
                  could_fit ? xformat("%s of %s left", left, all) : xformat("%s in all", all),
                  "the job needs %s=%s, and %s has less%s", resource->name, needed, holder,
@@ -348,6 +382,10 @@ static void gather_candidates(struct attempt *attempt)
         int refusal = suitability_check(match, instance, attempt->pe);
         if (!refusal && attempt->quotas)
             refusal = quota_check_requests(match, attempt->quotas, instance);
+        if (!refusal && match->cluster->reservations.count) {
+            struct stretch stretch = stretch_in(attempt, instance);
+            refusal = reserved_check_place(match, attempt->reservation, instance, &stretch);
+        }
         if (!refusal)
             refusal = check_room(attempt, instance, &least);
         attempt->wait |= refusal;
@@ -394,6 +432,8 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
         attempt->wait |= WAIT_FOR_SLOTS | WAIT_FOR_PLAN;
     if (instance->subordination)
         respect_subordination(attempt, candidate, &portion);
+    if (tightest && attempt->match->obstacles && !attempt->reservation)
+        reserved_blame(attempt->match, instance, tightest, &attempt->match->stretch);
     if (portion.slots < least)
         return 0;
     struct supplies levels[SUPPLY_LEVELS];
@@ -467,8 +507,9 @@ static void take_slots(struct attempt *attempt)
 static void grant(const struct attempt *attempt, struct allocation *allocation)
 {
     allocation->pe = attempt->pe ? xstrdup(attempt->pe->name) : NULL;
+    allocation->reservation = attempt->match->need->reservation;
     allocation->duration = stretch_in(attempt, attempt->candidates.items->instance).duration;
-    if (attempt->match->owner) {
+    if (attempt->match->owner && !attempt->reservation) {
         allocation->user = xstrdup(attempt->match->owner->name);
         allocation->group = xstrdup(attempt->match->owner->group);
         allocation->project = xstrdup(attempt->match->need->project);
@@ -525,6 +566,12 @@ static int match_in(const struct match *match, struct pe *pe)
                             "the access lists of parallel environment %s keep the user out",
                             pe->name);
     struct attempt attempt = { .match = match, .pe = pe, .wait = WAIT_FOR_SETUP };
+    if (match->need->reservation) {
+        attempt.reservation = cluster_find_reservation(match->cluster, match->need->reservation);
+        int refusal = reserved_check_time(match, attempt.reservation);
+        if (refusal)
+            return refusal;
+    }
     struct quota_reach quotas = quota_check_reach(match, pe);
     attempt.quotas = quotas.quotas.count ? &quotas : NULL;
     int64_t needed = request_slots(&match->need->request);

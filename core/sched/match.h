@@ -47,6 +47,7 @@ struct match {
     const struct owner *owner; /* without one, no quota applies */
     enum quota_use quota_use;
     struct quota_marks *quota_marks; /* receives counters, which then give no WAIT_FOR_SLOTS */
+    bool is_reservation; /* the room is for a reservation: no limit of a queue shortens that */
     void (*rank)(void *context, const struct instance *instance, struct drover_rank *rank);
     void *rank_context;
     struct allocation *allocation; /* receives the place, if there is one */

@@ -1,5 +1,6 @@
 #include "sched/need.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void note_fault(struct need *need, const struct drover_error *err)
@@ -50,6 +51,7 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
         return;
     need->is_job = true;
     need->immediate = job->spec.immediate;
+    need->reservation = job->spec.reservation;
     need->project = xstrdup(job->spec.project);
     need->local = cluster_find_host(cluster, text_or(job->spec.submit_host, ""));
     membership_sets(&cluster->membership, &job->owner, &need->user_sets);
@@ -112,6 +114,8 @@ struct bytes need_key(const struct cluster *cluster, const struct request *reque
     add_part(&key, 's', request->pe ? request_format_slots(request).text : NULL);
     add_part(&key, 'R', request->reserve ? "" : NULL);
     add_part(&key, 'I', job->spec.immediate ? "" : NULL);
+    if (job->spec.reservation)
+        add_part(&key, 'a', label_format("%" PRId64, job->spec.reservation).text);
     add_part(&key, 'P', job->spec.project);
     texts_clear(&user_sets);
     return buffer_take_bytes(&key);

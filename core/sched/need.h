@@ -10,6 +10,7 @@ struct need {
     char *project;
     bool is_job; /* otherwise it is a filter for a listing */
     bool immediate;
+    int64_t reservation; /* -ar, or 0 */
 
     struct resource_values hard;
     struct resource_values soft;

@@ -20,6 +20,7 @@ struct drover_pass {
     struct candidates candidates;
     size_t steps_left; /* starts and parkings, which are what no later slice has to do again */
     bool is_complete;
+    bool is_inside; /* it serves only the jobs of advance reservations */
 
     struct drover_job *current; /* the candidate that the policy is looking at */
     int missed;                 /* why that did not fit, once it has been tried */
@@ -89,7 +90,7 @@ const struct drover_job *pass_next(struct drover_pass *pass)
         if (!job)
             break;
         const struct trial *trial = &job->bucket->shape->trial;
-        if (trial->is_closed)
+        if (trial->is_closed || (pass->is_inside && !job->bucket->shape->need.reservation))
             continue;
         /* One job's start can keep another from starting, through -depend. */
         if (lineup_holds(&job->node) && job->node.duration < trial->too_long)
@@ -194,10 +195,18 @@ static void conclude(struct drover_pass *pass)
             !LIST_EMPTY(&shape->ready_buckets))
             backlog_park(pass->backlog, shape, shape->trial.wait);
     }
-    note_reservations(pass);
+    if (!pass->is_inside)
+        note_reservations(pass);
 }
 
-void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *context)
+static void start_all_that_fit(struct drover_pass *pass)
+{
+    while (pass_next(pass))
+        pass_try_start(pass);
+}
+
+static void run_slice(struct backlog *backlog, int64_t now, pass_start *start, void *context,
+                      bool is_inside)
 {
     backlog->wants_pass = false;
     backlog->has_newcomer = false;
@@ -207,11 +216,15 @@ void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *con
                                 .now = now,
                                 .start = start,
                                 .context = context,
+                                .is_inside = is_inside,
                                 .candidates = candidates_create(backlog, now, false) };
     pass.steps_left = SLICE_STEPS + pass.candidates.heap.count / BUCKETS_PER_EXTRA_STEP;
 
     const struct policy *plan = &backlog->policies.plan;
-    plan->ops->plan(plan->self, &pass);
+    if (is_inside)
+        start_all_that_fit(&pass);
+    else
+        plan->ops->plan(plan->self, &pass);
     backlog->wants_pass = pass.steps_left == 0 || backlog->has_newcomer;
     if (pass.is_complete && !backlog->has_newcomer)
         conclude(&pass);
@@ -220,4 +233,26 @@ void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *con
     ARRAY_CLEAR(&pass.reserved);
     ARRAY_CLEAR(&pass.cramped);
     ARRAY_CLEAR(&pass.verdict.marks);
+}
+
+static bool has_work_inside(const struct backlog *backlog)
+{
+    if (backlog->cluster->reservations.count == 0 || backlog->cluster->free_slots == 0)
+        return false;
+    const struct shape *shape;
+    LIST_FOREACH(shape, &backlog->by_wait[0], in_state)
+        if (shape->need.reservation)
+            return true;
+    return false;
+}
+
+/* Jobs in reservations compete with no others, so no plan may hold them back for those. */
+void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *context)
+{
+    if (has_work_inside(backlog))
+        run_slice(backlog, now, start, context, true);
+    if (has_work_inside(backlog))
+        backlog->wants_pass = true;
+    else
+        run_slice(backlog, now, start, context, false);
 }

@@ -2,7 +2,8 @@
 
 struct quota_reach quota_check_reach(const struct match *match, const struct pe *pe)
 {
-    if (!match->owner)
+    /* Reserved slots are a promise, which no quota breaks. */
+    if (!match->owner || match->need->reservation)
         return (struct quota_reach){ 0 };
     return quota_reach_create(match->cluster,
                               (struct quota_holder){ match->owner->name, &match->need->user_sets,

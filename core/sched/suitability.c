@@ -73,7 +73,9 @@ static int check_state(const struct match *match, const struct instance *instanc
     int wait = instance->closures || instance->rules->calendar ? opening_check(match, instance) : 0;
     if (wait)
         return wait;
-    if (!instance->host->fault && !instance_passed_threshold(instance))
+    /* Reserved slots are a promise, which load neither prevents nor breaks. */
+    bool heeds_load = !match->is_reservation && !match->need->reservation;
+    if (!instance->host->fault && !(heeds_load && instance_passed_threshold(instance)))
         return 0;
     return match_refuse(match, instance->host->fault ? WAIT_FOR_SETUP : WAIT_FOR_ANYTHING, instance,
                         tells ? instance_alarm(instance) : NULL, "the queue is in alarm");

@@ -2,11 +2,14 @@
 
 #include <sys/param.h>
 
+#include "model/reservation.h"
+
 struct marking {
     int64_t start; /* of a booking */
     int64_t end;
     bool is_release;
     int sign;
+    const struct reservation *reservation; /* that the allocation lies in, or NULL */
 };
 
 /* At one moment, what is given back comes before what is taken. */
@@ -41,9 +44,29 @@ static void mark_shift(struct supply *supply, struct shift shift, int sign)
     supply->bookings += shift.is_release ? 0 : sign;
 }
 
+/*
+ * To everyone else, a reservation is equally large whether its jobs run or not. So what they use
+ * comes off its booking, and counts as released at its end.
+ */
+static void mark_inside(const struct marking *marking, struct supply *whole, struct supply *held,
+                        double amount)
+{
+    const struct reservation_record *record = &marking->reservation->record;
+    amount_add(&held->used, amount * marking->sign);
+    mark_shift(whole, (struct shift){ record->start_time, -amount, false }, marking->sign);
+    mark_shift(whole, (struct shift){ record->end_time, amount, false }, marking->sign);
+    mark_shift(whole, (struct shift){ record->end_time, -amount, true }, marking->sign);
+}
+
 static void mark_draw(void *context, struct supply *supply, double amount)
 {
     const struct marking *marking = context;
+    struct supply *held =
+        marking->reservation ? reservation_holding(marking->reservation, supply) : NULL;
+    if (held && marking->is_release)
+        mark_inside(marking, supply, held, amount);
+    if (held)
+        supply = held;
     if (!marking->is_release)
         mark_shift(supply, (struct shift){ marking->start, amount, false }, marking->sign);
     mark_shift(supply, (struct shift){ marking->end, -amount, marking->is_release }, marking->sign);
@@ -62,28 +85,34 @@ size_t timeline_first_after(const struct timeline *timeline, int64_t moment)
     return low;
 }
 
+void timeline_mark_moment(struct timeline *timeline, int64_t moment, int sign)
+{
+    size_t index = timeline_first_after(timeline, moment);
+    if (sign > 0)
+        *ARRAY_INSERT(&timeline->ends, index) = moment;
+    else
+        ARRAY_REMOVE(&timeline->ends, &timeline->ends.items[index - 1]);
+}
+
 static void mark(struct timeline *timeline, struct cluster *cluster,
                  const struct allocation *allocation, struct marking marking)
 {
+    marking.reservation = cluster_find_reservation(cluster, allocation->reservation);
     cluster_each_draw(cluster, allocation, mark_draw, &marking);
-    size_t index = timeline_first_after(timeline, marking.end);
-    if (marking.sign > 0)
-        *ARRAY_INSERT(&timeline->ends, index) = marking.end;
-    else
-        ARRAY_REMOVE(&timeline->ends, &timeline->ends.items[index - 1]);
+    timeline_mark_moment(timeline, marking.end, marking.sign);
 }
 
 void timeline_mark_release(struct timeline *timeline, struct cluster *cluster,
                            const struct allocation *allocation, int64_t end, int sign)
 {
-    mark(timeline, cluster, allocation, (struct marking){ 0, end, true, sign });
+    mark(timeline, cluster, allocation, (struct marking){ 0, end, true, sign, NULL });
 }
 
 void timeline_mark_booking(struct timeline *timeline, struct cluster *cluster,
                            const struct allocation *allocation, int64_t start, int sign)
 {
     mark(timeline, cluster, allocation,
-         (struct marking){ start, start + allocation->duration, false, sign });
+         (struct marking){ start, start + allocation->duration, false, sign, NULL });
 }
 
 double timeline_running(const struct supply *supply, const struct stretch *stretch)

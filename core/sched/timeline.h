@@ -30,6 +30,8 @@ struct stretch {
 
 /* Each adds with a sign of 1, and takes away again with -1. */
 
+/* A moment at which room may appear for some other cause. */
+void timeline_mark_moment(struct timeline *timeline, int64_t moment, int sign);
 /* The release of an allocation that is in use until about `end`. */
 void timeline_mark_release(struct timeline *timeline, struct cluster *cluster,
                            const struct allocation *allocation, int64_t end, int sign);

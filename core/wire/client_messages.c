@@ -75,7 +75,8 @@ SCHEMA(offer_row, REQUIRED(1, name), REQUIRED(2, source), REQUIRED(3, text), FIE
 SCHEMA(queue_row, REQUIRED(1, queue), REQUIRED(2, host), FIELD(3, flags), FIELD(4, slots),
        FIELD(5, used), REQUIRED(6, type), FIELD(7, alarm), LIST(8, offers, offer_row_schema),
        FIELD(9, disabled_reason), FIELD(10, error_reason), FIELD(11, suspend_alarm),
-       FIELD(12, subordinate_reason), FIELD(13, calendar_reason));
+       FIELD(12, subordinate_reason), FIELD(13, calendar_reason), FIELD(14, reserved),
+       FIELD(15, maintenance));
 #undef RECORD
 
 #define RECORD struct host_row

@@ -211,6 +211,8 @@ struct queue_row {
     char *subordinate_reason;
     char *calendar_reason;
     struct offer_rows offers;
+    int64_t reserved;         /* slots */
+    struct texts maintenance; /* the host's windows, described */
 };
 
 struct queue_rows {

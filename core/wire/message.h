@@ -11,6 +11,7 @@
 #include "wire/client_messages.h"
 #include "wire/host_messages.h"
 #include "wire/quota_messages.h"
+#include "wire/reservation_messages.h"
 
 #define MESSAGE_MAX_SIZE (16 * MIB)
 
@@ -77,7 +78,12 @@ enum {
     X(72, CREDIT, stream_number)                                   \
     X(73, SIGNAL, stream_number)                                   \
     X(74, RESIZE, window)                                          \
-    X(75, EXITED, step_result)
+    X(75, EXITED, step_result)                                     \
+    /* From a client to the master, about reservations. */         \
+    X(85, RESERVE, reservation_order)                              \
+    X(86, RESERVATION, reservation_report)                         \
+    X(87, LIST_RESERVATIONS, reservation_query)                    \
+    X(88, CANCEL_RESERVATIONS, reservation_query)
 
 enum message_type {
 #define X(number, name, body) MESSAGE_##name = (number),

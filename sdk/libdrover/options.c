@@ -27,6 +27,7 @@ static const struct option table[] = {
     { "-A", "ACCOUNT", ALL, option_text, SPEC(account), "the account to record" },
     { "-ac", "NAME[=VALUE],...", ALL, option_add_context, .help = "add context variables", .keeps_quotes = true },
     { "-adds", "LIST KEY VALUE", ALL, option_edit_list, .help = "add an entry to l_hard, l_soft, q_hard, q_soft, v, ac, M or hold_jid" },
+    { "-ar", "ID", ALL, option_count, SPEC(reservation), "run in this advance reservation; see qrstat" },
     { "-b", "y|n", NEW, option_binary, SPEC(binary), "run a program rather than a script" },
     { "-C", "PREFIX", BATCH, option_text, AT(prefix), "what starts a directive, instead of #$" },
     { "-clear", NULL, NEW, option_clear, .help = "forget all options so far" },
@@ -82,7 +83,6 @@ static const struct option table[] = {
     { "-w", "e|w|n|v|p", ALL, option_verification, .help = "if no queue suits: error, warn, nothing; or only verify, or poke" },
     { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
 
-    REFUSED("-ar", "advance reservations"),
     REFUSED("-binding", "core binding"),
     REFUSED("-c", "checkpointing"),
     REFUSED("-ckpt", "checkpointing"),

@@ -47,6 +47,7 @@ static const struct parameter table[] = {
     { "CMDNAME", AS_COMMAND, SPEC(command), .stays = true },
     { "a", AS_DATE, SPEC(not_before) },
     { "ac", AS_PAIRS, SPEC(context) },
+    { "ar", AS_NUMBER, SPEC(reservation) },
     { "A", AS_TEXT, SPEC(account) },
     { "b", AS_FLAG, SPEC(binary), .is_fixed = true },
     { "cwd", AS_TEXT, SPEC(directory) },

@@ -20,6 +20,7 @@ tests_unit_libsupport_la_LIBADD = $(CMOCKA_LIBS)
 
 tests_unit_test_base_SOURCES = \
 	tests/unit/base/clock.c tests/unit/base/heap.c tests/unit/base/map.c \
+	tests/unit/base/dates.c \
 	tests/unit/base/text.c tests/unit/base/units.c
 tests_unit_test_base_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_base_LDADD = $(UNIT_LIBS) libbase.la
@@ -54,6 +55,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/quotas.c \
 	tests/unit/sched/random_quotas.c \
 	tests/unit/sched/random_work.c \
+	tests/unit/sched/reservations.c \
 	tests/unit/sched/shapes.c
 tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la

@@ -144,6 +144,7 @@ struct farm_job *farm_submit(struct farm *farm, struct wish wish)
         .owner.name = xstrdup(text_or(wish.owner, "user")),
         .spec = { .priority = wish.priority,
                   .project = xstrdup(wish.project),
+                  .reservation = wish.reservation,
                   .request = request_for(&wish) },
     };
     assert_succeeds(cluster_check_request(farm->cluster, &record.spec.request, &test_error));

@@ -23,6 +23,7 @@ struct wish {
     int64_t seconds;
     int64_t free_memory;
     bool reserve;
+    int64_t reservation;
 };
 
 struct farm_job {
