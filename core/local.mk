@@ -60,6 +60,9 @@ libmodel_la_SOURCES = \
 	core/model/resource.c core/model/resource.h \
 	core/model/run.c core/model/run.h \
 	core/model/setting.c core/model/setting.h \
+	core/model/share_layout.c \
+	core/model/share_settings.c \
+	core/model/shares.h \
 	core/model/standing.c core/model/standing.h \
 	core/model/subordinate_list.c core/model/subordinate_list.h \
 	core/model/subordinate_list_check.c \
@@ -73,9 +76,11 @@ libsched_la_SOURCES = \
 	core/sched/booking.c core/sched/booking.h \
 	core/sched/candidates.c core/sched/candidates.h \
 	core/sched/forecast.c core/sched/forecast.h \
+	core/sched/job_scope.c core/sched/job_scope.h \
 	core/sched/ledger.c core/sched/ledger.h \
 	core/sched/lineup.c core/sched/lineup.h \
 	core/sched/match.c core/sched/match.h \
+	core/sched/meter.c core/sched/meter.h \
 	core/sched/need.c core/sched/need.h \
 	core/sched/obstacles.c core/sched/obstacles.h \
 	core/sched/occupancy.c core/sched/occupancy.h \
@@ -87,6 +92,7 @@ libsched_la_SOURCES = \
 	core/sched/quota_wait.c core/sched/quota_wait.h \
 	core/sched/ranking.c core/sched/ranking.h \
 	core/sched/reserved.c core/sched/reserved.h \
+	core/sched/share_tree.c core/sched/share_tree.h \
 	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \
 	core/sched/tenancy.c core/sched/tenancy.h \
@@ -102,6 +108,7 @@ libwire_la_SOURCES = \
 	core/wire/quota_messages.c core/wire/quota_messages.h \
 	core/wire/readiness.h \
 	core/wire/reservation_messages.c core/wire/reservation_messages.h \
+	core/wire/share_messages.c core/wire/share_messages.h \
 	core/wire/socket.c core/wire/socket.h \
 	core/wire/spool.c core/wire/spool.h
 libwire_la_LIBADD = libmodel.la libbase.la $(MSGPACK_LIBS)
@@ -144,6 +151,7 @@ drover_SOURCES = \
 	core/cli/drover_init.c \
 	core/cli/drover_maintenance.c \
 	core/cli/drover_run.c \
+	core/cli/drover_shares.c \
 	core/cli/drover_simulate.c \
 	core/cli/drover_why.c \
 	core/cli/flags.c core/cli/flags.h \
@@ -170,6 +178,9 @@ drover_SOURCES = \
 	core/cli/qconf_quotas.c \
 	core/cli/qconf_show.c \
 	core/cli/qconf_text.c core/cli/qconf_text.h \
+	core/cli/qconf_tree_change.c \
+	core/cli/qconf_tree_show.c \
+	core/cli/qconf_tree_text.c core/cli/qconf_tree_text.h \
 	core/cli/qdel.c \
 	core/cli/qhost.c \
 	core/cli/qmod.c \
@@ -237,6 +248,7 @@ droverd_SOURCES = \
 	core/master/revisions.c \
 	core/master/rows.c core/master/rows.h \
 	core/master/session.c core/master/session.h \
+	core/master/shares.c \
 	core/master/starts.c core/master/starts.h \
 	core/master/state.c core/master/state.h \
 	core/master/store.c core/master/store.h \

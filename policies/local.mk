@@ -29,3 +29,16 @@ predictive_la_CPPFLAGS = $(SDK_CPPFLAGS)
 predictive_la_CFLAGS = $(PLUGIN_CFLAGS)
 predictive_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 predictive_la_LIBADD = -lm
+
+plugin_LTLIBRARIES += sharetree.la
+sharetree_la_SOURCES = policies/sharetree/sharetree.c
+sharetree_la_CPPFLAGS = $(SDK_CPPFLAGS)
+sharetree_la_CFLAGS = $(PLUGIN_CFLAGS)
+sharetree_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += fairshare.la
+fairshare_la_SOURCES = \
+	policies/fairshare/fair_tree.c policies/fairshare/fair_tree.h policies/fairshare/fairshare.c
+fairshare_la_CPPFLAGS = $(SDK_CPPFLAGS)
+fairshare_la_CFLAGS = $(PLUGIN_CFLAGS)
+fairshare_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -16,6 +16,7 @@ static const struct {
     { "status", drover_status_main, "say how it is doing" },
     { "config", drover_config_main, "check, apply or export its configuration files" },
     { "maintenance", drover_maintenance_main, "plan times in which hosts start no jobs" },
+    { "shares", drover_shares_main, "show the share trees, with targets and actual use" },
     { "why", drover_why_main, "say why a job waits, or why it ended" },
     { "events", drover_events_main, "print what has happened, or follow it" },
     { "simulate", drover_simulate_main, "replay a trace, or the history, under a policy" },

@@ -89,6 +89,11 @@ qconf_action qconf_show_complexes, qconf_load_complexes, qconf_edit_complexes;
 qconf_action qconf_show_quotas, qconf_load_quotas, qconf_edit_quotas;
 /* qconf_attributes.c */
 qconf_action qconf_change_attribute, qconf_load_attributes, qconf_purge;
+/* qconf_tree_show.c */
+qconf_action qconf_show_tree, qconf_outline_tree, qconf_show_nodes, qconf_show_branches;
+/* qconf_tree_change.c */
+qconf_action qconf_load_tree, qconf_edit_tree, qconf_delete_tree, qconf_change_nodes,
+    qconf_clear_usage;
 /* qconf_members.c */
 qconf_action qconf_change_users, qconf_change_role, qconf_show_role, qconf_show_master;
 

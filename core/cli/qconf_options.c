@@ -19,6 +19,7 @@ const struct subject subjects[] = {
     { &host_config_kind, "conf",  "configuration",           28, NULL },
     { &global_kind,      NULL,    "configuration",           28, NULL },
     { &scheduler_kind,   "sconf", "scheduler configuration", 33, NULL },
+    { &share_node_kind,  NULL,    "sharetree",                0, NULL },
     { &roles_kind,       NULL,    "role",                     0, NULL },
     { NULL,              NULL,    "object",                   0, NULL },
 };
@@ -67,6 +68,19 @@ static const struct option others[] = {
     { "-sc", NULL, "all complexes: show", .action = qconf_show_complexes },
     { "-mc", NULL, "all complexes: change in an editor", .action = qconf_edit_complexes },
     { "-Mc", "FILE", "all complexes: replace from a file", .action = qconf_load_complexes },
+    { "-sstree", NULL, "share tree: show", .action = qconf_show_tree },
+    { "-sst", NULL, "share tree: show as an outline", .action = qconf_outline_tree },
+    { "-astree", NULL, "share tree: add in an editor", DOES(qconf_edit_tree, ADD) },
+    { "-Astree", "FILE", "share tree: add from a file", DOES(qconf_load_tree, ADD) },
+    { "-mstree", NULL, "share tree: change in an editor", DOES(qconf_edit_tree, MODIFY) },
+    { "-Mstree", "FILE", "share tree: replace from a file", DOES(qconf_load_tree, MODIFY) },
+    { "-dstree", NULL, "share tree: delete", .action = qconf_delete_tree },
+    { "-sstnode", "PATH,...", "share tree: show nodes", .action = qconf_show_nodes },
+    { "-rsstnode", "PATH,...", "share tree: show nodes, and all under them", .action = qconf_show_branches },
+    { "-astnode", "PATH=SHARES,...", "share tree: add nodes", DOES(qconf_change_nodes, ADD) },
+    { "-mstnode", "PATH=SHARES,...", "share tree: change nodes", DOES(qconf_change_nodes, MODIFY) },
+    { "-dstnode", "PATH,...", "share tree: delete nodes", DOES(qconf_change_nodes, DELETE) },
+    { "-clearusage", NULL, "forget what all jobs that have ended used", .action = qconf_clear_usage },
     ROLE("m", "USER", "managers", "managers"),
     ROLE("o", "USER", "operators", "operators"),
     ROLE("h", "HOST", "admin_hosts", "administrative hosts"),
@@ -89,7 +103,6 @@ static const struct {
     const char *feature;
     const char *names;
 } lacking[] = {
-    { "share trees", "-astree -Astree -mstree -Mstree -dstree -sstree -sst -astnode -mstnode -dstnode -sstnode -rsstnode -clearusage" },
     { "checkpointing environments", "-ackpt -Ackpt -mckpt -Mckpt -dckpt -sckpt -sckptl" },
     { "event clients and threads", "-secl -kec -at -kt" },
     { "stopping daemons with qconf; use \"drover stop\"", "-ke -kej -km -ks" },

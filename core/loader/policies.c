@@ -6,7 +6,9 @@
 
 #include "loader/loader.h"
 #include "model/offer.h"
+#include "sched/job_scope.h"
 #include "sched/pass.h"
+#include "sched/share_tree.h"
 
 static int64_t job_id(const struct drover_job *job)
 {
@@ -155,6 +157,15 @@ static const struct drover_policy_services services = {
     .account_at = account_at,
     .account_use = get_account_use,
     .ledger_version = ledger_version,
+    .tree_is_configured = tree_is_configured,
+    .tree_create = tree_create,
+    .tree_destroy = tree_destroy,
+    .tree_update = tree_update,
+    .tree_size = tree_size,
+    .tree_node = tree_node,
+    .tree_leaf = tree_leaf,
+    .scope_name = scope_name,
+    .job_scope = job_scope,
     .next = pass_next,
     .start = pass_try_start,
     .reserve = pass_reserve,

@@ -275,6 +275,10 @@ static void make_change(struct state *state, struct change *change, const struct
     case EVENT_QUEUE_CLEARED:
         change_queue(state, change, 0, QUEUE_ERROR);
         break;
+    case EVENT_USAGE_CLEARED:
+        ARRAY_EACH(account, &state->ledger.accounts)
+            account_forget(*account);
+        break;
     case EVENT_CONFIGURED:
         configure(state, change->setup);
         break;

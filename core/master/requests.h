@@ -23,6 +23,8 @@ extern const struct request_handler reserve_handler;
 extern const struct request_handler list_reservations_handler, cancel_reservations_handler;
 /* configure.c */
 extern const struct request_handler set_config_handler;
+/* shares.c */
+extern const struct request_handler list_shares_handler, clear_usage_handler;
 /* revisions.c */
 extern const struct request_handler read_revisions_handler;
 /* logs.c */

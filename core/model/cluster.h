@@ -7,6 +7,7 @@
 #include "model/formula.h"
 #include "model/quota.h"
 #include "model/run.h"
+#include "model/shares.h"
 #include "model/subordinate_list.h"
 #include "model/supply.h"
 
@@ -143,6 +144,7 @@ struct cluster {
     struct texts operators;
     struct resource_values adjustments;
     double adjustment_seconds;
+    struct scopes scopes;
     struct job_limits job_limits;
 
     struct host whole; /* the host named "global" */

@@ -298,6 +298,8 @@ static void read_settings(struct cluster *cluster)
     cluster->membership = membership_create(config);
     config_get_names(config_single(config, &roles_kind), "managers", &cluster->managers);
     config_get_names(config_single(config, &roles_kind), "operators", &cluster->operators);
+    struct drover_error checked_before;
+    scopes_read(&cluster->scopes, &cluster->config, &checked_before);
     cluster->adjustments = read_values(cluster, cluster->scheduler, "job_load_adjustments");
     cluster->adjustment_seconds =
         config_get_number(cluster->scheduler, "load_adjustment_decay_time");
@@ -396,6 +398,7 @@ void cluster_destroy(struct cluster *cluster)
     membership_clear(&cluster->membership);
     texts_clear(&cluster->managers);
     texts_clear(&cluster->operators);
+    scopes_clear(&cluster->scopes);
     resource_values_clear(&cluster->adjustments);
     resources_destroy(&cluster->resources);
     record_clear(&config_schema, &cluster->config);

@@ -5,6 +5,7 @@
 #include "model/formula.h"
 #include "model/host_groups.h"
 #include "model/quota_limit.h"
+#include "model/shares.h"
 #include "model/subordinate_list.h"
 
 struct checker {
@@ -122,6 +123,15 @@ static int check_department(struct checker *checker, const struct config_object 
     return 0;
 }
 
+static int check_scopes(const struct checker *checker)
+{
+    struct scopes scopes = { 0 };
+    checker->place->key = "fairshare_scopes";
+    int status = scopes_read(&scopes, checker->config, checker->err);
+    scopes_clear(&scopes);
+    return status;
+}
+
 static int check_links(struct checker *checker, const struct config_object *object)
 {
     ARRAY_EACH(setting, &object->attributes) {
@@ -135,6 +145,8 @@ static int check_links(struct checker *checker, const struct config_object *obje
         return object->attributes.count || !config_is_built_in(object)
                    ? complex_check(&checker->resources, object, checker->err)
                    : 0;
+    if (kind == &scheduler_kind)
+        return check_scopes(checker);
     if (kind == &user_set_kind)
         return check_department(checker, object);
     if (kind == &host_config_kind)
@@ -174,6 +186,8 @@ int config_check(const struct config *config, struct config_place *place, struct
     checker.resources = resources_create(config);
     int status = check_each(&checker, check_links);
     if (status == 0 && subordinate_lists_check(config, place, err) < 0)
+        status = name_place(place, err);
+    if (status == 0 && share_layout_check(config, place, err) < 0)
         status = name_place(place, err);
     resources_destroy(&checker.resources);
     map_clear(&checker.departments);

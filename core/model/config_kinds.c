@@ -6,6 +6,7 @@
 #include "model/jsv_url.h"
 #include "model/method.h"
 #include "model/resource.h"
+#include "model/shares.h"
 #include "model/subordinate_list.h"
 
 #define IS(attribute_name, attribute_type, value) \
@@ -116,14 +117,14 @@ static const struct attribute scheduler_attributes[] = {
     { EMPTY("params", PAIRS), COMMAS, .help = "Parameters for a site's own policies" },
     { IS("reprioritize_interval", TIME, "0:0:0") },
     { IS("halftime", REAL, "168"), .help = "The hours in which past usage halves; with 0 it never fades" },
-    { IS("usage_weight_list", PAIRS, "cpu=1.000000,mem=0.000000,io=0.000000"), COMMAS },
-    { IS("compensation_factor", REAL, "5.000000") },
+    { IS("usage_weight_list", PAIRS, "cpu=1.000000,mem=0.000000,io=0.000000"), COMMAS, .check = check_usage_weights, .help = "What counts as usage: weights for `wallclock` (slot seconds), `cpu` (seconds), `mem` (GB seconds) and `io` (GB)" },
+    { IS("compensation_factor", REAL, "5.000000"), .check = check_compensation_factor, .help = "For `sharetree`: a node that is behind is due at most this many times its target; 0 for no limit" },
     { IS("weight_user", REAL, "0.250000") },
     { IS("weight_project", REAL, "0.250000") },
     { IS("weight_department", REAL, "0.250000") },
     { IS("weight_job", REAL, "0.250000") },
     { IS("weight_tickets_functional", COUNT, "0") },
-    { IS("weight_tickets_share", COUNT, "0") },
+    { IS("weight_tickets_share", COUNT, "10000"), .help = "For `sharetree`: its pool of tickets; with 0 the tree has no effect" },
     { IS("share_override_tickets", BOOLEAN, "TRUE") },
     { IS("share_functional_shares", BOOLEAN, "TRUE") },
     { IS("max_functional_jobs_to_schedule", COUNT, "200") },
@@ -139,10 +140,13 @@ static const struct attribute scheduler_attributes[] = {
     { IS("max_reservation", COUNT, "0"), .help = "For `backfill`: if above 0, the most reservations for `-R y` beyond its depth" },
     { UNLIMITED("default_duration", TIME), .help = "How long a job that names no run time is expected to take; it is no limit" },
     { IS("reservation_depth", COUNT, "1"), ADDED, .help = "For `backfill`: how many waiting jobs get a reservation; from 1 (EASY) to 1000 (conservative)" },
+    { IS("weight_fairshare", REAL, "1.000000"), ADDED, .help = "For `fairshare`: the weight of a user's rank in a job's priority" },
+    { IS("fairshare_scopes", NAMES, CONFIG_GLOBAL), ADDED, .help = "For `fairshare`: the queues and `@GROUP`s that rank users by their own usage, and last `global` for the cluster" },
+    { IS("fairshare_slot_charge", TIME, "00:05:00"), ADDED, .help = "For `fairshare`: the usage that each slot adds while it is held" },
     { IS("strict_order", BOOLEAN, "FALSE"), ADDED, .help = "For `fifo`: no job passes one that waits for room" },
     { IS("predictive_max_wait", TIME, "36:00:00"), ADDED, .help = "For `predictive`: a job that has waited this long goes before short ones" },
     { IS("weight_predictive", REAL, "0.000400"), ADDED, .help = "For `predictive`: its weight in a job's priority; by default less than one step of `qsub -p`" },
-    { IS("policies", NAMES, "priority backfill placement"), ADDED, .help = "Policy plugins" },
+    { IS("policies", NAMES, "priority sharetree backfill placement"), ADDED, .help = "Policy plugins" },
 };
 
 const struct policy_preset policy_presets[] = {
@@ -202,6 +206,12 @@ static const struct attribute user_attributes[] = {
     { IS("fshare", COUNT, "0") },
     { IS("delete_time", TEXT, "0") },
     { REFERS("default_project", project_kind), .is_single = true, .help = "The project of jobs without `-P`" },
+};
+
+static const struct attribute share_node_attributes[] = {
+    { IS("shares", COUNT, "1"), .help = "Its weight among its siblings" },
+    { IS("type", WORD, "auto"), ONE_OF("auto", "user", "project"), .help = "With `auto`, it is the project of its name if there is one, and otherwise a user or a group of nodes" },
+    { IS("seq_no", COUNT, "0"), ADDED, .help = "Its place among its siblings in listings" },
 };
 
 static const struct attribute pe_attributes[] = {
@@ -316,6 +326,9 @@ const struct object_kind project_kind = {
 const struct object_kind user_kind = {
     KIND("user", "user", "users", "name", user_attributes),
     .help = "Settings for one user." };
+const struct object_kind share_node_kind = {
+    KIND("sharenode", "share tree node", "share_tree", "name", share_node_attributes),
+    .help = "A node of the share tree. Its name is its path, such as `/chips/default`." };
 const struct object_kind pe_kind = {
     KIND("pe", "parallel environment", "parallel_environments", "pe_name", pe_attributes),
     .help = "What jobs name with `-pe`." };
@@ -334,7 +347,7 @@ const struct object_kind job_class_kind = {
 
 const struct object_kind *const config_kinds[] = {
     &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
-    &host_group_kind, &user_set_kind, &project_kind, &user_kind, &pe_kind, &calendar_kind,
+    &host_group_kind, &user_set_kind, &project_kind, &user_kind, &share_node_kind, &pe_kind, &calendar_kind,
     &queue_kind, &quota_set_kind,
     &job_class_kind, NULL,
 };

@@ -67,6 +67,8 @@ extern const struct object_kind global_kind, scheduler_kind, roles_kind, complex
 
 extern const struct object_kind quota_set_kind;
 
+extern const struct object_kind share_node_kind;
+
 /* All of them, each before those that refer to it as far as may be, and then NULL. */
 extern const struct object_kind *const config_kinds[];
 

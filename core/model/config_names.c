@@ -4,6 +4,7 @@
 
 #include "base/spelling.h"
 #include "model/config_kinds.h"
+#include "model/shares.h"
 
 #define ALLOWED_IN_NAMES "_.-+"
 
@@ -37,6 +38,8 @@ const struct attribute *kind_find_attribute(const struct object_kind *kind, cons
 
 int kind_check_name(const struct object_kind *kind, const char *name, struct drover_error *err)
 {
+    if (kind == &share_node_kind)
+        return share_path_check(name, err);
     bool is_group = kind == &host_group_kind;
     if (is_group && *name != '@')
         return INVALID(err, "the name of host group \"%s\" must start with \"@\"", name);

@@ -37,6 +37,7 @@ const char *const event_type_names[] = {
     [EVENT_MAINTENANCE_ADDED] = "maintenance_added",
     [EVENT_MAINTENANCE_BEGUN] = "maintenance_begun",
     [EVENT_MAINTENANCE_ENDED] = "maintenance_ended",
+    [EVENT_USAGE_CLEARED] = "usage_cleared",
     NULL,
 };
 

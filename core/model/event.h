@@ -40,6 +40,7 @@ enum event_type {
     EVENT_MAINTENANCE_ADDED,
     EVENT_MAINTENANCE_BEGUN,
     EVENT_MAINTENANCE_ENDED,
+    EVENT_USAGE_CLEARED,
 };
 
 struct event {

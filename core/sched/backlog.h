@@ -58,6 +58,8 @@ struct shape {
     int wait; /* the enum wait_reason that it is parked under; 0 if it is active */
     LIST_ENTRY(shape) in_state; /* while any bucket is ready */
     struct trial trial;
+    bool knows_scope;
+    size_t scope; /* as job_scope gives it */
 };
 
 /* A loaded policy, or none if `ops` is NULL. */

@@ -34,8 +34,21 @@ void candidates_clear(struct candidates *candidates)
     heap_clear(&candidates->heap);
 }
 
+static void rank_anew(struct candidates *candidates)
+{
+    struct heap old = candidates->heap;
+    candidates->heap = (struct heap){ 0 };
+    candidates->is_stale = false;
+    ranking_prepare(candidates->backlog, candidates->now);
+    ARRAY_EACH(node, &old)
+        offer(candidates, CONTAINER_OF(*node, struct bucket, candidate)->offered);
+    ARRAY_CLEAR(&old);
+}
+
 struct drover_job *candidates_take(struct candidates *candidates)
 {
+    if (candidates->is_stale && candidates->heap.count > 1)
+        rank_anew(candidates);
     struct heap_node *best = heap_first(&candidates->heap);
     if (!best)
         return NULL;

@@ -8,6 +8,7 @@ struct candidates {
     struct backlog *backlog;
     int64_t now;
     struct heap heap;
+    bool is_stale; /* set it to have them all ranked anew before the next is taken */
 };
 
 /* Begins with the first job of every bucket whose shape is active, or with `all` of every one. */

@@ -1,50 +1,13 @@
 #include "sched/ledger.h"
 
 #include <math.h>
-#include <sys/param.h>
-
-#include "base/clock.h"
 
 #define SECONDS_PER_HOUR 3600.0
 
-#define RECORD struct amounts
-SCHEMA(amounts, FIELD(1, slot_seconds), FIELD(2, cpu_seconds), FIELD(3, memory_gb_seconds),
-       FIELD(4, io_gb));
-#undef RECORD
-
 #define RECORD struct account_record
-SCHEMA(account_record, REQUIRED(1, user), FIELD(2, project), MOMENT(3, time),
-       NESTED(4, past, amounts_schema));
+SCHEMA(account_record, REQUIRED(1, user), FIELD(2, project), MOMENT(3, whole.time),
+       NESTED(4, whole.past, amounts_schema), LIST(5, parts, meter_schema));
 #undef RECORD
-
-static double seconds_of(int64_t milliseconds)
-{
-    return (double)milliseconds / MS_PER_SECOND;
-}
-
-static void add_scaled(struct amounts *total, const struct amounts *more, double factor)
-{
-    total->slot_seconds += factor * more->slot_seconds;
-    total->cpu_seconds += factor * more->cpu_seconds;
-    total->memory_gb_seconds += factor * more->memory_gb_seconds;
-    total->io_gb += factor * more->io_gb;
-}
-
-/* What is left at `to` of use at `from`. */
-static double fading(const struct drover_ledger *ledger, int64_t from, int64_t to)
-{
-    return exp(-ledger->decay * seconds_of(MAX(to - from, 0)));
-}
-
-static void advance(struct account *account, int64_t time)
-{
-    double factor = fading(account->ledger, account->record.time, time);
-    struct amounts past = account->record.past;
-    account->record.past = (struct amounts){ 0 };
-    add_scaled(&account->record.past, &past, factor);
-    account->fresh_slots *= factor;
-    account->record.time = MAX(account->record.time, time);
-}
 
 static void mark_unsaved(struct account *account)
 {
@@ -72,7 +35,9 @@ void ledger_set_half_life(struct drover_ledger *ledger, double hours, int64_t no
     if (decay == ledger->decay)
         return;
     ARRAY_EACH(account, &ledger->accounts) {
-        advance(*account, now);
+        meter_advance(&(*account)->record.whole, ledger->decay, now);
+        ARRAY_EACH(part, &(*account)->record.parts)
+            meter_advance(part, ledger->decay, now);
         mark_unsaved(*account);
     }
     ledger->decay = decay;
@@ -144,58 +109,93 @@ void account_count_ready(struct account *account, int change)
 
 void account_forget(struct account *account)
 {
-    account->record.past = (struct amounts){ 0 };
+    account->record.whole.past = (struct amounts){ 0 };
+    ARRAY_EACH(part, &account->record.parts)
+        part->past = (struct amounts){ 0 };
     account->ledger->version++;
     mark_unsaved(account);
 }
 
-/*
- * Slots are held at a steady rate, so what is left of them is exact. The rest is taken to have been
- * used as steadily, and so to have decayed in the same proportion.
- */
-static struct amounts decayed(const struct drover_ledger *ledger, struct amounts used, double slots,
-                              double fresh_slots)
+static struct meter *find_part(const struct account *account, const char *scope)
 {
-    double factor = 1;
-    if (ledger->decay > 0 && used.slot_seconds > 0)
-        factor = MIN(MAX(slots - fresh_slots, 0) / ledger->decay / used.slot_seconds, 1);
-    struct amounts left = { 0 };
-    add_scaled(&left, &used, factor);
-    return left;
+    ARRAY_EACH(part, &account->record.parts)
+        if (text_equal(part->scope, scope))
+            return part;
+    return NULL;
+}
+
+struct amounts account_use_in(const struct account *account, const char *scope, int64_t now)
+{
+    const struct meter *meter = scope ? find_part(account, scope) : &account->record.whole;
+    return meter ? meter_use(meter, account->ledger->decay, now) : (struct amounts){ 0 };
 }
 
 struct amounts account_use(const struct account *account, int64_t now)
 {
-    double factor = fading(account->ledger, account->record.time, now);
-    double slots = (double)account->shown.running_slots;
-    struct amounts running = account->reported;
-    running.slot_seconds = MAX(slots * seconds_of(now) - account->slot_starts, 0);
-    struct amounts use = decayed(account->ledger, running, slots, account->fresh_slots * factor);
-    add_scaled(&use, &account->record.past, factor);
-    return use;
+    return account_use_in(account, NULL, now);
+}
+
+int64_t account_slots_in(const struct account *account, const char *scope)
+{
+    const struct meter *meter = scope ? find_part(account, scope) : &account->record.whole;
+    return meter ? meter->slots : 0;
+}
+
+/* What to do with a run in each meter that it counts in. */
+struct posting {
+    int sign; /* as for meter_move; 0 to settle it */
+    int64_t end_time;
+};
+
+/* What a run reports is taken to be spread evenly over its slots. */
+static void post_to(struct meter *meter, const struct ledger_entry *entry, int64_t slots,
+                    struct posting posting)
+{
+    double decay = entry->account->ledger->decay;
+    struct stint stint = { .start_time = entry->start_time, .slots = slots };
+    amounts_add(&stint.reported, &entry->reported,
+                slots == entry->slots ? 1 : (double)slots / (double)entry->slots);
+    if (posting.sign)
+        meter_move(meter, decay, &stint, posting.sign);
+    else
+        meter_settle(meter, decay, &stint, posting.end_time);
+}
+
+static struct meter *open_part(struct account *account, const char *scope)
+{
+    struct meter *part = find_part(account, scope);
+    if (part)
+        return part;
+    part = ARRAY_PUSH(&account->record.parts);
+    part->scope = xstrdup(scope);
+    return part;
+}
+
+static void post(const struct ledger_entry *entry, struct posting posting)
+{
+    struct account *account = entry->account;
+    post_to(&account->record.whole, entry, entry->slots, posting);
+    if (!entry->scopes)
+        return;
+    ARRAY_EACH(grant, &entry->allocation->grants) {
+        post_to(open_part(account, grant->queue), entry, grant->slots, posting);
+        ARRAY_EACH(scope, entry->scopes)
+            if (scope_is_partition(scope) && scope_holds(scope, grant->queue, grant->host))
+                post_to(open_part(account, scope->name), entry, grant->slots, posting);
+    }
 }
 
 static void move(const struct ledger_entry *entry, int sign)
 {
     struct account *account = entry->account;
-    double slots = (double)(sign * entry->slots);
-    advance(account, entry->start_time);
     count(account, &account->shown.running_tasks, sign);
     account->shown.running_slots += sign * entry->slots;
-    account->fresh_slots +=
-        slots * fading(account->ledger, entry->start_time, account->record.time);
-    account->slot_starts += slots * seconds_of(entry->start_time);
-    add_scaled(&account->reported, &entry->reported, sign);
-    if (account->shown.running_tasks > 0)
-        return;
-    /* Rounding errors end here. */
-    account->fresh_slots = 0;
-    account->slot_starts = 0;
-    account->reported = (struct amounts){ 0 };
+    post(entry, (struct posting){ .sign = sign });
 }
 
 void ledger_enter(const struct ledger_entry *entry)
 {
+    entry->account->latest_slots = entry->slots;
     move(entry, 1);
 }
 
@@ -206,22 +206,15 @@ void ledger_withdraw(const struct ledger_entry *entry)
 
 void ledger_report(struct ledger_entry *entry, const struct usage *usage)
 {
-    add_scaled(&entry->account->reported, &entry->reported, -1);
+    post(entry, (struct posting){ .sign = -1 });
     entry->reported = (struct amounts){ .cpu_seconds = usage_cpu_seconds(usage),
                                         .memory_gb_seconds = usage->memory_gb_seconds,
                                         .io_gb = usage_io_bytes(usage) / GIB };
-    add_scaled(&entry->account->reported, &entry->reported, 1);
+    post(entry, (struct posting){ .sign = 1 });
 }
 
 void ledger_settle(const struct ledger_entry *entry, int64_t end_time)
 {
-    struct account *account = entry->account;
-    const struct drover_ledger *ledger = account->ledger;
-    double slots = (double)entry->slots;
-    struct amounts used = entry->reported;
-    used.slot_seconds = slots * seconds_of(MAX(end_time - entry->start_time, 0));
-    used = decayed(ledger, used, slots, slots * fading(ledger, entry->start_time, end_time));
-    advance(account, end_time);
-    add_scaled(&account->record.past, &used, fading(ledger, end_time, account->record.time));
-    mark_unsaved(account);
+    post(entry, (struct posting){ .end_time = end_time });
+    mark_unsaved(entry->account);
 }

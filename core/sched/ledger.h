@@ -9,20 +9,15 @@
 
 #include "base/map.h"
 #include "model/run.h"
+#include "model/shares.h"
+#include "sched/meter.h"
 
-struct amounts {
-    double slot_seconds;
-    double cpu_seconds;
-    double memory_gb_seconds;
-    double io_gb;
-};
-
-/* What outlasts a restart: the use of runs that have ended, as of a moment. */
+/* What is stored of an account. */
 struct account_record {
     char *user;
     char *project;
-    int64_t time;
-    struct amounts past;
+    struct meter whole;
+    ARRAY_OF(struct meter) parts; /* for each queue, and each partition, that it has run in */
 };
 
 struct account {
@@ -32,11 +27,7 @@ struct account {
     char *key;
     char *department;
     bool unsaved;
-
-    /* Of its running tasks. */
-    double fresh_slots;      /* their slots, each decayed from its start to the record's time */
-    double slot_starts;      /* the sum of slots times start, in seconds */
-    struct amounts reported; /* what they have used so far, undecayed */
+    int64_t latest_slots; /* of the task that was entered last */
 };
 
 /* It starts zeroed. */
@@ -54,6 +45,9 @@ struct ledger_entry {
     int64_t start_time;
     int64_t slots;
     struct amounts reported;
+    /* Where it runs; without these, it counts only for the whole cluster. */
+    const struct allocation *allocation;
+    const struct scopes *scopes;
 };
 
 extern const struct schema account_record_schema;
@@ -77,12 +71,17 @@ void account_forget(struct account *account);
 /* Its use at a moment, running tasks included. */
 struct amounts account_use(const struct account *account, int64_t now);
 
+/* The same in a queue or partition, and the slots that it holds there. NULL is the whole cluster.
+ */
+struct amounts account_use_in(const struct account *account, const char *scope, int64_t now);
+int64_t account_slots_in(const struct account *account, const char *scope);
+
 /* Enters a run, or takes it out again with no trace. */
 void ledger_enter(const struct ledger_entry *entry);
 void ledger_withdraw(const struct ledger_entry *entry);
-/* Notes what a run has used since it started. */
+/* Notes what an entered run has used since it started. */
 void ledger_report(struct ledger_entry *entry, const struct usage *usage);
-/* Adds the use of a run that has been withdrawn to its account's past. */
+/* Adds the use of a run that has ended to its account's past. It is withdrawn separately. */
 void ledger_settle(const struct ledger_entry *entry, int64_t end_time);
 
 #endif

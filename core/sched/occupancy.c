@@ -24,6 +24,8 @@ void occupancy_enter(struct backlog *backlog, struct occupant *occupant)
     cluster_charge(backlog->cluster, occupant->allocation, occupant->entry.start_time);
     timeline_mark_release(&backlog->timeline, backlog->cluster, occupant->allocation,
                           expected_end(occupant), 1);
+    occupant->entry.allocation = occupant->allocation;
+    occupant->entry.scopes = &backlog->cluster->scopes;
     ledger_enter(&occupant->entry);
 }
 

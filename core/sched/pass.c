@@ -1,15 +1,18 @@
 #include "sched/pass.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "sched/booking.h"
 #include "sched/candidates.h"
 #include "sched/quota_wait.h"
+#include "sched/ranking.h"
 
 enum {
     SLICE_STEPS = 128,
     /* Each slice ranks every active bucket anew, so with many of them a slice has to do more. */
     BUCKETS_PER_EXTRA_STEP = 16,
+    BUCKETS_RANKED_PER_STEP = 64,
 };
 
 struct drover_pass {
@@ -137,6 +140,15 @@ static enum drover_start_result judge_under_quotas(struct drover_pass *pass)
     return pass->is_busy ? DROVER_BUSY : DROVER_UNSUITABLE;
 }
 
+static void follow_start(struct drover_pass *pass)
+{
+    if (!ranking_follows_starts(pass->backlog))
+        return;
+    pass->candidates.is_stale = true;
+    size_t steps = pass->candidates.heap.count / BUCKETS_RANKED_PER_STEP;
+    pass->steps_left -= MIN(steps, pass->steps_left);
+}
+
 enum drover_start_result pass_try_start(struct drover_pass *pass)
 {
     struct drover_job *job = pass->current;
@@ -155,6 +167,7 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
     pass->start(pass->context, job, &allocation);
     take_step(pass);
     candidates_offer_again(&pass->candidates, job);
+    follow_start(pass);
     return DROVER_STARTED;
 }
 

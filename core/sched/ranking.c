@@ -65,6 +65,14 @@ void ranking_prepare(struct backlog *backlog, int64_t now)
     survey(backlog, 0, now);
 }
 
+bool ranking_follows_starts(const struct backlog *backlog)
+{
+    ARRAY_EACH(policy, &backlog->policies.all)
+        if (policy->ops->follows_starts && policy->ops->follows_starts(policy->self))
+            return true;
+    return false;
+}
+
 /* Not clamped: a job behind the first of its bucket may lie outside, and must keep its order. */
 static double rank_in(const struct range *range, double value)
 {

@@ -12,6 +12,7 @@
 #include "wire/host_messages.h"
 #include "wire/quota_messages.h"
 #include "wire/reservation_messages.h"
+#include "wire/share_messages.h"
 
 #define MESSAGE_MAX_SIZE (16 * MIB)
 
@@ -55,6 +56,9 @@ enum {
     X(41, CALLER, owner)                                           \
     X(95, LIST_QUOTAS, quota_query)                                \
     X(96, QUOTA_ROW, quota_row)                                    \
+    X(80, LIST_SHARES, nothing)                                    \
+    X(81, SHARE_ROW, share_row)                                    \
+    X(82, CLEAR_USAGE, nothing)                                    \
     /* Between the master and drover-jsv. */                       \
     X(42, VERIFY, jsv_request)                                     \
     X(43, VERIFIED, submission)                                    \

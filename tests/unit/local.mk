@@ -56,6 +56,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/random_quotas.c \
 	tests/unit/sched/random_work.c \
 	tests/unit/sched/reservations.c \
+	tests/unit/sched/shares.c \
 	tests/unit/sched/shapes.c
 tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la

@@ -18,6 +18,7 @@ struct drover_place;   /* a queue on a host, where a job fits */
 struct drover_pass;    /* one walk over the waiting jobs */
 struct drover_config;  /* valid for as long as the policy that is created with it */
 struct drover_formula; /* valid until it is destroyed */
+struct drover_tree;    /* shares, with usage; valid until it is destroyed */
 struct drover_ledger;  /* who has used how much */
 
 enum drover_start_result {
@@ -67,6 +68,28 @@ struct drover_rating {
      */
     double ticket_rank;
     double urgency_rank;
+};
+
+/*
+ * A node of a share tree, which lasts as long as the tree. A `default` leaf appears as one leaf for
+ * each user that it has covered. The counts include all nodes below.
+ */
+struct drover_node {
+    uint32_t size;
+    const char *path;
+    struct drover_node *parent; /* NULL for the root */
+    struct drover_node *const *children;
+    size_t child_count;
+    double shares;
+    double usage;          /* in the tree's scope: decayed, and weighted by usage_weight_list */
+    int64_t running_slots; /* in the tree's scope */
+    int64_t running_tasks; /* anywhere */
+    int64_t ready_jobs;
+    int64_t widest_task; /* in slots, among the latest task of each account that has jobs */
+    /* The policy fills these in, each from 0 to 1. */
+    double target;   /* its part of the scope, by the shares of the nodes that have jobs */
+    double due;      /* the part that it should hold now */
+    double standing; /* the leaf with the highest is next in turn */
 };
 
 struct drover_ending {
@@ -132,6 +155,28 @@ struct drover_policy_services {
      * too many reservations already.
      */
     bool (*reserve)(struct drover_pass *pass);
+
+    /* Whether the configuration has a share tree. */
+    bool (*tree_is_configured)(const struct drover_config *config);
+    /*
+     * That tree, or else one that gives every user one share, with the usage in a scope: "global",
+     * a queue, or a host group of fairshare_scopes. Never NULL.
+     */
+    struct drover_tree *(*tree_create)(const struct drover_config *config, const char *scope);
+    /* Accepts NULL. */
+    void (*tree_destroy)(struct drover_tree *tree);
+    /* Brings the counts up to date, and usage to within a second. False if no rank can have moved.
+     */
+    bool (*tree_update)(struct drover_tree *tree, const struct drover_ledger *ledger, int64_t now);
+    size_t (*tree_size)(const struct drover_tree *tree);
+    /* The root is number 0. */
+    struct drover_node *(*tree_node)(const struct drover_tree *tree, size_t index);
+    /* Where a job is charged; NULL if the tree has no place for it. */
+    struct drover_node *(*tree_leaf)(const struct drover_tree *tree, const struct drover_job *job);
+    /* One of fairshare_scopes, or NULL past the last. */
+    const char *(*scope_name)(const struct drover_config *config, size_t index);
+    /* The first of those that holds every place that suits the job; or one past the last. */
+    size_t (*job_scope)(const struct drover_config *config, const struct drover_job *job);
 };
 
 /* The `capacity` that `save` is given. */
@@ -181,6 +226,11 @@ struct drover_policy_ops {
      */
     size_t (*save)(void *self, void *data, size_t capacity);
     void (*restore)(void *self, const void *data, size_t size);
+
+    /* Whether each start changes the order. The pass then calls `prepare`, and ranks anew. */
+    bool (*follows_starts)(void *self);
+    /* Its trees for `drover shares`, from 0 on and then NULL. `prepare` has just been called. */
+    const struct drover_tree *(*report_tree)(void *self, size_t index);
 };
 
 #endif
