@@ -113,8 +113,10 @@ void cluster_each_draw(struct cluster *cluster, const struct allocation *allocat
     if (pe)
         visit(context, &pe->slots, (double)allocation_slots(allocation));
     map_clear(&hosts_seen);
-    quota_reach_clear(&reach);
-    texts_clear(&user_sets);
+    if (cluster->quotas.count) {
+        quota_reach_clear(&reach);
+        texts_clear(&user_sets);
+    }
     ARRAY_CLEAR(&claims);
 }
 

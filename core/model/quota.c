@@ -181,6 +181,8 @@ struct quota_reach quota_reach_create(const struct cluster *cluster, struct quot
 
 void quota_reach_clear(struct quota_reach *reach)
 {
+    if (reach->quotas.count == 0)
+        return;
     ARRAY_CLEAR(&reach->quotas);
     ARRAY_CLEAR(&reach->found);
     buffer_clear(&reach->key);
