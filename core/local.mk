@@ -283,6 +283,7 @@ libcli_a_SOURCES = \
 pkglibexec_PROGRAMS += drover-simulate
 drover_simulate_SOURCES = \
 	core/simulator/assumptions.c core/simulator/assumptions.h \
+	core/simulator/calendars.c core/simulator/calendars.h \
 	core/simulator/chart.c \
 	core/simulator/figures.c core/simulator/figures.h \
 	core/simulator/history.c \

@@ -56,6 +56,7 @@ bool event_deserves_mail(const struct event *event, const char *when)
     case EVENT_STARTED:
         return strchr(when, 'b');
     case EVENT_SUSPENDED:
+    case EVENT_PREEMPTED:
         return strchr(when, 's');
     case EVENT_ENDED:
         return strchr(when, 'e') || (event->result.failed && strchr(when, 'a'));

@@ -8,6 +8,7 @@
 #include "sched/occupancy.h"
 #include "sched/pass.h"
 #include "simulator/assumptions.h"
+#include "simulator/calendars.h"
 
 struct task {
     struct drover_job sched;
@@ -24,6 +25,9 @@ struct simulation {
     struct task *tasks; /* one for each job of the workload */
     struct heap endings;
     int64_t now;
+    int64_t calendars_due;
+    int64_t waiting;    /* jobs */
+    int64_t last_event; /* the latest submission or end */
 };
 
 /* The result borrows. */
@@ -51,6 +55,8 @@ static void submit(struct simulation *simulation, struct task *task, int64_t id)
     task->sched.name = task->traced->name;
     backlog_add(simulation->backlog, &task->sched, &record);
     backlog_set_ready(simulation->backlog, &task->sched, true);
+    simulation->waiting++;
+    simulation->last_event = simulation->now;
 }
 
 /* A queue's h_rt ends even a job that named no limit. */
@@ -72,6 +78,7 @@ static void start(void *context, struct drover_job *job, struct allocation *allo
     task->traced->start_time = simulation->now;
     occupancy_begin(simulation->backlog, &task->occupant, job, &task->allocation, simulation->now);
     backlog_set_ready(simulation->backlog, job, false);
+    simulation->waiting--;
     task->ending = (struct heap_node){ .key = (double)(simulation->now + task->traced->run_time),
                                        .tie = job->id };
     heap_add(&simulation->endings, &task->ending);
@@ -84,6 +91,7 @@ static void end(struct simulation *simulation, struct task *task)
     struct usage usage = { .user_seconds =
                                (double)traced->slots * (double)traced->run_time / MS_PER_SECOND };
     heap_remove(&simulation->endings, &task->ending);
+    simulation->last_event = simulation->now;
     occupancy_settle(simulation->backlog, &task->occupant, &usage, simulation->now);
     occupancy_lift(simulation->backlog, &task->occupant);
     record_clear(&allocation_schema, &task->allocation);
@@ -96,13 +104,26 @@ static int64_t next_end(const struct simulation *simulation)
     return first ? (int64_t)first->key : INT64_MAX;
 }
 
+/* Jobs that no calendar has let in for so long are given up on. */
+static int64_t next_calendar_change(const struct simulation *simulation)
+{
+    int64_t patience = MS_PER_SECOND * SECONDS_PER_DAY * CALENDAR_HORIZON_DAYS;
+    bool matters = simulation->waiting && simulation->now - simulation->last_event < patience;
+    return matters ? simulation->calendars_due : INT64_MAX;
+}
+
 static void run(struct simulation *simulation, const struct workload *workload)
 {
     const struct traced_job *jobs = workload->jobs.items;
     size_t count = workload->jobs.count;
-    for (size_t next = 0; next < count || simulation->endings.count;) {
-        simulation->now =
+    for (size_t next = 0;;) {
+        int64_t moment =
             MIN(next < count ? jobs[next].submit_time : INT64_MAX, next_end(simulation));
+        moment = MIN(moment, next_calendar_change(simulation));
+        if (moment == INT64_MAX)
+            return;
+        simulation->now = moment;
+        simulation->calendars_due = calendars_follow(simulation->backlog, moment);
         while (next_end(simulation) == simulation->now)
             end(simulation, CONTAINER_OF(heap_first(&simulation->endings), struct task, ending));
         for (; next < count && jobs[next].submit_time == simulation->now; next++)
@@ -192,6 +213,7 @@ int replay(const struct site *site, struct workload *workload, struct findings *
         struct cluster *cluster = simulation.setup.cluster;
         assume_hosts(cluster, &site->hosts, &findings->assumptions);
         assume_requests(cluster, workload, &findings->assumptions);
+        calendars_note_assumption(cluster, &findings->assumptions);
         findings->slots = count_slots(cluster);
         simulate(&simulation, workload, findings);
     }

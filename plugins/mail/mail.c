@@ -59,7 +59,7 @@ static const char *headline(const struct subject *about)
     const char *type = text(about, "type");
     if (strcmp(type, "started") == 0)
         return "Started";
-    if (strcmp(type, "suspended") == 0)
+    if (strcmp(type, "suspended") == 0 || strcmp(type, "preempted") == 0)
         return "Suspended";
     if (strcmp(type, "requeued") == 0)
         return "Rescheduled";

@@ -21,7 +21,8 @@ day() { date -d "$1" +%-d.%-m.%Y; }
     crash master
     drover start
     eventually prints C state_of all.q
-    qmod -usq all.q || true
+    qmod -sq all.q
+    qmod -usq all.q
     stops_in "$job" S
     week_is off
     goes_on "$job"
@@ -64,4 +65,13 @@ day() { date -d "$1" +%-d.%-m.%Y; }
     qconf -dcal cal
     drover config apply --force all.conf
     same "$(qconf -scal cal | field week)" 'mon-fri=6-20=suspended sat,sun'
+}
+
+@test "a simulation waits for the calendar, and gives up on a job that never fits" {
+    calendar NONE 0-1,3-24
+    queue_has calendar cal
+    drover config export >all.conf
+    printf '%s\n' '1 60 -1 600 1 -1 -1 1 600 -1 1 1 -1 -1 -1 -1 -1 -1' \
+        '2 60 -1 600 1 -1 -1 1 9000 -1 1 2 -1 -1 -1 -1 -1 -1' >t.swf
+    json_is '[1,3540]' '[.jobs, .max_wait_s]' env TZ=UTC0 timeout 60 drover simulate --json --config all.conf t.swf
 }

@@ -32,16 +32,19 @@ superior() { # superior LIST: makes high.q, with that subordinate_list
     running "$waiting"
 }
 
-@test "slot-wise, one job gives way before the start, and resumes ahead of a new one" {
+@test "slot-wise, one job gives way, is told by mail, and resumes ahead of a new one" {
     superior 'SLOTS = 2 ( all.q : 1 : SR )'
     old=$(start_in all.q)
-    new=$(start_in all.q)
+    script mailer.sh "echo \"\$2\" >>$WORK/subjects"
+    cluster_has mailer "$WORK/mailer.sh"
+    new=$(start_in all.q -m s)
     waiting=$(submit -q all.q gate.sh)
     has "$(drover why "$waiting")" 'the subordinate_list of high.q leaves less'
     high=$(start_in high.q)
     stops_in "$new" S
     goes_on "$old"
     prints ok state_of all.q
+    eventually file_is subjects "Job $new (worker.sh) Suspended"
     release "$high"
     goes_on "$new"
     in_state "$waiting" qw
