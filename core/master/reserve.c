@@ -234,6 +234,10 @@ static void stamp(struct reservation_record *record, const struct session *sessi
     record_clear(&owner_schema, &record->owner);
     record_copy(&owner_schema, &record->owner, &session->user);
     record_clear(&allocation_schema, &record->allocation);
+    if (record->is_maintenance)
+        return;
+    text_replace(&record->reason, NULL);
+    texts_clear(&record->hosts);
 }
 
 static int reserve(struct session *session, void *request, struct drover_error *err)

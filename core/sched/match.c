@@ -230,6 +230,9 @@ static int refuse_supply(const struct attempt *attempt, const struct instance *i
             match, wait, instance, NULL,
             "the job would run into a reservation of %s's %s; a shorter h_rt may fit", holder,
             resource->name);
+    if (resource->relation == RELATION_EXCLUSIVE && part && !could_fit)
+        return match_refuse(match, wait, instance, NULL, "%s was not made with -l %s", holder,
+                            resource->name);
     if (resource->relation == RELATION_EXCLUSIVE)
         return match_refuse(match, wait, instance, NULL,
                             wanted > 1 ? "%s has other jobs, and so cannot be had with -l %s"

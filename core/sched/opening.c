@@ -38,7 +38,8 @@ static bool ends_in_time(const struct match *match, int64_t closing)
 {
     bool asks_for_room = match->ignores_bookings || match->stretch.from == END_OF_TIME;
     int64_t from = asks_for_room ? match->stretch.now : match->stretch.from;
-    return from + (names_run_time(match->need) ? match->stretch.duration : 1) <= closing;
+    bool has_length = match->is_reservation || names_run_time(match->need);
+    return from + (has_length ? match->stretch.duration : 1) <= closing;
 }
 
 int opening_check(const struct match *match, const struct instance *instance)

@@ -70,6 +70,7 @@ window() { drover maintenance add --json --reason 'new disks' "$@" | jq -e .id; 
     rejected "reservation $ar" qrsub -d 10m -l seats=2
     rejected 'seats=3' qsub -ar "$ar" -l seats=3 ok.sh
     rejected 'slots=2' qsub -ar "$ar" -pe smp 2 ok.sh
+    rejected 'not made with -l exclusive' qsub -ar "$ar" -l exclusive ok.sh
     rejected 'longer than' qsub -ar "$ar" -l h_rt=1:0:0 ok.sh
     outside=$(submit -l seats=2,h_rt=60 gate.sh)
     inside=$(submit -ar "$ar" -l seats=2,h_vmem=200M gate.sh)
@@ -86,6 +87,15 @@ window() { drover maintenance add --json --reason 'new disks' "$@" | jq -e .id; 
     refused "reservation $ar" qconf -dq spare.q
     qrdel "$ar"
     qconf -dq spare.q
+}
+
+@test "quotas do not bind a reservation's jobs, and a queue's calendar must outlast it" {
+    add_quota nothing 'users * to slots=0'
+    running "$(submit -ar "$(qrsub -terse -d 1h)" gate.sh)"
+    add_calendar closing "$(date -d '+2 days' +%d.%m.%Y)=off" NONE
+    qconf -mattr queue calendar closing all.q
+    rejected 'queue closes' qrsub -d 3d
+    qrsub -d 1h
 }
 
 @test "qrdel -f does not wait for a host that is away" {
