@@ -47,6 +47,7 @@ libmodel_la_SOURCES = \
 	core/model/jsv_url.c core/model/jsv_url.h \
 	core/model/load.c core/model/load.h \
 	core/model/method.c core/model/method.h \
+	core/model/nice.c core/model/nice.h \
 	core/model/offer.c core/model/offer.h \
 	core/model/pattern.c core/model/pattern.h \
 	core/model/queue_names.c core/model/queue_names.h \
@@ -240,6 +241,8 @@ droverd_SOURCES = \
 	core/master/preempt.c core/master/preempt.h \
 	core/master/queue_control.c \
 	core/master/quota_listing.c \
+	core/master/ratings.c core/master/ratings.h \
+	core/master/reprioritize.c core/master/reprioritize.h \
 	core/master/requests.c core/master/requests.h \
 	core/master/reservation_control.c \
 	core/master/reservations.c core/master/reservations.h \

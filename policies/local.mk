@@ -42,3 +42,15 @@ fairshare_la_SOURCES = \
 fairshare_la_CPPFLAGS = $(SDK_CPPFLAGS)
 fairshare_la_CFLAGS = $(PLUGIN_CFLAGS)
 fairshare_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += tickets.la
+tickets_la_SOURCES = policies/tickets/holders.c policies/tickets/holders.h policies/tickets/tickets.c
+tickets_la_CPPFLAGS = $(SDK_CPPFLAGS)
+tickets_la_CFLAGS = $(PLUGIN_CFLAGS)
+tickets_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += urgency.la
+urgency_la_SOURCES = policies/urgency/urgency.c
+urgency_la_CPPFLAGS = $(SDK_CPPFLAGS)
+urgency_la_CFLAGS = $(PLUGIN_CFLAGS)
+urgency_la_LDFLAGS = $(PLUGIN_LDFLAGS)

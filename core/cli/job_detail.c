@@ -142,6 +142,7 @@ static void show_environment(const struct texts *environment)
 static void show_options(const struct job_spec *spec)
 {
     show_time("execution_time", spec->not_before);
+    show_time("deadline", spec->deadline);
     show("account", text_or(spec->account, DEFAULT_ACCOUNT));
     show("cwd", spec->directory);
     show_path("stderr_path_list", "NONE:NONE:", spec->stderr_path);
@@ -158,6 +159,8 @@ static void show_options(const struct job_spec *spec)
     if (spec->priority)
         show_number("priority", spec->priority);
     show_number("jobshare", spec->share);
+    if (spec->override_tickets)
+        show_number("oticket", spec->override_tickets);
     show_made("hard_queue_list", texts_join(&spec->request.hard_queues, ","));
     show_made("soft_queue_list", texts_join(&spec->request.soft_queues, ","));
     if (spec->rerun != ANSWER_DEFAULT)

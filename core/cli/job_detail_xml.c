@@ -167,6 +167,8 @@ static void print_options(const struct job_spec *spec)
     xml_text("JB_script_file", spec->command);
     print_context(&spec->context);
     xml_text("JB_cwd", spec->directory);
+    xml_number("JB_deadline", spec->deadline / MS_PER_SECOND);
+    xml_number("JB_override_tickets", spec->override_tickets);
     xml_number("JB_execution_time", spec->not_before / MS_PER_SECOND);
     xml_number("JB_priority", spec->priority + PRIORITY_OFFSET);
     xml_number("JB_restart", spec->rerun);

@@ -130,7 +130,7 @@ static bool runs_on(const struct task_row *task, const struct host_row *host)
 static void print_task(const struct task_row *task, bool with_queue)
 {
     struct buffer line = { 0 };
-    buffer_printf(&line, "   %7" PRId64 " %7.5f ", task->job, entry_priority(task));
+    buffer_printf(&line, "   %7" PRId64 " %7.5f ", task->job, task->rating.score);
     add_cell(&line, task->name, JOB_NAME_WIDTH, true);
     add_cell(&line, task->owner, USER_WIDTH, true);
     buffer_printf(&line, "%-5s %s ", task->state,
@@ -230,7 +230,7 @@ static void print_xml_queue(const struct queue_row *queue)
 
 static void print_xml_task(const struct task_row *task)
 {
-    struct label priority = label_format("'%f'", entry_priority(task));
+    struct label priority = label_format("'%f'", task->rating.score);
     struct label start = label_format("%" PRId64, task->start_time / MS_PER_SECOND);
     struct label number = task_range_format_short(&task->tasks);
     char *instance = xformat("%s@%s", task->queue, task->host);

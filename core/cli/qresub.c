@@ -81,6 +81,7 @@ static int submit_copy(struct drover_client *client, const struct job_detail *or
                                    .environment = original->environment,
                                    .holds = holds_of_copy(wanted, original) };
     borrowed.spec.immediate = false;
+    borrowed.spec.override_tickets = 0;
     struct job_options options = { .front_end = FOR_QSUB };
     record_copy(&submission_schema, &options.submission, &borrowed);
     const char *const *words = (const char *const *)texts_vector(&wanted->jsv_words);

@@ -69,8 +69,10 @@ struct queue_summary {
 
 /* Takes -xml or --json, which exclude each other. */
 int choose_format(enum output_format *format, enum output_format wanted, struct drover_error *err);
-/* The job's priority from 0 to 1, and 0 for one that cannot start. */
-double entry_priority(const struct task_row *row);
+/* What one of the job's hard requests adds to its urgency, as it is printed. */
+struct label entry_contribution(const struct entry *entry, const char *resource);
+/* A task's tickets of all kinds. */
+double rating_tickets(const struct task_rating *rating);
 /* Sums the instances from `*next` on that belong to one queue, and moves `*next` past them. */
 struct queue_summary queues_summarise(const struct queue_rows *queues, size_t *next);
 /* The record that came with a row. The caller clears it. */

@@ -9,17 +9,24 @@
 #include "model/pattern.h"
 #include "wire/codec.h"
 
-#define PRIORITY_SPAN 2048.0
-
 enum {
     RECENT_RECORDS = 100,
     MAX_EXPANDED_TASKS = 1000000
 };
 
-double entry_priority(const struct task_row *row)
+struct label entry_contribution(const struct entry *entry, const char *resource)
 {
-    bool idle = !(row->flags & TASK_RUNNING) && (row->flags & (TASK_HOLDS | TASK_FINISHED));
-    return idle ? 0 : (double)(row->priority + JOB_MAX_PRIORITY) / PRIORITY_SPAN;
+    double urgency = 0;
+    if (entry->with_record)
+        ARRAY_EACH(contribution, &entry->with_record->contributions)
+            if (text_equal(contribution->resource, resource))
+                urgency = contribution->urgency;
+    return label_format("%f", urgency);
+}
+
+double rating_tickets(const struct task_rating *rating)
+{
+    return rating->share_tickets + rating->functional_tickets + rating->override_tickets;
 }
 
 struct job_record entry_record(const struct entry *entry)
@@ -143,14 +150,20 @@ static int rank_of(const struct task_row *row)
     return row->flags & TASK_FINISHED ? 2 : 1;
 }
 
+/* Held tasks come last, even if a policy gives scores below 0. */
+static double place_of(const struct task_row *row)
+{
+    return row->flags & TASK_HOLDS ? -INFINITY : row->rating.score;
+}
+
 static int compare_rows(const void *a, const void *b)
 {
     const struct task_row *left = a;
     const struct task_row *right = b;
     if (rank_of(left) != rank_of(right))
         return rank_of(left) - rank_of(right);
-    if (rank_of(left) == 1 && entry_priority(left) != entry_priority(right))
-        return entry_priority(left) > entry_priority(right) ? -1 : 1;
+    if (rank_of(left) == 1 && place_of(left) != place_of(right))
+        return place_of(left) > place_of(right) ? -1 : 1;
     if (left->job != right->job)
         return compare_integers(&left->job, &right->job);
     int order = rank_of(left) == 1 ? strcmp(left->state, right->state) : 0;

@@ -9,8 +9,6 @@
 #include "cli/qstat.h"
 #include "model/cluster.h"
 
-/* With no ticket or urgency policy all jobs are equal there, which Grid Engine shows as a half. */
-#define NEUTRAL "0.50000 "
 #define REQUEST_INDENT "       "
 
 enum {
@@ -21,6 +19,8 @@ enum {
     DEPARTMENT_WIDTH = 10,
     STATE_WIDTH = 5,
     TIME_WIDTH = 19,
+    TICKET_WIDTH = 5,
+    URGENCY_WIDTH = 8,
     LABEL_WIDTH = 17,
     FULL_RULE = 81,
     BANNER_RULE = 76,
@@ -81,20 +81,50 @@ static void print_heading(const struct table *table)
     put_rule('-', length);
 }
 
+/* A whole number, or a rounded one with an exponent if that would not fit its column. */
+static void add_amount(struct buffer *line, int width, double amount)
+{
+    struct label text = label_format("%.0f", trunc(amount));
+    for (int digits = 2; (int)strlen(text.text) > width && digits >= 0; digits--)
+        text = label_format("%.*e", digits, amount);
+    buffer_printf(line, "%*s ", width, text.text);
+}
+
+static void add_urgencies(struct buffer *line, const struct task_rating *rating)
+{
+    add_amount(line, URGENCY_WIDTH,
+               rating->resource_urgency + rating->waiting_urgency + rating->deadline_urgency);
+    add_amount(line, URGENCY_WIDTH, rating->resource_urgency);
+    add_amount(line, URGENCY_WIDTH, rating->waiting_urgency);
+    add_amount(line, URGENCY_WIDTH, rating->deadline_urgency);
+}
+
 static void add_priorities(struct buffer *line, const struct qstat_options *options,
                            const struct task_row *row)
 {
-    buffer_printf(line, "%7" PRId64 " %7.5f ", row->job, entry_priority(row));
+    const struct task_rating *rating = &row->rating;
+    buffer_printf(line, "%7" PRId64 " %7.5f ", row->job, rating->score);
     if (options->priorities || options->urgency)
-        buffer_add_text(line, NEUTRAL);
+        buffer_printf(line, "%7.5f ", rating->urgency_rank);
     if (options->priorities)
-        buffer_printf(line, "%7.5f ", entry_priority(row));
+        buffer_printf(line, "%7.5f ", rating->priority_rank);
     if (options->priorities || options->extended)
-        buffer_add_text(line, NEUTRAL);
+        buffer_printf(line, "%7.5f ", rating->ticket_rank);
     if (options->urgency)
-        buffer_add_text(line, "       0        0        0        0 ");
+        add_urgencies(line, rating);
     if (options->priorities)
         buffer_printf(line, "%5" PRId64 " ", row->priority);
+}
+
+static void add_tickets(struct buffer *line, const struct task_row *row)
+{
+    const struct task_rating *rating = &row->rating;
+    add_amount(line, TICKET_WIDTH, rating_tickets(rating));
+    add_amount(line, TICKET_WIDTH, (double)row->override_tickets);
+    add_amount(line, TICKET_WIDTH, rating->override_tickets);
+    add_amount(line, TICKET_WIDTH, rating->functional_tickets);
+    add_amount(line, TICKET_WIDTH, rating->share_tickets);
+    buffer_printf(line, "%4.2f  ", rating->share);
 }
 
 static void add_usage(struct buffer *line, const struct task_row *row)
@@ -106,7 +136,7 @@ static void add_usage(struct buffer *line, const struct task_row *row)
     else
         buffer_add_text(line, row->flags & TASK_RUNNING ? "NA         NA      NA      "
                                                         : "                           ");
-    buffer_add_text(line, "    0     0     0     0     0 0.00  ");
+    add_tickets(line, row);
 }
 
 /* All the columns before the queue's. */
@@ -129,7 +159,8 @@ static void add_job(struct buffer *line, const struct table *table, const struct
             clock_format(row->start_time ? row->start_time : row->submit_time, TIME_LISTING).text,
             TIME_WIDTH, false);
     if (options->urgency)
-        add_cell(line, "", TIME_WIDTH, false);
+        add_cell(line, row->deadline ? clock_format(row->deadline, TIME_LISTING).text : "",
+                 TIME_WIDTH, false);
 }
 
 static void add_queue(struct buffer *line, const struct table *table, const struct task_row *row)
@@ -149,13 +180,19 @@ static void print_request(const char *label, char *value)
     free(value);
 }
 
-static void print_resources(const char *label, const struct settings *items, const char *suffix)
+/* With an entry, each is followed by what it adds to the urgency. */
+static void print_resources(const char *label, const struct settings *items,
+                            const struct entry *entry)
 {
     if (items->count == 0)
         say(REQUEST_INDENT "%-*s ", LABEL_WIDTH, label);
-    ARRAY_EACH(item, items)
-        print_request(item == items->items ? label : "",
-                      xformat("%s=%s%s", item->name, text_or(item->value, ""), suffix));
+    ARRAY_EACH(item, items) {
+        struct buffer text = { 0 };
+        buffer_printf(&text, "%s=%s", item->name, text_or(item->value, ""));
+        if (entry)
+            buffer_printf(&text, " (%s)", entry_contribution(entry, item->name).text);
+        print_request(item == items->items ? label : "", buffer_take_text(&text));
+    }
 }
 
 static void print_requests(const struct qstat_options *options, const struct entry *entry)
@@ -170,8 +207,8 @@ static void print_requests(const struct qstat_options *options, const struct ent
                       xformat("%s %s", request->pe, request_format_slots(request).text));
     if (row->pe)
         print_request("Granted PE:", xformat("%s %" PRId64, row->pe, row->slots));
-    print_resources("Hard Resources:", &request->hard, " (0.000000)");
-    print_resources("Soft Resources:", &request->soft, "");
+    print_resources("Hard Resources:", &request->hard, entry);
+    print_resources("Soft Resources:", &request->soft, NULL);
     print_request("Hard requested queues:", texts_join(&request->hard_queues, ", "));
     print_request("Soft requested queues:", texts_join(&request->soft_queues, ", "));
     print_request("Predecessor Jobs (request):", texts_join(&record.spec.hold_jobs, ", "));

@@ -7,30 +7,31 @@
 #include "cli/xml.h"
 #include "model/cluster.h"
 
-#define NEUTRAL "0.50000"
-
 static void print_real(const char *name, double number)
 {
     xml_text(name, label_format("%.5f", number).text);
 }
 
-static void print_zeroes(const char *const *names)
+static void print_whole(const char *name, double number)
 {
-    for (; *names; names++)
-        xml_number(*names, 0);
+    xml_text(name, label_format("%.0f", trunc(number)).text);
 }
 
 static void print_priorities(const struct qstat_options *options, const struct task_row *row)
 {
-    print_real("JAT_prio", entry_priority(row));
+    const struct task_rating *rating = &row->rating;
+    print_real("JAT_prio", rating->score);
     if (options->extended || options->priorities)
-        xml_text("JAT_ntix", NEUTRAL);
+        print_real("JAT_ntix", rating->ticket_rank);
     if (options->priorities)
-        print_real("JB_nppri", entry_priority(row));
+        print_real("JB_nppri", rating->priority_rank);
     if (options->urgency || options->priorities)
-        xml_text("JB_nurg", NEUTRAL);
-    if (options->urgency)
-        print_zeroes((const char *const[]){ "JB_rrcontr", "JB_wtcontr", "JB_dlcontr", NULL });
+        print_real("JB_nurg", rating->urgency_rank);
+    if (options->urgency) {
+        print_whole("JB_rrcontr", rating->resource_urgency);
+        print_whole("JB_wtcontr", rating->waiting_urgency);
+        print_whole("JB_dlcontr", rating->deadline_urgency);
+    }
     if (options->priorities)
         xml_number("JB_priority", row->priority);
 }
@@ -42,10 +43,13 @@ static void print_extension(const struct task_row *row)
         print_real("mem_usage", row->usage.memory_gb_seconds);
         print_real("io_usage", usage_io_bytes(&row->usage) / GIB);
     }
-    print_zeroes((const char *const[]){ "tickets", "JB_override_tickets", NULL });
+    print_whole("tickets", rating_tickets(&row->rating));
+    xml_number("JB_override_tickets", row->override_tickets);
     xml_number("JB_jobshare", row->share);
-    print_zeroes((const char *const[]){ "otickets", "ftickets", "stickets", NULL });
-    print_real("JAT_share", 0);
+    print_whole("otickets", row->rating.override_tickets);
+    print_whole("ftickets", row->rating.functional_tickets);
+    print_whole("stickets", row->rating.share_tickets);
+    print_real("JAT_share", row->rating.share);
 }
 
 static void print_each(const char *name, const struct texts *texts)
@@ -66,7 +70,7 @@ static void print_requests(const struct qstat_options *options, const struct ent
                  entry->row->pe, NULL);
     ARRAY_EACH(item, &request->hard)
         xml_leaf("hard_request", text_or(item->value, ""), "name", item->name,
-                 "resource_contribution", "0.000000", NULL);
+                 "resource_contribution", entry_contribution(entry, item->name).text, NULL);
     ARRAY_EACH(item, &request->soft)
         xml_leaf("soft_request", text_or(item->value, ""), "name", item->name, NULL);
     print_each("hard_req_queue", &request->hard_queues);
@@ -100,6 +104,8 @@ static void print_job(const struct qstat_options *options, const struct entry *e
     xml_text("state", row->state);
     xml_text(row->start_time ? "JAT_start_time" : "JB_submission_time",
              clock_format(row->start_time ? row->start_time : row->submit_time, TIME_ISO).text);
+    if (options->urgency && row->deadline)
+        xml_text("JB_deadline", clock_format(row->deadline, TIME_ISO).text);
     if (options->extended)
         print_extension(row);
     char *instance = row->queue ? xformat("%s@%s", row->queue, row->host) : NULL;

@@ -6,6 +6,7 @@
 
 #include "loader/loader.h"
 #include "model/offer.h"
+#include "model/pattern.h"
 #include "sched/job_scope.h"
 #include "sched/pass.h"
 #include "sched/share_tree.h"
@@ -135,6 +136,65 @@ static uint64_t ledger_version(const struct drover_ledger *ledger)
     return ledger->version;
 }
 
+static const char *object_name(const struct drover_config *config, const char *kind, size_t index)
+{
+    const struct object_kind *known = config_find_kind(kind);
+    if (!known)
+        return NULL;
+    struct config_objects objects = config_all(&cluster_of(config)->config, known);
+    return index < objects.count ? objects.items[index].name : NULL;
+}
+
+static int64_t job_share(const struct drover_job *job)
+{
+    return job->bucket->share;
+}
+
+static int64_t job_override_tickets(const struct drover_job *job)
+{
+    return job->bucket->override_tickets;
+}
+
+static int64_t job_deadline(const struct drover_job *job)
+{
+    return job->bucket->deadline;
+}
+
+static int64_t job_max_slots(const struct drover_job *job)
+{
+    const struct request *request = &job->bucket->shape->need.request;
+    return request->pe ? request->max_slots : 1;
+}
+
+static const char *job_pe(const struct drover_config *config, const struct drover_job *job)
+{
+    const char *pattern = job->bucket->shape->need.request.pe;
+    ARRAY_EACH(pe, &cluster_of(config)->pes)
+        if (pattern && pattern_matches(pattern, pe->name, MATCH_CASE))
+            return pe->name;
+    return NULL;
+}
+
+static bool job_names_queue(const struct drover_job *job, const char *queue)
+{
+    ARRAY_EACH(name, &job->bucket->shape->need.hard_queues)
+        if (!*name->queue || pattern_matches(name->queue, queue, MATCH_CASE))
+            return true;
+    return false;
+}
+
+static bool job_requests(const struct drover_config *config, const struct drover_job *job,
+                         const char *resource, double *amount)
+{
+    ARRAY_EACH(item, &job->bucket->shape->need.hard) {
+        if (text_equal(cluster_of(config)->resources.items[item->resource].name, resource)) {
+            *amount = item->value.text ? NAN : item->value.number;
+            return true;
+        }
+    }
+    return false;
+}
+
 static const struct drover_policy_services services = {
     .size = sizeof services,
     .core = &core_services,
@@ -169,6 +229,14 @@ static const struct drover_policy_services services = {
     .next = pass_next,
     .start = pass_try_start,
     .reserve = pass_reserve,
+    .object_name = object_name,
+    .job_share = job_share,
+    .job_override_tickets = job_override_tickets,
+    .job_deadline = job_deadline,
+    .job_max_slots = job_max_slots,
+    .job_pe = job_pe,
+    .job_names_queue = job_names_queue,
+    .job_requests = job_requests,
 };
 
 static int load_one(struct setup *setup, const char *name, struct drover_error *err)

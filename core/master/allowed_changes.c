@@ -26,6 +26,8 @@ static const struct {
     { "project", "P", NULL },
     { "priority", "p", NULL },
     { "share", "js", NULL },
+    { "deadline", "dl", NULL },
+    { "override_tickets", "ot", NULL },
     { "not_before", "a", NULL },
     { "max_running", "tc", NULL },
     { "hold_jobs", "hold_jid", NULL },

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "master/apply.h"
 #include "master/preempt.h"
+#include "master/reprioritize.h"
 #include "master/reservations.h"
 #include "master/starts.h"
 #include "sched/booking.h"
@@ -108,12 +109,17 @@ bool dispatch_work(struct master *master)
     int64_t until_reservation = reservations_work(master, now);
     if (until_reservation != INT64_MAX)
         sleep = MIN(sleep, MIN(until_reservation, LONGEST_SLEEP));
+    pass_review(state->backlog, now);
     if (state->backlog->wants_pass)
         pass_run(state->backlog, now, start_task, master);
     if (!state->backlog->wants_pass) {
         int64_t grace = judge_immediate_jobs(master);
         sleep = MIN(sleep, grace);
     }
+    if (state->backlog->review_time)
+        sleep = MIN(sleep, MIN(state->backlog->review_time - now, LONGEST_SLEEP));
+    int64_t next_round = reprioritize_work(master, now);
+    sleep = MIN(sleep, next_round);
     if (sleep != INT64_MAX)
         uv_timer_start(&master->alarm, wake_loop, (uint64_t)sleep + 1, 0);
     return state->backlog->wants_pass;

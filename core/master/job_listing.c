@@ -5,6 +5,7 @@
 #include "master/condition_report.h"
 #include "master/dependencies.h"
 #include "master/explain.h"
+#include "master/ratings.h"
 #include "master/requests.h"
 #include "master/walk.h"
 #include "sched/suitability.h"
@@ -16,8 +17,8 @@ enum {
 /* Receives a row that borrows from the job. */
 typedef void row_visit(void *context, const struct task_row *row);
 
-static void each_row(const struct state *state, const struct job *job, row_visit *visit,
-                     void *context)
+static void each_row(const struct state *state, const struct job *job,
+                     const struct outlook *outlook, row_visit *visit, void *context)
 {
     const struct bucket *bucket = job->sched.bucket;
     const struct task_row common = { .job = job->sched.id,
@@ -28,7 +29,9 @@ static void each_row(const struct state *state, const struct job *job, row_visit
                                      .priority = bucket->priority,
                                      .share = job_extras(job)->share,
                                      .submit_time = job->sched.submit_time,
-                                     .array = job->array };
+                                     .array = job->array,
+                                     .deadline = bucket->deadline,
+                                     .override_tickets = bucket->override_tickets };
     const struct run *run;
     TAILQ_FOREACH(run, &job->runs, in_job) {
         const struct allocation *allocation = &run->record.allocation;
@@ -41,6 +44,7 @@ static void each_row(const struct state *state, const struct job *job, row_visit
         row.host = allocation->grants.items->host;
         row.pe = allocation->pe;
         row.usage = run->usage;
+        row.rating = ratings_of_task(state->backlog, outlook, &job->sched, row.flags);
         visit(context, &row);
     }
     ARRAY_EACH(span, &job->waiting.spans) {
@@ -48,6 +52,7 @@ static void each_row(const struct state *state, const struct job *job, row_visit
         row.tasks = task_map_range(&job->waiting, span);
         row.flags = span->flags | job_waiting_flags(job);
         row.slots = request_slots(&bucket->shape->need.request);
+        row.rating = ratings_of_task(state->backlog, outlook, &job->sched, row.flags);
         visit(context, &row);
     }
 }
@@ -59,6 +64,7 @@ struct listing {
     struct session *session;
     const struct job *job; /* the one being listed */
     bool record_sent;
+    struct outlook outlook;
 };
 
 static bool passes_filter(const struct listing *listing, const struct task_row *row)
@@ -83,10 +89,14 @@ static void send_row(void *context, const struct task_row *row)
     if (listing->filtered && !passes_filter(listing, row))
         return;
     struct task_row sent = *row;
-    if (query->with_record && !listing->record_sent)
+    if (query->with_record && !listing->record_sent) {
         sent.record = listing->job->record;
+        sent.contributions =
+            ratings_of_requests(listing->session->master->state->backlog, &listing->job->sched);
+    }
     listing->record_sent = true;
     session_reply(listing->session, MESSAGE_TASK_ROW, &sent);
+    ARRAY_CLEAR(&sent.contributions);
 }
 
 /* All of a job's rows go out in one slice, so no task is missed as it starts or is requeued. */
@@ -96,7 +106,7 @@ static bool list_job(struct session *session, struct job *job, const struct task
     struct listing *listing = session->work;
     listing->job = job;
     listing->record_sent = false;
-    each_row(session->master->state, job, send_row, listing);
+    each_row(session->master->state, job, &listing->outlook, send_row, listing);
     return !session_is_behind(session);
 }
 
@@ -113,6 +123,7 @@ static int list_jobs(struct session *session, void *request, struct drover_error
     listing->filtered = filter->hard.count || filter->hard_queues.count || filter->pe ||
                         filter->select.count || filter->users.count;
     listing->session = session;
+    ranking_look(session->master->state->backlog, clock_now(), &listing->outlook);
     int progress = walk_slice(&listing->walk, session, &query->selection, &walker, err);
     need_clear(&listing->filter);
     return progress;
@@ -146,7 +157,8 @@ static void fill_detail(struct state *state, const struct job *job, bool estimat
 {
     const struct job_extras *extras = job_extras(job);
     job_read_record(job, &detail->record);
-    each_row(state, job, keep_row, &detail->rows);
+    struct outlook outlook = ranking_glance(state->backlog, clock_now());
+    each_row(state, job, &outlook, keep_row, &detail->rows);
     ARRAY_EACH(error, &extras->errors)
         record_copy(&task_error_schema, ARRAY_PUSH(&detail->errors), error);
     explain_wait(state, job, &detail->record, estimates, &detail->waiting_reasons);

@@ -33,6 +33,8 @@ void nodes_send_order(struct master *master, const struct run *run, bool urgent)
         .suspended = run_flags(master->state, run) & TASK_SUSPENSIONS,
         .kill_reason = run->record.kill_reason,
         .urgent = urgent,
+        .has_nice = run->has_nice,
+        .nice = run->nice,
     };
     preempt_add_grace(master->state, run, &order);
     if (node)

@@ -1,6 +1,7 @@
 #include "master/personal.h"
 
 #include "model/method.h"
+#include "model/nice.h"
 
 static const char *const host_methods[] = { "prolog", "epilog" };
 static const char *const pe_methods[] = { "start_proc_args", "stop_proc_args" };
@@ -36,6 +37,8 @@ static int check_instance(const struct instance *instance, const char *owner,
 
 int personal_check(const struct cluster *cluster, const char *owner, struct drover_error *err)
 {
+    if (nice_range_of(config_get(cluster->scheduler, "reprioritize_range")).low < 0)
+        return INVALID(err, "reprioritize_range: a personal cluster cannot go below 0");
     ARRAY_EACH(instance, &cluster->instances)
         if (check_instance(instance, owner, err) < 0)
             return FAIL_IN(err, "queue \"%s\"", instance->name);

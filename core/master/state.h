@@ -9,6 +9,7 @@
 #include "master/job_table.h"
 #include "master/journal.h"
 #include "master/memories.h"
+#include "master/reprioritize.h"
 #include "sched/occupancy.h"
 #include "sched/preemption.h"
 #include "wire/client_messages.h"
@@ -47,6 +48,8 @@ struct run {
     struct occupant occupant;
     struct tenant tenant;
     struct usage usage; /* as last reported */
+    bool has_nice;      /* from reprioritize */
+    int nice;
     TAILQ_ENTRY(run) in_job;
 };
 
@@ -101,7 +104,8 @@ struct state {
     struct map tallies; /* of each user's jobs; see job_limits.h */
     struct map watched; /* by job; see watched.h */
     struct heap alarms;
-    int64_t reservations_due;  /* before this, no reservation or window needs a look */
+    int64_t reservations_due; /* before this, no reservation or window needs a look */
+    struct reprioritizing reprioritizing;
     struct integers immediate; /* -now y jobs that no complete pass has seen yet */
     struct map tokens;
     STAILQ_HEAD(, token) tokens_by_age;

@@ -15,6 +15,8 @@
 #include "master/verifier.h"
 #include "wire/codec.h"
 
+#define DEADLINE_USERS "deadlineusers"
+
 static const struct job_record no_job;
 
 /* The first member is also the work of an alteration, and what check_job is given. */
@@ -39,6 +41,35 @@ static int check_record_size(const struct job_record *record, struct drover_erro
     return check_size("list of options, arguments and dependencies", size, JOB_MAX_RECORD, err);
 }
 
+static bool may_set_deadline(const struct session *session)
+{
+    struct texts sets = { 0 };
+    membership_sets(&session->master->state->cluster->membership, &session->user, &sets);
+    bool is_member = texts_contain(&sets, DEADLINE_USERS);
+    texts_clear(&sets);
+    return is_member;
+}
+
+/* What puts a job ahead of other people's needs a right. Keeping it as it is needs none. */
+static int check_precedence(const struct session *session, const struct job_spec *spec,
+                            const struct job_spec *old, struct drover_error *err)
+{
+    const char *user = session->user.name;
+    if (session->is_operator)
+        return 0;
+    if (spec->priority > 0 && spec->priority > old->priority)
+        return DENIED(err, "%s must be a manager or an operator to raise a job's priority above 0",
+                      user);
+    if (spec->override_tickets != old->override_tickets)
+        return DENIED(err, "%s must be a manager or an operator to set override tickets", user);
+    if (spec->deadline && spec->deadline != old->deadline && !may_set_deadline(session))
+        return DENIED(
+            err,
+            "%s may not set a deadline; a manager can allow it with qconf -au %s " DEADLINE_USERS,
+            user, user);
+    return 0;
+}
+
 /* Checks and normalises a job. `old` is the job before an alteration, and empty for a new one. */
 static int check_job(const struct session *session, struct job_record *record,
                      const struct bytes *environment, const struct job_record *old,
@@ -52,9 +83,8 @@ static int check_job(const struct session *session, struct job_record *record,
         admission_check(state->cluster, record, err) < 0 ||
         reservations_check_job(state, record, old, err) < 0)
         return -1;
-    if (spec->priority > 0 && spec->priority > old->spec.priority && !session->is_operator)
-        return DENIED(err, "%s must be a manager or an operator to raise a job's priority above 0",
-                      session->user.name);
+    if (check_precedence(session, spec, &old->spec, err) < 0)
+        return -1;
     if (predecessors_resolve(session->work, state, record, err) < 0)
         return -1;
     return check_record_size(record, err);
@@ -208,12 +238,17 @@ static int check_only_priority(const struct job_spec *old, const struct job_spec
 {
     struct job_spec same_priority = *wanted;
     same_priority.priority = old->priority;
+    same_priority.share = old->share;
+    same_priority.override_tickets = old->override_tickets;
+    same_priority.deadline = old->deadline;
     struct bytes before = codec_encode_bytes(&job_spec_schema, old);
     struct bytes after = codec_encode_bytes(&job_spec_schema, &same_priority);
     bool same = before.size == after.size && memcmp(before.data, after.data, after.size) == 0;
     bytes_clear(&before);
     bytes_clear(&after);
-    return same ? 0 : DENIED(err, "an operator may change only the priority of another's job");
+    return same ? 0
+                : DENIED(err, "an operator may change only the priority of another's job: -p, -js, "
+                              "-ot and -dl");
 }
 
 static int replace_job(struct session *session, struct job *job, const struct job_record *old,

@@ -5,6 +5,7 @@
 #include "model/config_value.h"
 #include "model/jsv_url.h"
 #include "model/method.h"
+#include "model/nice.h"
 #include "model/resource.h"
 #include "model/shares.h"
 #include "model/subordinate_list.h"
@@ -82,12 +83,12 @@ static const struct attribute global_attributes[] = {
     { IS("max_u_jobs", COUNT, "0"), .help = "If above 0, the most unfinished jobs that a user may have; past it, `qsub` exits with 25" },
     { IS("max_jobs", COUNT, "0"), .help = "The same for all users together" },
     { IS("max_advance_reservations", COUNT, "0"), .help = "How many advance reservations there may be at once; 0 for up to 1,000" },
-    { IS("auto_user_oticket", COUNT, "0") },
-    { IS("auto_user_fshare", COUNT, "0") },
+    { IS("auto_user_oticket", COUNT, "0"), .help = "The override tickets of those who have no user object" },
+    { IS("auto_user_fshare", COUNT, "0"), .help = "Their functional share" },
     { REFERS("auto_user_default_project", project_kind), .is_single = true, .help = "The default project of those who have no user object" },
     { EMPTY("auto_user_delete_time", TEXT) },
     { IS("delegated_file_staging", BOOLEAN, "FALSE") },
-    { IS("reprioritize", BOOLEAN, "FALSE") },
+    { IS("reprioritize", BOOLEAN, "FALSE"), .help = "Running jobs' tickets set their nice values, every `reprioritize_interval`" },
     { EMPTY("jsv_url", TEXT), .check = check_jsv_url, .help = "A script that verifies every submission: `[script:][USER@]/PATH`" },
     { IS("jsv_allowed_mod", NAMES, "ac,h,i,e,o,j,M,N,p,w"), COMMAS, .help = "While there is one, the options that `qalter` may change; or `all`" },
     { IS("jsv_timeout", TIME, "00:00:10"), .check = check_jsv_timeout, ADDED, .help = "How long it may take over one job; 50 s at most" },
@@ -105,7 +106,7 @@ static const struct attribute host_config_attributes[] = {
 
 static const struct attribute scheduler_attributes[] = {
     { IS("algorithm", TEXT, "default") },
-    { IS("schedule_interval", TIME, "0:0:0") },
+    { IS("schedule_interval", TIME, "0:0:0"), .help = "How often deadlines are weighed anew while free slots are kept for a job; 0 means 2 s" },
     { IS("maxujobs", COUNT, "0"), .help = "If above 0, the most jobs and array tasks of one user that run at once" },
     { IS("queue_sort_method", WORD, "load"), ONE_OF("load", "seqno", "pack", "fastest"), .help = "Where a job goes, among the places that it fits" },
     { IS("job_load_adjustments", VALUES, "np_load_avg=0.50"), COMMAS, .help = "What each slot of a job that has just started adds to load values" },
@@ -115,27 +116,27 @@ static const struct attribute scheduler_attributes[] = {
     { IS("flush_submit_sec", COUNT, "0") },
     { IS("flush_finish_sec", COUNT, "0") },
     { EMPTY("params", PAIRS), COMMAS, .help = "Parameters for a site's own policies" },
-    { IS("reprioritize_interval", TIME, "0:0:0") },
+    { IS("reprioritize_interval", TIME, "0:0:0"), .help = "How often `reprioritize` acts; 0 means 10 s, and the least is 1 s" },
     { IS("halftime", REAL, "168"), .help = "The hours in which past usage halves; with 0 it never fades" },
     { IS("usage_weight_list", PAIRS, "cpu=1.000000,mem=0.000000,io=0.000000"), COMMAS, .check = check_usage_weights, .help = "What counts as usage: weights for `wallclock` (slot seconds), `cpu` (seconds), `mem` (GB seconds) and `io` (GB)" },
     { IS("compensation_factor", REAL, "5.000000"), .check = check_compensation_factor, .help = "For `sharetree`: a node that is behind is due at most this many times its target; 0 for no limit" },
-    { IS("weight_user", REAL, "0.250000") },
-    { IS("weight_project", REAL, "0.250000") },
-    { IS("weight_department", REAL, "0.250000") },
-    { IS("weight_job", REAL, "0.250000") },
-    { IS("weight_tickets_functional", COUNT, "0") },
+    { IS("weight_user", REAL, "0.250000"), .help = "The part of the functional tickets that goes to users" },
+    { IS("weight_project", REAL, "0.250000"), .help = "The part that goes to projects" },
+    { IS("weight_department", REAL, "0.250000"), .help = "The part that goes to departments" },
+    { IS("weight_job", REAL, "0.250000"), .help = "The part that goes to jobs, by `qsub -js`" },
+    { IS("weight_tickets_functional", COUNT, "0"), .help = "For `tickets`: how many functional tickets there are" },
     { IS("weight_tickets_share", COUNT, "10000"), .help = "For `sharetree`: its pool of tickets; with 0 the tree has no effect" },
-    { IS("share_override_tickets", BOOLEAN, "TRUE") },
-    { IS("share_functional_shares", BOOLEAN, "TRUE") },
+    { IS("share_override_tickets", BOOLEAN, "TRUE"), .help = "Whether the tasks of a user, project or department divide its `oticket`, or each get all" },
+    { IS("share_functional_shares", BOOLEAN, "TRUE"), .help = "The same for its `fshare`" },
     { IS("max_functional_jobs_to_schedule", COUNT, "200") },
     { IS("report_pjob_tickets", BOOLEAN, "TRUE") },
     { IS("max_pending_tasks_per_job", COUNT, "50") },
     { EMPTY("halflife_decay_list", TEXT) },
     { IS("policy_hierarchy", TEXT, "OFS") },
     { IS("weight_ticket", REAL, "0.010000"), .help = "The weight of tickets in a job's priority" },
-    { IS("weight_waiting_time", REAL, "0.000000") },
-    { IS("weight_deadline", REAL, "3600000.000000") },
-    { IS("weight_urgency", REAL, "0.100000"), .help = "The weight of urgency in it" },
+    { IS("weight_waiting_time", REAL, "0.000000"), .help = "For `urgency`: what a job gains for each second since its submission" },
+    { IS("weight_deadline", REAL, "3600000.000000"), .help = "For `urgency`: what a job with `-dl` gains, divided by the seconds that are left" },
+    { IS("weight_urgency", REAL, "0.000000"), .help = "The weight of urgency in it" },
     { IS("weight_priority", REAL, "1.000000"), .help = "The weight of `qsub -p` in it" },
     { IS("max_reservation", COUNT, "0"), .help = "For `backfill`: if above 0, the most reservations for `-R y` beyond its depth" },
     { UNLIMITED("default_duration", TIME), .help = "How long a job that names no run time is expected to take; it is no limit" },
@@ -146,7 +147,9 @@ static const struct attribute scheduler_attributes[] = {
     { IS("strict_order", BOOLEAN, "FALSE"), ADDED, .help = "For `fifo`: no job passes one that waits for room" },
     { IS("predictive_max_wait", TIME, "36:00:00"), ADDED, .help = "For `predictive`: a job that has waited this long goes before short ones" },
     { IS("weight_predictive", REAL, "0.000400"), ADDED, .help = "For `predictive`: its weight in a job's priority; by default less than one step of `qsub -p`" },
-    { IS("policies", NAMES, "priority sharetree backfill placement"), ADDED, .help = "Policy plugins" },
+    { IS("weight_queue", REAL, "1.000000"), ADDED, .help = "The weight of the queues' `dispatch_priority` in a job's priority" },
+    { IS("reprioritize_range", TEXT, "0:19"), .check = check_nice_range, ADDED, .help = "The lowest and highest nice value that `reprioritize` gives" },
+    { IS("policies", NAMES, "priority sharetree tickets urgency backfill placement"), ADDED, .help = "Policy plugins" },
 };
 
 const struct policy_preset policy_presets[] = {
@@ -171,7 +174,7 @@ static const struct attribute complex_attributes[] = {
     { IS("requestable", WORD, "YES"), .words = requestable_words, .help = "With `FORCED`, whatever offers it takes only jobs that ask for it" },
     { IS("consumable", WORD, "NO"), .words = consumption_words, .help = "Whether jobs use it up: for each slot (`YES`), once, or once on each host" },
     { IS("default", TEXT, "0"), .help = "What a job that does not ask for a consumable, or for memory, is charged" },
-    { IS("urgency", REAL, "0") },
+    { IS("urgency", REAL, "0"), .help = "The urgency of a job that asks for it: for each unit and slot, or once for a string" },
 };
 
 static const struct attribute host_attributes[] = {
@@ -189,21 +192,21 @@ static const struct attribute host_group_attributes[] = {
 
 static const struct attribute user_set_attributes[] = {
     { IS("type", WORDS, "ACL"), ONE_OF("ACL", "DEPT"), .help = "An access list, a department, or both. A user is in one department at most" },
-    { IS("fshare", COUNT, "0") },
-    { IS("oticket", COUNT, "0") },
+    { IS("fshare", COUNT, "0"), .help = "A department's functional share" },
+    { IS("oticket", COUNT, "0"), .help = "A department's override tickets" },
     { EMPTY("entries", NAMES), COMMAS, .help = "Users, and `@GROUP` for all whose primary Unix group that is" },
 };
 
 static const struct attribute project_attributes[] = {
-    { IS("oticket", COUNT, "0") },
-    { IS("fshare", COUNT, "0") },
+    { IS("oticket", COUNT, "0"), .help = "Its override tickets" },
+    { IS("fshare", COUNT, "0"), .help = "Its functional share" },
     { REFERS("acl", user_set_kind), .help = "If any are named, only these user sets may submit to it" },
     { REFERS("xacl", user_set_kind), .help = "These user sets may not" },
 };
 
 static const struct attribute user_attributes[] = {
-    { IS("oticket", COUNT, "0") },
-    { IS("fshare", COUNT, "0") },
+    { IS("oticket", COUNT, "0"), .help = "Their override tickets" },
+    { IS("fshare", COUNT, "0"), .help = "Their functional share" },
     { IS("delete_time", TEXT, "0") },
     { REFERS("default_project", project_kind), .is_single = true, .help = "The project of jobs without `-P`" },
 };
@@ -222,7 +225,7 @@ static const struct attribute pe_attributes[] = {
     { IS("allocation_rule", TEXT, "$pe_slots"), .check = check_allocation_rule, .help = "`$pe_slots` (one host), `$fill_up`, `$round_robin`, or a number of slots for each host" },
     { IS("control_slaves", BOOLEAN, "TRUE"), .help = "Whether `qrsh -inherit` is allowed" },
     { IS("job_is_first_task", BOOLEAN, "TRUE") },
-    { IS("urgency_slots", TEXT, "min") },
+    { IS("urgency_slots", TEXT, "min"), .check = check_urgency_slots, .help = "How many slots a range counts as in urgency: `min`, `max`, `avg` or a number" },
     { IS("accounting_summary", BOOLEAN, "FALSE") },
     { EMPTY("qsort_args", TEXT) },
 };
@@ -273,6 +276,7 @@ static const struct attribute queue_attributes[] = {
     LIMITS("rss", MEMORY, "resident memory, for each slot"),
     LIMITS("vmem", MEMORY, "address space, for each slot"),
     { EMPTY("select", FORMULA), ADDED, .help = "It starts jobs only where and while this is true" },
+    { IS("dispatch_priority", COUNT, "0"), .is_uniform = true, ADDED, .help = "Jobs that name it with `-q` go first, the more so the higher this is" },
     { IS("terminate_interval", TIME, "00:00:10"), .check = method_check_time, ADDED, .help = "The pause after each step of `terminate_method`; after the last comes SIGKILL" },
     { IS("method_timeout", TIME, "00:10:00"), .check = method_check_time, ADDED, .help = "How long a prolog, an epilog, another method, `-pre` or `-post` may take" },
     { IS("preempt_action", WORD, "suspend"), ONE_OF("suspend", "requeue", "requeue_all"), ADDED, .help = "What becomes of its jobs when they have to give way; `requeue` spares those that are not rerunnable" },
@@ -337,7 +341,7 @@ const struct object_kind calendar_kind = {
     .help = "The times at which the queues that name it are off or suspended." };
 const struct object_kind queue_kind = {
     KIND("queue", "queue", "queues", "qname", queue_attributes),
-    .has_overrides = true, .help = "A queue. All but `hostlist` can be overridden for a host or a host group." };
+    .has_overrides = true, .help = "A queue. All but `hostlist` and `dispatch_priority` can be overridden for a host or a host group." };
 const struct object_kind quota_set_kind = {
     KIND("resource_quota", "resource quota set", "resource_quotas", "name", quota_set_attributes),
     .help = "Limits on what jobs hold together; see [Quotas](quotas.md)." };

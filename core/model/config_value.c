@@ -249,6 +249,15 @@ int check_allocation_rule(const char *value, struct drover_error *err)
                    value);
 }
 
+int check_urgency_slots(const char *value, struct drover_error *err)
+{
+    int64_t slots;
+    if (strcasecmp(value, "min") == 0 || strcasecmp(value, "max") == 0 ||
+        strcasecmp(value, "avg") == 0 || parse_integer(value, 0, INT32_MAX, &slots, err) == 0)
+        return 0;
+    return INVALID(err, "\"%s\" is not min, max, avg or a number of slots", value);
+}
+
 int check_nice_value(const char *value, struct drover_error *err)
 {
     int64_t nice;

@@ -21,7 +21,7 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
        NESTED(25, request, request_schema), FIELD(26, hold_jobs), FIELD(27, hold_tasks),
        LIST(28, context, setting_schema), FIELD(29, mail_when), FIELD(30, mail_to),
        FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class),
-       FIELD(35, reservation));
+       FIELD(35, reservation), MOMENT(36, deadline), FIELD(37, override_tickets));
 #undef RECORD
 
 #define RECORD struct owner
@@ -140,6 +140,11 @@ static int check_numbers(const struct job_spec *spec, struct drover_error *err)
                        JOB_MAX_PRIORITY);
     if (spec->share < 0 || spec->max_running < 0 || spec->max_running > TASK_MAX)
         return INVALID(err, "the job share or task concurrency is out of range");
+    if (spec->share > JOB_MAX_SHARE || spec->override_tickets < 0 ||
+        spec->override_tickets > JOB_MAX_SHARE)
+        return INVALID(err, "-js and -ot must be from 0 to %d", JOB_MAX_SHARE);
+    if (spec->deadline < 0)
+        return INVALID(err, "the deadline must be after 1970");
     if (job_is_array(spec) && !task_range_is_valid(&spec->tasks))
         return INVALID(err, "the task range is not valid");
     if (spec->hold_jobs.count + spec->hold_tasks.count > JOB_MAX_LIST)

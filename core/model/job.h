@@ -16,7 +16,8 @@
 enum {
     JOB_MIN_PRIORITY = -1023,
     JOB_MAX_PRIORITY = 1024,
-    JOB_MAX_NAME = 511, /* and of an account or a mail address */
+    JOB_MAX_SHARE = INT32_MAX, /* -js and -ot */
+    JOB_MAX_NAME = 511,        /* and of an account or a mail address */
     JOB_MAX_NAME_PATTERN = 1024,
     JOB_MAX_LIST = 100000, /* dependencies */
     JOB_MAX_CONTEXT = 1000,
@@ -64,11 +65,13 @@ struct job_spec {
     struct settings context;
     char *mail_when; /* letters of "beas" */
     struct texts mail_to;
-    char *depend;        /* -depend */
-    char *pre_command;   /* -pre */
-    char *post_command;  /* -post */
-    char *job_class;     /* -jc */
-    int64_t reservation; /* -ar */
+    char *depend;             /* -depend */
+    char *pre_command;        /* -pre */
+    char *post_command;       /* -post */
+    char *job_class;          /* -jc */
+    int64_t reservation;      /* -ar */
+    int64_t deadline;         /* -dl */
+    int64_t override_tickets; /* qalter -ot */
 };
 
 /* Who a job belongs to, as the kernel told the master. */

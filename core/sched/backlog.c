@@ -1,5 +1,6 @@
 #include "sched/backlog.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -34,6 +35,13 @@ void backlog_destroy(struct backlog *backlog)
     free(backlog);
 }
 
+static bool has_urgency(const struct cluster *cluster, const struct resource *resource)
+{
+    const struct config_object *object =
+        config_find(&cluster->config, &complex_kind, resource->name);
+    return object && config_get_number(object, "urgency") != 0;
+}
+
 /*
  * Jobs that differ only in run time should share a shape, yet a queue's limit must still keep long
  * ones out. So a shape asks for the lowest limit of any queue that the job fits under.
@@ -42,7 +50,7 @@ static void round_up_run_time(const struct cluster *cluster, struct request *req
                               enum resource_index limit)
 {
     const struct resource *resource = &cluster->resources.items[limit];
-    if (!settings_find(&request->hard, resource->name))
+    if (!settings_find(&request->hard, resource->name) || has_urgency(cluster, resource))
         return;
     double wanted = request_limit(request, limit);
     double rounded = INFINITY;
@@ -84,8 +92,10 @@ static struct shape *intern_shape(struct backlog *backlog, const struct job_reco
 static struct bucket *intern_bucket(struct backlog *backlog, const struct job_record *record)
 {
     struct shape *shape = intern_shape(backlog, record);
-    int priority = (int)record->spec.priority;
-    char *key = xformat("%d %s %s", priority, record->owner.name, text_or(record->owner.group, ""));
+    const struct job_spec *spec = &record->spec;
+    char *key = xformat("%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s", spec->priority,
+                        spec->share, spec->override_tickets, spec->deadline, record->owner.name,
+                        text_or(record->owner.group, ""));
     struct bucket *bucket = map_get_text(&shape->buckets, key);
     if (bucket) {
         free(key);
@@ -98,7 +108,10 @@ static struct bucket *intern_bucket(struct backlog *backlog, const struct job_re
     bucket->account = ledger_account(backlog->ledger, record->owner.name, record->spec.project);
     account_set_department(bucket->account,
                            membership_department(&backlog->cluster->membership, &record->owner));
-    bucket->priority = priority;
+    bucket->priority = (int)spec->priority;
+    bucket->share = spec->share;
+    bucket->override_tickets = spec->override_tickets;
+    bucket->deadline = spec->deadline;
     map_put_text(&shape->buckets, key, bucket);
     return bucket;
 }
@@ -203,6 +216,7 @@ void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool rea
     if (ready == lineup_holds(&job->node))
         return;
     account_count_ready(job->bucket->account, ready ? 1 : -1);
+    job->bucket->account->shown.job_shares += ready ? job->bucket->share : -job->bucket->share;
     if (ready)
         enter_bucket(backlog, job);
     else

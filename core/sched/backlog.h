@@ -1,9 +1,9 @@
 /*
  * The backlog: waiting jobs, arranged so that a pass costs what it starts and not what waits.
  *
- * Jobs that ask for the same thing share a *shape*. Within a shape, each account and priority has a
- * *bucket* that keeps its ready jobs in the policy's order. When a job does not fit, its shape is
- * parked under the reasons, and costs nothing until one of them is woken.
+ * Jobs that ask for the same thing share a *shape*. Within a shape, each account and set of -p,
+ * -js, -ot and -dl has a *bucket* that keeps its ready jobs in the policy's order. When a job does
+ * not fit, its shape is parked under the reasons, and costs nothing until one of them is woken.
  */
 #ifndef DROVER_SCHED_BACKLOG_H
 #define DROVER_SCHED_BACKLOG_H
@@ -30,6 +30,9 @@ struct bucket {
     struct shape *shape;
     struct account *account;
     int priority;
+    int64_t share;
+    int64_t override_tickets;
+    int64_t deadline;
     char *key;
     size_t users;
     struct lineup ready;
@@ -79,6 +82,14 @@ struct range {
     double high;
 };
 
+/* What the ratings of the ready jobs span. */
+struct survey {
+    struct range tickets;
+    struct range urgencies;
+    bool drifts;
+    int64_t time; /* when it last began afresh */
+};
+
 struct backlog {
     struct cluster *cluster;
     struct policies policies;
@@ -91,9 +102,8 @@ struct backlog {
     bool wants_pass;          /* something has changed since the last complete pass */
     bool has_newcomer;        /* a job has become ready since the latest pass began */
     struct integers reserved; /* the jobs that the last complete one kept room for */
-    struct range tickets;     /* of the waiting jobs */
-    struct range urgencies;
-    int64_t survey_time;
+    struct survey survey;
+    int64_t review_time; /* when time alone may have changed the plan; or 0 */
 };
 
 /* All that it is given outlives the backlog. The ledger, with no run in it, gets the half-life. */

@@ -190,6 +190,7 @@ static void move(const struct ledger_entry *entry, int sign)
     struct account *account = entry->account;
     count(account, &account->shown.running_tasks, sign);
     account->shown.running_slots += sign * entry->slots;
+    account->shown.job_shares += sign * entry->job_share;
     post(entry, (struct posting){ .sign = sign });
 }
 

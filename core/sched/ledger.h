@@ -48,6 +48,7 @@ struct ledger_entry {
     /* Where it runs; without these, it counts only for the whole cluster. */
     const struct allocation *allocation;
     const struct scopes *scopes;
+    int64_t job_share;
 };
 
 extern const struct schema account_record_schema;

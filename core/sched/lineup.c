@@ -87,6 +87,14 @@ struct lineup_node *lineup_first(const struct lineup *lineup)
     return node;
 }
 
+struct lineup_node *lineup_last(const struct lineup *lineup)
+{
+    struct lineup_node *node = lineup->root;
+    while (node && node->right)
+        node = node->right;
+    return node;
+}
+
 static struct lineup_node *search(struct lineup_node *tree, const struct lineup_node *after,
                                   int64_t limit)
 {

@@ -27,8 +27,9 @@ bool lineup_holds(const struct lineup_node *node);
 void lineup_add(struct lineup *lineup, struct lineup_node *node);
 void lineup_remove(struct lineup *lineup, struct lineup_node *node);
 
-/* The first node, or NULL. */
+/* The first or the last node, or NULL. */
 struct lineup_node *lineup_first(const struct lineup *lineup);
+struct lineup_node *lineup_last(const struct lineup *lineup);
 /* The first that is shorter than `limit` and comes after `after`, which may have left; or NULL. */
 struct lineup_node *lineup_next(const struct lineup *lineup, const struct lineup_node *after,
                                 int64_t limit);

@@ -26,6 +26,7 @@ void occupancy_enter(struct backlog *backlog, struct occupant *occupant)
                           expected_end(occupant), 1);
     occupant->entry.allocation = occupant->allocation;
     occupant->entry.scopes = &backlog->cluster->scopes;
+    occupant->entry.job_share = occupant->job->bucket->share;
     ledger_enter(&occupant->entry);
 }
 

@@ -15,6 +15,10 @@ enum {
     BUCKETS_RANKED_PER_STEP = 64,
 };
 
+#define DEFAULT_REVIEW_SECONDS 2.0
+#define SHORTEST_REVIEW_SECONDS 0.1
+#define LONGEST_REVIEW_SECONDS 3600.0
+
 struct drover_pass {
     struct backlog *backlog;
     int64_t now;
@@ -212,6 +216,32 @@ static void conclude(struct drover_pass *pass)
         note_reservations(pass);
 }
 
+/*
+ * A new order can start a job only if slots are free and the plan has kept them for another. In any
+ * other case the event that frees a slot comes first, and the order is worked out then.
+ */
+static void plan_review(const struct drover_pass *pass)
+{
+    struct backlog *backlog = pass->backlog;
+    bool holds_back = pass->reserved.count > 0 || !pass->is_complete;
+    if (!backlog->survey.drifts || !holds_back || backlog->cluster->free_slots == 0) {
+        backlog->review_time = 0;
+    } else if (!backlog->review_time) {
+        double seconds = config_get_number(backlog->cluster->scheduler, "schedule_interval");
+        seconds = seconds > 0 ? MAX(seconds, SHORTEST_REVIEW_SECONDS) : DEFAULT_REVIEW_SECONDS;
+        backlog->review_time =
+            pass->now + (int64_t)(MIN(seconds, LONGEST_REVIEW_SECONDS) * MS_PER_SECOND);
+    }
+}
+
+void pass_review(struct backlog *backlog, int64_t now)
+{
+    if (!backlog->review_time || now < backlog->review_time)
+        return;
+    backlog->review_time = 0;
+    backlog_wake(backlog, WAIT_FOR_SLOTS | WAIT_FOR_PLAN);
+}
+
 static void start_all_that_fit(struct drover_pass *pass)
 {
     while (pass_next(pass))
@@ -241,6 +271,8 @@ static void run_slice(struct backlog *backlog, int64_t now, pass_start *start, v
     backlog->wants_pass = pass.steps_left == 0 || backlog->has_newcomer;
     if (pass.is_complete && !backlog->has_newcomer)
         conclude(&pass);
+    if (!is_inside)
+        plan_review(&pass);
     bookings_clear(&pass.bookings, backlog);
     candidates_clear(&pass.candidates);
     ARRAY_CLEAR(&pass.reserved);

@@ -5,8 +5,9 @@
 
 /* Ranks are relative to all waiting jobs, parked ones too; those are rated only so often. */
 #define SURVEY_PERIOD MS_PER_SECOND
+#define RANK_OF_TIE 0.5
 
-static double tickets_of(const struct drover_rating *rating)
+double ranking_tickets(const struct drover_rating *rating)
 {
     return rating->share_tickets + rating->functional_tickets + rating->override_tickets;
 }
@@ -23,29 +24,58 @@ static void widen(struct range *range, double value)
 }
 
 static void rate(const struct backlog *backlog, const struct drover_job *job, int64_t now,
-                 struct drover_rating *rating)
+                 bool is_running, struct drover_rating *rating)
 {
-    *rating = (struct drover_rating){ .size = sizeof *rating };
+    *rating = (struct drover_rating){ .size = sizeof *rating, .is_running = is_running };
     ARRAY_EACH(policy, &backlog->policies.all)
         if (policy->ops->rate)
             policy->ops->rate(policy->self, job, now, rating);
 }
 
-static void survey(struct backlog *backlog, int wait, int64_t now)
+static void include(struct survey *survey, const struct drover_rating *rating)
+{
+    widen(&survey->tickets, ranking_tickets(rating));
+    widen(&survey->urgencies, urgency_of(rating));
+    survey->drifts = survey->drifts || rating->drifts;
+}
+
+/* The jobs of a bucket differ only in how long they have waited, so its ends tell enough. */
+static void survey_bucket(struct backlog *backlog, const struct bucket *bucket, int64_t now)
+{
+    struct drover_rating rating;
+    rate(backlog, bucket_head(bucket), now, false, &rating);
+    include(&backlog->survey, &rating);
+    if (rating.waiting_urgency == 0)
+        return;
+    struct lineup_node *last = lineup_last(&bucket->ready);
+    rate(backlog, CONTAINER_OF(last, struct drover_job, node), now, false, &rating);
+    include(&backlog->survey, &rating);
+}
+
+static void survey_shapes(struct backlog *backlog, int wait, int64_t now)
 {
     struct shape *shape;
     struct bucket *bucket;
-    LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
-        LIST_FOREACH(bucket, &shape->ready_buckets, in_shape) {
-            struct drover_rating rating;
-            rate(backlog, bucket_head(bucket), now, &rating);
-            widen(&backlog->tickets, tickets_of(&rating));
-            widen(&backlog->urgencies, urgency_of(&rating));
-        }
-    }
+    LIST_FOREACH(shape, &backlog->by_wait[wait], in_state)
+        LIST_FOREACH(bucket, &shape->ready_buckets, in_shape)
+            survey_bucket(backlog, bucket, now);
 }
 
-void ranking_prepare(struct backlog *backlog, int64_t now)
+static void survey_afresh(struct backlog *backlog, int64_t now)
+{
+    const struct range empty = { INFINITY, -INFINITY };
+    backlog->survey = (struct survey){ .tickets = empty, .urgencies = empty, .time = now };
+    for (int wait = 0; wait <= WAIT_FOR_ANYTHING; wait++)
+        survey_shapes(backlog, wait, now);
+}
+
+static bool survey_is_old(const struct backlog *backlog, int64_t now)
+{
+    return llabs(now - backlog->survey.time) >= SURVEY_PERIOD;
+}
+
+/* Returns whether any of them rates jobs. */
+static bool prepare_policies(struct backlog *backlog, int64_t now)
 {
     bool any_rates = false;
     ARRAY_EACH(policy, &backlog->policies.all) {
@@ -53,16 +83,7 @@ void ranking_prepare(struct backlog *backlog, int64_t now)
         if (policy->ops->prepare)
             policy->ops->prepare(policy->self, backlog->ledger, now);
     }
-    if (!any_rates)
-        return;
-    if (llabs(now - backlog->survey_time) >= SURVEY_PERIOD) {
-        backlog->survey_time = now;
-        backlog->tickets = (struct range){ INFINITY, -INFINITY };
-        backlog->urgencies = backlog->tickets;
-        for (int wait = 1; wait <= WAIT_FOR_ANYTHING; wait++)
-            survey(backlog, wait, now);
-    }
-    survey(backlog, 0, now);
+    return any_rates;
 }
 
 bool ranking_follows_starts(const struct backlog *backlog)
@@ -73,23 +94,79 @@ bool ranking_follows_starts(const struct backlog *backlog)
     return false;
 }
 
-/* Not clamped: a job behind the first of its bucket may lie outside, and must keep its order. */
-static double rank_in(const struct range *range, double value)
+void ranking_prepare(struct backlog *backlog, int64_t now)
 {
-    if (range->high > range->low)
-        return (value - range->low) / (range->high - range->low);
-    return range->high == range->low && value != range->low ? (double)(value > range->low) : 0.5;
+    if (!prepare_policies(backlog, now))
+        return;
+    if (survey_is_old(backlog, now))
+        survey_afresh(backlog, now);
+    else
+        survey_shapes(backlog, 0, now);
 }
 
-double ranking_score(struct backlog *backlog, const struct drover_job *job, int64_t now,
-                     struct drover_rating *rating)
+/*
+ * Tickets fall during a pass, and so leave the range. Such values must keep their order, yet not
+ * outweigh everything else where the range is narrow: they get ranks between -1 and 2.
+ */
+static double rank_in(const struct range *range, double value)
 {
-    rate(backlog, job, now, rating);
-    rating->ticket_rank = rank_in(&backlog->tickets, tickets_of(rating));
-    rating->urgency_rank = rank_in(&backlog->urgencies, urgency_of(rating));
+    if (range->high < range->low || (range->high == range->low && value == range->low))
+        return RANK_OF_TIE;
+    if (range->high == range->low)
+        return RANK_OF_TIE * (1 + (value - range->low) / (fabs(value) + fabs(range->low)));
+    double rank = (value - range->low) / (range->high - range->low);
+    if (rank < 0)
+        return rank / (1 - rank);
+    return rank > 1 ? 2 - 1 / rank : rank;
+}
+
+static double score_of(const struct backlog *backlog, const struct drover_job *job, int64_t now,
+                       const struct drover_rating *rating)
+{
     double score = 0;
     ARRAY_EACH(policy, &backlog->policies.all)
         if (policy->ops->score)
             score += policy->ops->score(policy->self, job, now, rating);
     return isnan(score) ? 0 : score;
+}
+
+double ranking_score(struct backlog *backlog, const struct drover_job *job, int64_t now,
+                     struct drover_rating *rating)
+{
+    rate(backlog, job, now, false, rating);
+    rating->ticket_rank = rank_in(&backlog->survey.tickets, ranking_tickets(rating));
+    rating->urgency_rank = rank_in(&backlog->survey.urgencies, urgency_of(rating));
+    return score_of(backlog, job, now, rating);
+}
+
+void ranking_look(struct backlog *backlog, int64_t now, struct outlook *outlook)
+{
+    bool any_rates = prepare_policies(backlog, now);
+    if (outlook->now)
+        return;
+    if (any_rates)
+        survey_afresh(backlog, now);
+    *outlook = (struct outlook){ now, backlog->survey };
+}
+
+struct outlook ranking_glance(struct backlog *backlog, int64_t now)
+{
+    if (prepare_policies(backlog, now) && survey_is_old(backlog, now))
+        survey_afresh(backlog, now);
+    return (struct outlook){ now, backlog->survey };
+}
+
+static double clamped_rank_in(const struct range *range, double value)
+{
+    double rank = rank_in(range, value);
+    return MIN(MAX(rank, 0), 1);
+}
+
+double ranking_report(const struct backlog *backlog, const struct outlook *outlook,
+                      const struct drover_job *job, bool is_running, struct drover_rating *rating)
+{
+    rate(backlog, job, outlook->now, is_running, rating);
+    rating->ticket_rank = clamped_rank_in(&outlook->survey.tickets, ranking_tickets(rating));
+    rating->urgency_rank = clamped_rank_in(&outlook->survey.urgencies, urgency_of(rating));
+    return score_of(backlog, job, outlook->now, rating);
 }

@@ -1,6 +1,8 @@
 #include "shepherd/members.h"
 
+#include <dirent.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "shepherd/processes.h"
 
@@ -44,4 +46,23 @@ void members_signal(const struct shepherd *shepherd, int number)
     ARRAY_EACH(pid, &members)
         kill((pid_t)*pid, number);
     ARRAY_CLEAR(&members);
+}
+
+/* On Linux a nice value belongs to a thread, and not to its process. */
+static void renice_threads(const struct drover_process *process, void *nice)
+{
+    DIR *threads = opendir(label_format("/proc/%d/task", (int)process->pid).text);
+    if (!threads)
+        return;
+    for (const struct dirent *item; (item = readdir(threads));) {
+        long thread = strtol(item->d_name, NULL, 10);
+        if (thread > 0)
+            setpriority(PRIO_PROCESS, (id_t)thread, *(const int *)nice);
+    }
+    closedir(threads);
+}
+
+void members_renice(const struct shepherd *shepherd, int nice)
+{
+    processes_each_except(&shepherd->spared, renice_threads, &nice);
 }

@@ -11,5 +11,7 @@
 void members_spare_present(struct shepherd *shepherd);
 bool members_remain(const struct shepherd *shepherd);
 void members_signal(const struct shepherd *shepherd, int number);
+/* Sets the nice value of every thread. Without root's rights, a value can only rise. */
+void members_renice(const struct shepherd *shepherd, int nice);
 
 #endif

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "shepherd/lifecycle.h"
+#include "shepherd/members.h"
 #include "shepherd/relay.h"
 #include "shepherd/stages.h"
 #include "shepherd/steps.h"
@@ -82,8 +83,18 @@ static void obey_kill(struct shepherd *shepherd, const struct order *order)
                   order->urgent ? KILL_BY_FORCE : KILL_WITH_NOTICE);
 }
 
+/* Methods keep their own priority. The master repeats the value, so the job will still get it. */
+static void obey_nice(struct shepherd *shepherd, const struct order *order)
+{
+    if (shepherd->stage != STAGE_JOB || (!order->has_nice && !shepherd->reniced))
+        return;
+    shepherd->reniced = order->has_nice;
+    members_renice(shepherd, (int)(order->has_nice ? order->nice : shepherd->start.nice));
+}
+
 static void obey(struct shepherd *shepherd, const struct order *order)
 {
+    obey_nice(shepherd, order);
     if (order->kill_reason)
         obey_kill(shepherd, order);
     else if (shepherd->stage != STAGE_DONE && !shepherd->killing.reason)

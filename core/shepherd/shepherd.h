@@ -129,6 +129,7 @@ struct shepherd {
     enum termination termination;
     size_t termination_steps; /* of terminate_method, so far */
     bool forced;
+    bool reniced;          /* away from the queue's nice value */
     char *last_kill_order; /* its reason, or NULL */
     int grace_signal;      /* that of the order which began the kill, or 0 */
     double grace_seconds;

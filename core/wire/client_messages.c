@@ -47,12 +47,25 @@ SCHEMA(job_query, NESTED(1, selection, selection_schema), NESTED(2, filter, requ
        FIELD(3, with_record), FIELD(4, with_script), FIELD(5, with_estimate));
 #undef RECORD
 
+#define RECORD struct contribution
+SCHEMA(contribution, REQUIRED(1, resource), FIELD(2, urgency));
+#undef RECORD
+
+#define RECORD struct task_rating
+SCHEMA(task_rating, FIELD(1, score), FIELD(2, priority_rank), FIELD(3, ticket_rank),
+       FIELD(4, urgency_rank), FIELD(5, share_tickets), FIELD(6, functional_tickets),
+       FIELD(7, override_tickets), FIELD(8, share), FIELD(9, resource_urgency),
+       FIELD(10, waiting_urgency), FIELD(11, deadline_urgency));
+#undef RECORD
+
 #define RECORD struct task_row
 SCHEMA(task_row, FIELD(1, job), REQUIRED(2, name), REQUIRED(3, owner), FIELD(4, project),
        FIELD(5, priority), FIELD(6, share), MOMENT(7, submit_time), FIELD(8, array),
        NESTED(9, tasks, task_range_schema), INTERNAL(10, flags), FIELD(11, slots),
        MOMENT(12, start_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe),
-       NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state), FIELD(19, department));
+       NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state), FIELD(19, department),
+       MOMENT(20, deadline), FIELD(21, override_tickets), NESTED(22, rating, task_rating_schema),
+       LIST(23, contributions, contribution_schema));
 #undef RECORD
 
 #define RECORD struct task_error

@@ -129,6 +129,31 @@ struct job_query {
     bool with_estimate;    /* DESCRIBE_JOBS */
 };
 
+/* What one hard request adds to a job's urgency. */
+struct contribution {
+    char *resource;
+    double urgency;
+};
+
+struct contributions {
+    ARRAY_MEMBERS(struct contribution);
+};
+
+/* How the policies rate a task. It is empty for one that is held. */
+struct task_rating {
+    double score;
+    double priority_rank;
+    double ticket_rank;
+    double urgency_rank;
+    double share_tickets;
+    double functional_tickets;
+    double override_tickets;
+    double share;
+    double resource_urgency;
+    double waiting_urgency;
+    double deadline_urgency;
+};
+
 /* One running task, or a span of waiting ones. */
 struct task_row {
     int64_t job;
@@ -150,6 +175,10 @@ struct task_row {
     char *pe;
     struct usage usage;
     struct bytes record; /* an encoded job_record, on request, in a job's first row */
+    int64_t deadline;
+    int64_t override_tickets;
+    struct task_rating rating;
+    struct contributions contributions; /* those that are not 0; they come with the record */
 };
 
 struct task_rows {

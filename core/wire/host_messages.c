@@ -41,7 +41,7 @@ SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), 
 
 #define RECORD struct order
 SCHEMA(order, FIELD(1, run), FIELD(2, suspended), FIELD(3, kill_reason), FIELD(4, urgent),
-       FIELD(5, grace_signal), FIELD(6, grace_seconds));
+       FIELD(5, grace_signal), FIELD(6, grace_seconds), FIELD(7, has_nice), FIELD(8, nice));
 #undef RECORD
 
 #define RECORD struct usage_report

@@ -91,6 +91,8 @@ struct order {
     bool urgent;          /* skip the grace of -notify, terminate_method and -post */
     int64_t grace_signal; /* if set, it warns of the kill in place of -notify */
     double grace_seconds;
+    bool has_nice; /* otherwise the queue's nice value applies */
+    int64_t nice;
 };
 
 struct usage_report {

@@ -52,6 +52,7 @@ static const struct parameter table[] = {
     { "b", AS_FLAG, SPEC(binary), .is_fixed = true },
     { "cwd", AS_TEXT, SPEC(directory) },
     { "depend", AS_TEXT, SPEC(depend), .is_added = true },
+    { "dl", AS_DATE, SPEC(deadline) },
     { "e", AS_TEXT, SPEC(stderr_path) },
     { "h", AS_HOLD, AT(holds) },
     { "hold_jid", AS_NAMES, SPEC(hold_jobs) },

@@ -35,6 +35,7 @@ tests_unit_test_model_SOURCES = \
 	tests/unit/model/environment.c \
 	tests/unit/model/formula.c \
 	tests/unit/model/method.c \
+	tests/unit/model/nice.c \
 	tests/unit/model/job.c \
 	tests/unit/model/pattern.c \
 	tests/unit/model/request.c \
@@ -54,6 +55,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/preemption.c \
 	tests/unit/sched/quotas.c \
 	tests/unit/sched/random_quotas.c \
+	tests/unit/sched/priorities.c \
 	tests/unit/sched/random_work.c \
 	tests/unit/sched/reservations.c \
 	tests/unit/sched/shares.c \

@@ -43,6 +43,7 @@ struct drover_account {
     int64_t ready_jobs;
     int64_t running_tasks;
     int64_t running_slots;
+    int64_t job_shares; /* qsub -js, summed over its ready jobs and running tasks */
 };
 
 /* What an account has used, running jobs included, decayed by the scheduler's halftime. */
@@ -68,6 +69,10 @@ struct drover_rating {
      */
     double ticket_rank;
     double urgency_rank;
+    /* Set by the core: this is for a running task, which its account counts already. */
+    bool is_running;
+    /* Set by a policy: time alone may move the job past others, so the core must look again. */
+    bool drifts;
 };
 
 /*
@@ -177,6 +182,25 @@ struct drover_policy_services {
     const char *(*scope_name)(const struct drover_config *config, size_t index);
     /* The first of those that holds every place that suits the job; or one past the last. */
     size_t (*job_scope)(const struct drover_config *config, const struct drover_job *job);
+
+    /* The name of one object of a kind, counting from 0; NULL past the last. */
+    const char *(*object_name)(const struct drover_config *config, const char *kind, size_t index);
+    /* From qsub -js, qalter -ot and qsub -dl; each is 0 if it was not given. */
+    int64_t (*job_share)(const struct drover_job *job);
+    int64_t (*job_override_tickets)(const struct drover_job *job);
+    int64_t (*job_deadline)(const struct drover_job *job);
+    /* The most slots that the job accepts. */
+    int64_t (*job_max_slots)(const struct drover_job *job);
+    /* The first parallel environment that its -pe matches, or NULL. */
+    const char *(*job_pe)(const struct drover_config *config, const struct drover_job *job);
+    /* Whether its hard -q names a queue, on any host. */
+    bool (*job_names_queue)(const struct drover_job *job, const char *queue);
+    /*
+     * Whether its hard -l has a resource, by its full name. If so, `*amount` receives the amount,
+     * or NaN for a string. h_rt and s_rt are exact only if their complex has an urgency.
+     */
+    bool (*job_requests)(const struct drover_config *config, const struct drover_job *job,
+                         const char *resource, double *amount);
 };
 
 /* The `capacity` that `save` is given. */
@@ -195,11 +219,11 @@ struct drover_policy_ops {
     void (*destroy)(void *self);
 
     /*
-     * Order. Jobs with the same account, priority and request share a bucket. `key` places a job in
-     * its bucket, lowest first, and may not depend on the time. The first jobs of the buckets are
-     * then ranked: `prepare` comes once, `rate` adds to a job's rating, and `score` turns that, or
-     * anything else, into a number, highest first. The keys and scores of all policies add up, and
-     * ties go to the older job.
+     * Order. Jobs with the same account, request, -p, -js, -ot and -dl share a bucket. `key` places
+     * a job in its bucket, lowest first, and may not depend on the time. The first jobs of the
+     * buckets are then ranked: `prepare` comes once, `rate` adds to a job's rating, and `score`
+     * turns that, or anything else, into a number, highest first. The keys and scores of all
+     * policies add up, and ties go to the older job.
      */
     double (*key)(void *self, const struct drover_job *job);
     void (*prepare)(void *self, const struct drover_ledger *ledger, int64_t now);
@@ -231,6 +255,9 @@ struct drover_policy_ops {
     bool (*follows_starts)(void *self);
     /* Its trees for `drover shares`, from 0 on and then NULL. `prepare` has just been called. */
     const struct drover_tree *(*report_tree)(void *self, size_t index);
+
+    /* For qstat -r: the part of a job's resource_urgency that is due to one resource. */
+    double (*request_urgency)(void *self, const struct drover_job *job, const char *resource);
 };
 
 #endif

@@ -143,6 +143,9 @@ struct farm_job *farm_submit(struct farm *farm, struct wish wish)
         .submit_time = farm->now,
         .owner.name = xstrdup(text_or(wish.owner, "user")),
         .spec = { .priority = wish.priority,
+                  .share = wish.share,
+                  .override_tickets = wish.override_tickets,
+                  .deadline = wish.deadline,
                   .project = xstrdup(wish.project),
                   .reservation = wish.reservation,
                   .request = request_for(&wish) },
@@ -223,6 +226,7 @@ static void start_task(void *context, struct drover_job *scheduled, struct alloc
 
 void farm_schedule(struct farm *farm)
 {
+    pass_review(farm->backlog, farm->now);
     for (int slices = 0; farm->backlog->wants_pass; slices++) {
         REQUIRE(slices < MOST_SLICES, "the pass does not end");
         pass_run(farm->backlog, farm->now, start_task, farm);

@@ -13,6 +13,9 @@ struct wish {
     const char *owner;
     const char *project;
     int64_t priority;
+    int64_t share;
+    int64_t override_tickets;
+    int64_t deadline;
     int64_t tasks;
     const char *queue;
     const char *host;
