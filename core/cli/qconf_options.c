@@ -19,7 +19,7 @@ const struct subject subjects[] = {
     { &host_config_kind, "conf",  "configuration",           28, NULL },
     { &global_kind,      NULL,    "configuration",           28, NULL },
     { &scheduler_kind,   "sconf", "scheduler configuration", 33, NULL },
-    { &share_node_kind,  NULL,    "sharetree",                0, NULL },
+    { &share_node_kind,  NULL,    "share tree",               0, NULL },
     { &roles_kind,       NULL,    "role",                     0, NULL },
     { NULL,              NULL,    "object",                   0, NULL },
 };

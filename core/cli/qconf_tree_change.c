@@ -5,7 +5,7 @@
 #include "cli/qconf_tree_text.h"
 #include "libdrover/configure.h"
 
-#define LIST_NAME "sharetree"
+#define LIST_NAME "share tree"
 #define TEMPLATE_TREE                                   \
     "id=0\nname=Root\ntype=0\nshares=1\nchildnodes=1\n" \
     "id=1\nname=default\ntype=0\nshares=1\nchildnodes=NONE\n"
@@ -69,7 +69,8 @@ int qconf_edit_tree(const struct command *command, struct drover_error *err)
         client_get_config(command->client, &config, err) < 0)
         return -1;
     char *shown = format_tree(&config);
-    struct draft draft = { LIST_NAME, *shown ? shown : TEMPLATE_TREE, !*shown, save, shown };
+    struct draft draft = { share_node_kind.section, *shown ? shown : TEMPLATE_TREE, !*shown, save,
+                           shown };
     int status = draft_edit(command, &draft, err);
     free(shown);
     record_clear(&config_schema, &config);
@@ -79,7 +80,7 @@ int qconf_edit_tree(const struct command *command, struct drover_error *err)
 static int delete_tree(struct edit *edit, const void *context, struct drover_error *err)
 {
     (void)context;
-    texts_add(&edit->reports, "removed " LIST_NAME " list");
+    texts_add(&edit->reports, "removed " LIST_NAME);
     return remove_tree(edit->config) ? 0 : NOT_FOUND(err, LIST_NAME " does not exist");
 }
 
