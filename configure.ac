@@ -28,6 +28,7 @@ DROVER_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 DROVER_REQUIRE([CRYPTO], [libcrypto], [libssl-dev])
 DROVER_REQUIRE([PCRE], [libpcre2-8], [libpcre2-dev])
 DROVER_REQUIRE([CONFIG], [libconfig >= 1.5], [libconfig-dev])
+PKG_CHECK_MODULES([LUA], [lua5.4], [], [DROVER_REQUIRE([LUA], [lua >= 5.4], [liblua5.4-dev])])
 DROVER_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [DROVER_REQUIRE([MSGPACK], [msgpack], [libmsgpack-dev])])
 AC_CHECK_LIB([ltdl], [lt_dlopen], [AC_SUBST([LTDL_LIBS], [-lltdl])],

@@ -42,6 +42,7 @@ libmodel_la_SOURCES = \
 	core/model/expression.c core/model/expression.h \
 	core/model/formula.c core/model/formula.h \
 	core/model/formula_value.c \
+	core/model/hook_name.c core/model/hook_name.h \
 	core/model/host_groups.c core/model/host_groups.h \
 	core/model/job.c core/model/job.h \
 	core/model/jsv_url.c core/model/jsv_url.h \
@@ -103,6 +104,7 @@ libwire_la_SOURCES = \
 	core/wire/channel.c core/wire/channel.h \
 	core/wire/client_messages.c core/wire/client_messages.h \
 	core/wire/codec.c core/wire/codec.h \
+	core/wire/hook_messages.c core/wire/hook_messages.h \
 	core/wire/host_messages.c core/wire/host_messages.h \
 	core/wire/message.c core/wire/message.h \
 	core/wire/precheck.c core/wire/precheck.h \
@@ -125,7 +127,8 @@ libhelper_la_SOURCES = core/helper/helper.c core/helper/helper.h
 
 libloader_la_SOURCES = \
 	core/loader/loader.c core/loader/loader.h \
-	core/loader/policies.c core/loader/policies.h
+	core/loader/policies.c core/loader/policies.h \
+	core/loader/scripts.c core/loader/scripts.h
 libloader_la_LIBADD = libsched.la $(LTDL_LIBS)
 
 bin_PROGRAMS = drover
@@ -149,11 +152,11 @@ drover_SOURCES = \
 	core/cli/drover_config_log.c \
 	core/cli/drover_control.c \
 	core/cli/drover_events.c \
+	core/cli/drover_helpers.c \
 	core/cli/drover_init.c \
 	core/cli/drover_maintenance.c \
 	core/cli/drover_run.c \
 	core/cli/drover_shares.c \
-	core/cli/drover_simulate.c \
 	core/cli/drover_why.c \
 	core/cli/flags.c core/cli/flags.h \
 	core/cli/job_detail.c core/cli/job_detail.h \
@@ -225,6 +228,8 @@ droverd_SOURCES = \
 	core/master/endings.c core/master/endings.h \
 	core/master/explain.c core/master/explain.h \
 	core/master/history.c core/master/history.h \
+	core/master/hook_worker.c core/master/hook_worker.h \
+	core/master/hooks.c core/master/hooks.h \
 	core/master/job_limits.c core/master/job_limits.h \
 	core/master/job_listing.c \
 	core/master/job_table.c core/master/job_table.h \
@@ -306,6 +311,7 @@ drover_jsv_LDADD = libclient.la
 drover_shepherd_SOURCES = \
 	core/shepherd/affinity.c core/shepherd/affinity.h \
 	core/shepherd/command.c core/shepherd/command.h \
+	core/shepherd/hooks.c core/shepherd/hooks.h \
 	core/shepherd/identity.c core/shepherd/identity.h \
 	core/shepherd/launch.c core/shepherd/launch.h \
 	core/shepherd/lifecycle.c core/shepherd/lifecycle.h \
@@ -329,3 +335,15 @@ drover_shepherd_SOURCES = \
 	core/shepherd/verdict.c core/shepherd/verdict.h \
 	core/shepherd/watch.c core/shepherd/watch.h
 drover_shepherd_LDADD = libloader.la libwire.la
+
+pkglibexec_PROGRAMS += drover-hook
+drover_hook_SOURCES = \
+	core/hook/actions.c core/hook/actions.h \
+	core/hook/call.c core/hook/call.h \
+	core/hook/command.c core/hook/command.h \
+	core/hook/fields.c core/hook/fields.h \
+	core/hook/groups.c core/hook/groups.h \
+	core/hook/main.c \
+	core/hook/runner.c core/hook/runner.h \
+	core/hook/trial.c core/hook/trial.h
+drover_hook_LDADD = libloader.la libclient.la

@@ -10,3 +10,22 @@ sqlite_la_CPPFLAGS = $(SDK_CPPFLAGS) $(SQLITE_CFLAGS)
 sqlite_la_CFLAGS = $(PLUGIN_CFLAGS)
 sqlite_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 sqlite_la_LIBADD = $(SQLITE_LIBS)
+
+plugin_LTLIBRARIES += lua.la
+lua_la_SOURCES = plugins/lua/hook.c plugins/lua/runtime.c plugins/lua/runtime.h
+lua_la_CPPFLAGS = $(SDK_CPPFLAGS) $(LUA_CFLAGS)
+lua_la_CFLAGS = $(PLUGIN_CFLAGS)
+lua_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+lua_la_LIBADD = $(LUA_LIBS) -lm
+
+plugin_LTLIBRARIES += lua_policy.la
+lua_policy_la_SOURCES = plugins/lua/policy.c plugins/lua/runtime.c plugins/lua/runtime.h
+lua_policy_la_CPPFLAGS = $(SDK_CPPFLAGS) $(LUA_CFLAGS)
+lua_policy_la_CFLAGS = $(PLUGIN_CFLAGS)
+lua_policy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+lua_policy_la_LIBADD = $(LUA_LIBS) -lm
+
+hookexampledir = $(pkgdatadir)/hooks
+dist_hookexample_DATA = plugins/lua/examples/health.lua plugins/lua/examples/route.lua \
+	plugins/lua/examples/run-time.lua plugins/lua/examples/scratch.lua \
+	plugins/lua/examples/terminate.lua

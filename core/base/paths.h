@@ -21,6 +21,8 @@
 #define PATH_LOG "log"
 #define PATH_MASTER_LOG PATH_LOG "/droverd.log"
 #define PATH_EXECD_LOG PATH_LOG "/drover-execd.log"
+#define PATH_CACHE "cache"
+#define PATH_KEPT_SCRIPTS PATH_CACHE "/scripts"
 #define PATH_SPOOL "spool"
 #define PATH_STORE "store"
 #define PATH_TMP "tmp"

@@ -20,6 +20,7 @@ static const struct {
     { "why", drover_why_main, "say why a job waits, or why it ended" },
     { "events", drover_events_main, "print what has happened, or follow it" },
     { "simulate", drover_simulate_main, "replay a trace, or the history, under a policy" },
+    { "hook", drover_hook_main, "try a Lua hook, with no cluster" },
 };
 
 static void print_help(FILE *out)

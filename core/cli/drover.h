@@ -9,6 +9,7 @@ command_main drover_config_main, drover_events_main, drover_init_main, drover_ru
 command_main drover_simulate_main;
 command_main drover_maintenance_main;
 command_main drover_shares_main;
+command_main drover_hook_main;
 
 enum {
     SLOTS_DEFAULT = -1

@@ -8,6 +8,8 @@
 #include "cli/job_detail.h"
 #include "cli/json.h"
 
+#define SETBACK "Its last run was sent back: "
+
 enum {
     MAX_FINDINGS = 20 /* an array's further tasks are only counted */
 };
@@ -117,6 +119,25 @@ static void find_live(struct inquiry *inquiry, const struct job_detail *detail)
     }
 }
 
+/* The history comes oldest first, so the latest run of a task that waits again is the one kept. */
+static void note_setback(struct inquiry *inquiry, const struct accounting *record)
+{
+    const char *reason = record->result.reason;
+    ARRAY_EACH(finding, &inquiry->findings) {
+        if (!reason || !text_equal(finding->state, "waiting") ||
+            !task_range_contains(&finding->tasks, record->tasks.first))
+            continue;
+        struct texts *reasons = &finding->reasons;
+        if (reasons->count && text_starts_with(reasons->items[reasons->count - 1], SETBACK))
+            free(reasons->items[--reasons->count]);
+        bool is_told = false;
+        ARRAY_EACH(told, reasons)
+            is_told = is_told || strstr(*told, reason);
+        if (!is_told)
+            texts_adopt(reasons, xformat(SETBACK "%s", reason));
+    }
+}
+
 static bool find_ended(void *context, void *reply)
 {
     struct inquiry *inquiry = context;
@@ -124,8 +145,12 @@ static bool find_ended(void *context, void *reply)
     const struct step_result *result = &record->result;
     text_replace(&inquiry->name, record->name);
     inquiry->array = record->array;
-    if (record->step || record->interim || !concerns(inquiry, &record->tasks))
+    if (record->step || !concerns(inquiry, &record->tasks))
         return true;
+    if (record->interim) {
+        note_setback(inquiry, record);
+        return true;
+    }
     bool is_success = !result->failed && !result->exit_status;
     if (is_success && record->array && !inquiry->wanted.first) {
         inquiry->succeeded++;

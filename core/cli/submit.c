@@ -40,6 +40,8 @@ bool submit_only_verifies(int64_t verification)
 int submit_report_verification(int64_t verification, const struct receipt *receipt)
 {
     bool only_verifies = submit_only_verifies(verification);
+    ARRAY_EACH(message, &receipt->messages)
+        say_on_stderr("%s", *message);
     if (receipt->warnings.count == 0 && !receipt->unmeetable) {
         if (only_verifies)
             say("verification: found suitable queue(s)");

@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "loader/scripts.h"
 
 #define TABLE_SYMBOL "drover_plugin"
 
@@ -31,6 +32,9 @@ const struct drover_services core_services = {
     .size = sizeof core_services,
     .log = log_line,
     .fail = fail,
+    .script_open = script_open,
+    .script_close = script_close,
+    .script_refresh = script_refresh,
 };
 
 static const char *kind_name(uint32_t kind)
@@ -38,7 +42,7 @@ static const char *kind_name(uint32_t kind)
     static const char *const names[] = {
         [DROVER_KIND_POLICY] = "policy",     [DROVER_KIND_SENSOR] = "sensor",
         [DROVER_KIND_EXECUTOR] = "executor", [DROVER_KIND_STORE] = "store",
-        [DROVER_KIND_OBSERVER] = "observer",
+        [DROVER_KIND_OBSERVER] = "observer", [DROVER_KIND_HOOK] = "hook",
     };
     return kind < LENGTH_OF(names) && names[kind] ? names[kind] : "unknown";
 }
@@ -101,6 +105,7 @@ static bool has_required_operations(const struct plugin *plugin)
 {
     const struct drover_executor_ops *executor = &plugin->ops.executor;
     const struct drover_store_ops *store = &plugin->ops.store;
+    const struct drover_hook_ops *hook = &plugin->ops.hook;
     switch (plugin->ops.head.kind) {
     case DROVER_KIND_POLICY:
         return plugin->ops.policy.create;
@@ -112,6 +117,8 @@ static bool has_required_operations(const struct plugin *plugin)
     case DROVER_KIND_STORE:
         return store->open && store->close && store->commit && store->read_rows &&
                store->read_blob && store->read_log;
+    case DROVER_KIND_HOOK:
+        return hook->load && hook->unload && hook->defines && hook->call;
     default:
         return plugin->ops.observer.observe;
     }

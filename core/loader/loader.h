@@ -3,6 +3,7 @@
 #define DROVER_LOADER_LOADER_H
 
 #include <drover/executor.h>
+#include <drover/hook.h>
 #include <drover/observer.h>
 #include <drover/policy.h>
 #include <drover/sensor.h>
@@ -20,6 +21,7 @@ struct plugin {
         struct drover_executor_ops executor;
         struct drover_store_ops store;
         struct drover_observer_ops observer;
+        struct drover_hook_ops hook;
     } ops;
 };
 

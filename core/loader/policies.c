@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "loader/loader.h"
+#include "model/hook_name.h"
 #include "model/offer.h"
 #include "model/pattern.h"
 #include "sched/job_scope.h"
@@ -254,8 +255,6 @@ static int load_one(struct setup *setup, const char *name, struct drover_error *
     *ARRAY_PUSH(&setup->policies.all) = policy;
     if (policy.ops->plan)
         setup->policies.plan = policy;
-    if (policy.ops->place)
-        setup->policies.place = policy;
     return 0;
 }
 
@@ -264,6 +263,9 @@ int setup_init(struct setup *setup, const struct config *config, struct drover_e
     *setup = (struct setup){ .cluster = cluster_create(config) };
     struct texts names = { 0 };
     config_get_names(setup->cluster->scheduler, "policies", &names);
+    const char *script = config_get(setup->cluster->scheduler, "policy_script");
+    if (is_hook(script))
+        texts_adopt(&names, xformat("%s_policy", hook_plugin(script).text));
     int status = 0;
     for (size_t i = 0; i < names.count && status == 0; i++)
         status = load_one(setup, names.items[i], err);

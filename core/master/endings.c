@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "master/apply.h"
+#include "master/hooks.h"
 #include "master/retries.h"
 
 /* A job that keeps asking to be run again would otherwise do so a thousand times a second. */
@@ -98,6 +99,9 @@ void endings_conclude(struct master *master, struct run *run, struct run_result 
     amend(result, type);
     if (result->outcome == RUN_PRE_FAILED && type != EVENT_ENDED)
         number_attempt(state, run, &result->main.reason);
+    if (result->disable_reason)
+        hooks_disable_host(state, run->record.allocation.grants.items->host,
+                           result->disable_reason);
     if (result->queue_error)
         put_queue_in_error(state, run, result->queue_error);
     if (!result->main.end_time)

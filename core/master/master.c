@@ -5,7 +5,9 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "loader/scripts.h"
 #include "master/dispatch.h"
+#include "master/hooks.h"
 #include "master/logs.h"
 #include "master/observers.h"
 #include "master/rows.h"
@@ -110,6 +112,7 @@ int master_open(struct master *master, struct drover_error *err)
     static const struct journal_handlers handlers = { on_committed, on_commit_failed };
     uv_loop_t *loop = &master->daemon.loop;
     TAILQ_INIT(&master->busy_sessions);
+    scripts_keep_in(master->daemon.root);
     master->users = users_create(loop);
     master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
     if (store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
@@ -140,6 +143,7 @@ void master_stop(struct daemon *daemon)
     master->stopping = true;
     listener_close(master->listener);
     sessions_close_all(master);
+    hooks_stop(master);
     verifier_stop(master);
     uv_close((uv_handle_t *)&master->turn, NULL);
     uv_close((uv_handle_t *)&master->hurry, NULL);

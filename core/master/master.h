@@ -27,6 +27,7 @@ struct master {
     LIST_HEAD(, follower) followers;
     struct map nodes; /* by host name */
     struct observers *observers;
+    struct hooks *hooks;       /* NULL until one is called */
     struct verifier *verifier; /* NULL until a submission meets a JSV */
 
     uv_prepare_t turn;

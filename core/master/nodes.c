@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "master/endings.h"
 #include "master/preempt.h"
+#include "master/hooks.h"
 #include "master/requests.h"
 #include "master/starts.h"
 #include "model/load.h"
@@ -152,6 +153,8 @@ void node_leave(struct node *node)
     struct master *master = node->session->master;
     struct host *host = cluster_find_host(master->state->cluster, node->name);
     if (host) {
+        if (host->up && !master->fault)
+            hooks_tell_of_host(master, host->name, false);
         host->up = false;
         host_set_load(host, &(struct load_values){ 0 }, clock_now(), NULL);
         preemption_note_load(master->state->preemption, host);
@@ -189,6 +192,8 @@ static void take_load(struct node *node, const struct load_report *report)
     bool setup_changed =
         host_set_load(host, &report->values, clock_now(), &faults) || !host->up || host->fault;
     log_load_faults(node, &faults);
+    if (!host->up)
+        hooks_tell_of_host(node->session->master, host->name, true);
     host->up = true;
     text_replace(&host->fault, NULL);
     preemption_note_load(state->preemption, host);

@@ -5,6 +5,7 @@
 
 #include "master/endings.h"
 #include "model/config_value.h"
+#include "model/hook_name.h"
 #include "model/load.h"
 
 struct delivery {
@@ -87,6 +88,31 @@ static void add_methods(struct start *start, const struct instance *instance)
     value_items(host_setting(instance->host, "login_shells"), &start->login_shells);
 }
 
+static bool has_hook(const struct methods *methods)
+{
+    return is_hook(methods->prolog) || is_hook(methods->epilog) || is_hook(methods->pe_start) ||
+           is_hook(methods->pe_stop) || is_hook(methods->starter) || is_hook(methods->suspend) ||
+           is_hook(methods->resume) || is_hook(methods->terminate);
+}
+
+static void add_hook_resources(struct start *start, const struct resources *resources)
+{
+    struct hook_resources *shown = &start->hook_resources;
+    hook_items_read(&shown->hard, resources, &start->job.spec.request.hard);
+    hook_items_read(&shown->soft, resources, &start->job.spec.request.soft);
+    struct claims claims = claims_create(resources, &start->allocation.requests);
+    double slots =
+        (double)allocation_slots_on(&start->allocation, start->allocation.grants.items->host);
+    ARRAY_EACH(claim, &claims) {
+        const struct resource *resource = claim->resource;
+        double times = resource->consumption == CONSUMED_PER_SLOT ? slots : 1;
+        if (resource->relation != RELATION_EXCLUSIVE)
+            *ARRAY_PUSH(&shown->granted) = (struct hook_item){ .name = xstrdup(resource->name),
+                                                               .number = claim->amount * times };
+    }
+    ARRAY_CLEAR(&claims);
+}
+
 static void describe(const struct state *state, const struct run *run, struct start *start)
 {
     const struct grant *first = run->record.allocation.grants.items;
@@ -109,6 +135,8 @@ static void describe(const struct state *state, const struct run *run, struct st
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
     add_limits(start, instance);
     add_methods(start, instance);
+    if (has_hook(&start->methods))
+        add_hook_resources(start, &state->cluster->resources);
 }
 
 static void read_payload(struct errand *errand, struct store *store)

@@ -1,6 +1,7 @@
 /* Accepting a job, and altering one. Both put the whole job through the same checks. */
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -8,6 +9,7 @@
 #include "master/allowed_changes.h"
 #include "master/apply.h"
 #include "master/condition_report.h"
+#include "master/hooks.h"
 #include "master/job_limits.h"
 #include "master/predecessors.h"
 #include "master/requests.h"
@@ -19,10 +21,11 @@
 
 static const struct job_record no_job;
 
-/* The first member is also the work of an alteration, and what check_job is given. */
+/* Of a submission or an alteration. The first member is also used by its own address. */
 struct submit_work {
     struct predecessors predecessors;
     struct screening screening;
+    struct hook_check hook;
 };
 
 static int check_size(const char *what, size_t size, int64_t limit, struct drover_error *err)
@@ -57,7 +60,8 @@ static int check_precedence(const struct session *session, const struct job_spec
     const char *user = session->user.name;
     if (session->is_operator)
         return 0;
-    if (spec->priority > 0 && spec->priority > old->priority)
+    const struct submit_work *work = session->work;
+    if (spec->priority > 0 && spec->priority > MAX(old->priority, work->hook.granted_priority))
         return DENIED(err, "%s must be a manager or an operator to raise a job's priority above 0",
                       user);
     if (spec->override_tickets != old->override_tickets)
@@ -123,6 +127,13 @@ static int verify(struct state *state, const struct job_record *job, int64_t ver
     return 0;
 }
 
+static void send_receipt(struct session *session, const struct receipt *receipt)
+{
+    struct receipt sent = *receipt;
+    sent.messages = ((struct submit_work *)session->work)->hook.answer.messages;
+    session_reply(session, MESSAGE_RECEIPT, &sent);
+}
+
 static int answer_retry(struct session *session, const struct token *token,
                         struct drover_error *err)
 {
@@ -182,7 +193,7 @@ static int add_job(struct session *session, struct submission *submission, struc
         receipt.job = record.id;
     }
     if (status == 0)
-        session_reply(session, MESSAGE_RECEIPT, &receipt);
+        send_receipt(session, &receipt);
     record_clear(&receipt_schema, &receipt);
     record_clear(&job_record_schema, &record);
     return status;
@@ -201,6 +212,12 @@ static int submit(struct session *session, void *request, struct drover_error *e
         return -1;
     struct submit_work *work = session->work;
     int progress = verifier_screen(&work->screening, session, err);
+    if (progress == REQUEST_DONE)
+        progress =
+            hooks_check_job(&work->hook, session,
+                            &(struct hooked_job){ &submission->spec, &submission->environment,
+                                                  &submission->holds, NULL },
+                            err);
     if (progress != REQUEST_DONE)
         return progress;
     progress = predecessors_search(session->work, session, &submission->spec, session->user.name,
@@ -213,6 +230,7 @@ static void clear_submit_work(void *memory)
     struct submit_work *work = memory;
     predecessors_clear(&work->predecessors);
     screening_clear(&work->screening);
+    hook_check_clear(&work->hook);
 }
 
 const struct request_handler submit_handler = { .serve = submit,
@@ -274,9 +292,23 @@ static int replace_job(struct session *session, struct job *job, const struct jo
                                                                 ? &alteration->environment
                                                                 : NULL });
     if (status == 0)
-        session_reply(session, MESSAGE_RECEIPT, &receipt);
+        send_receipt(session, &receipt);
     record_clear(&receipt_schema, &receipt);
     record_clear(&job_record_schema, &record);
+    return status;
+}
+
+static int check_rights(struct session *session, const struct job *job,
+                        const struct job_record *old, struct alteration *alteration,
+                        struct drover_error *err)
+{
+    int status = 0;
+    if (!session_owns(session, job))
+        status = alteration->environment.size
+                     ? DENIED(err, "an operator may not change another's environment")
+                     : check_only_priority(&old->spec, &alteration->spec, err);
+    if (status == 0)
+        status = allowed_changes_check(session, job, &old->spec, alteration, err);
     return status;
 }
 
@@ -293,12 +325,14 @@ static int alter(struct session *session, void *request, struct drover_error *er
     struct job_record old;
     job_read_record(job, &old);
     int status = check_alteration(&old, alteration, err);
-    if (status == 0 && !session_owns(session, job))
-        status = alteration->environment.size
-                     ? DENIED(err, "an operator may not change another's environment")
-                     : check_only_priority(&old.spec, &alteration->spec, err);
+    struct hook_check *hook = &((struct submit_work *)session->work)->hook;
+    /* The hook may change what the caller may not. */
+    if (status == 0 && !hook->is_applied)
+        status = check_rights(session, job, &old, alteration, err);
     if (status == 0)
-        status = allowed_changes_check(session, job, &old.spec, alteration, err);
+        status = hooks_check_job(
+            hook, session,
+            &(struct hooked_job){ &alteration->spec, &alteration->environment, NULL, &old }, err);
     if (status == 0)
         status = predecessors_search(session->work, session, &alteration->spec, old.owner.name,
                                      &old, err);
@@ -309,6 +343,6 @@ static int alter(struct session *session, void *request, struct drover_error *er
 }
 
 const struct request_handler alter_handler = { .serve = alter,
-                                               .work_size = sizeof(struct predecessors),
-                                               .clear_work = predecessors_clear,
+                                               .work_size = sizeof(struct submit_work),
+                                               .clear_work = clear_submit_work,
                                                .changes = true };

@@ -3,6 +3,7 @@
 
 #include "model/calendar.h"
 #include "model/config_value.h"
+#include "model/hook_name.h"
 #include "model/jsv_url.h"
 #include "model/method.h"
 #include "model/nice.h"
@@ -92,6 +93,9 @@ static const struct attribute global_attributes[] = {
     { EMPTY("jsv_url", TEXT), .check = check_jsv_url, .help = "A script that verifies every submission: `[script:][USER@]/PATH`" },
     { IS("jsv_allowed_mod", NAMES, "ac,h,i,e,o,j,M,N,p,w"), COMMAS, .help = "While there is one, the options that `qalter` may change; or `all`" },
     { IS("jsv_timeout", TIME, "00:00:10"), .check = check_jsv_timeout, ADDED, .help = "How long it may take over one job; 50 s at most" },
+    { EMPTY("submit_hook", TEXT), .check = hook_check, ADDED, .help = "A file whose `submit` judges every submission and alteration: `lua:/PATH`" },
+    { EMPTY("host_hook", TEXT), .check = hook_check, ADDED, .help = "A file with `host_up` or `host_down`: `lua:/PATH`" },
+    { IS("hook_timeout", TIME, "00:00:05"), .check = method_check_time, ADDED, .help = "How long one call of those may take" },
     { IS("memory_resources", REFERENCES, "h_vmem h_data h_rss mem_free m_mem_free virtual_free mem"), .target = &complex_kind, ADDED, .help = "The names under which jobs reserve memory" },
     { IS("pre_attempts", COUNT, "5"), ADDED, .help = "How often a task's `-pre` command may fail before the task is in error" },
     { IS("dependency_window", TIME, "01:00:00"), ADDED, .help = "How long a finished job still answers to its name in `-depend`" },
@@ -150,6 +154,7 @@ static const struct attribute scheduler_attributes[] = {
     { IS("weight_queue", REAL, "1.000000"), ADDED, .help = "The weight of the queues' `dispatch_priority` in a job's priority" },
     { IS("reprioritize_range", TEXT, "0:19"), .check = check_nice_range, ADDED, .help = "The lowest and highest nice value that `reprioritize` gives" },
     { IS("policies", NAMES, "priority sharetree tickets urgency backfill placement"), ADDED, .help = "Policy plugins" },
+    { EMPTY("policy_script", TEXT), .check = hook_check, ADDED, .help = "A file with a `priority` or `place` formula: `lua:/PATH`" },
 };
 
 const struct policy_preset policy_presets[] = {

@@ -6,6 +6,7 @@
 
 #include "base/spelling.h"
 #include "base/units.h"
+#include "model/hook_name.h"
 
 #define BLANKS " \t"
 #define SHELL_OPERATORS ";|&<>`"
@@ -124,6 +125,9 @@ static int read_command(struct reader *reader, struct method *method, struct dro
 {
     if (read_user(reader, method, err) < 0)
         return -1;
+    if (is_hook(reader->next))
+        return INVALID(err, "a hook runs with the daemons' rights; leave out \"%s@\"",
+                       method->user);
     for (skip_blanks(reader); *reader->next; skip_blanks(reader)) {
         struct buffer word = { 0 };
         int status = read_word(reader, &word, err);
@@ -138,7 +142,6 @@ static int read_command(struct reader *reader, struct method *method, struct dro
     return 0;
 }
 
-/* The number for "SIGTERM", "term" or "15", or else 0. */
 int64_t method_signal_number(const char *word)
 {
     int64_t number;
@@ -189,6 +192,10 @@ static int read_method(struct reader *reader, bool may_signal, struct method *me
         return INVALID(err, "a method may have at most %d characters; move the rest to a script",
                        METHOD_MAX_LENGTH);
     skip_blanks(reader);
+    if (is_hook(reader->next)) {
+        texts_add(&method->words, reader->next);
+        return hook_check(reader->next, err);
+    }
     if (may_signal && !strpbrk(reader->next, "/$@"))
         return read_signals(reader->next, &method->signals, err);
     return read_command(reader, method, err);

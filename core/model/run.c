@@ -44,7 +44,7 @@ SCHEMA(step_result, MOMENT(1, start_time), MOMENT(2, end_time), FIELD(3, exit_st
 #define RECORD struct run_result
 SCHEMA(run_result, FIELD(1, run), CHOICE(2, outcome, outcome_names),
        NESTED(3, main, step_result_schema), LIST(4, steps, step_result_schema),
-       FIELD(5, queue_error));
+       FIELD(5, queue_error), FIELD(6, disable_reason));
 #undef RECORD
 
 int64_t allocation_slots(const struct allocation *allocation)

@@ -110,6 +110,7 @@ struct run_result {
     struct step_result main;
     ARRAY_OF(struct step_result) steps; /* the others */
     char *queue_error;                  /* why the queue instance must take no more jobs, or NULL */
+    char *disable_reason;               /* why a hook wants the host disabled, or NULL */
 };
 
 extern const struct schema allocation_schema;

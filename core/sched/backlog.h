@@ -73,8 +73,7 @@ struct policy {
 
 struct policies {
     ARRAY_OF(struct policy) all;
-    struct policy plan; /* the last that has each of these */
-    struct policy place;
+    struct policy plan; /* the last that has one */
 };
 
 struct range {

@@ -111,8 +111,10 @@ const struct drover_job *pass_next(struct drover_pass *pass)
 static void rank_place(void *context, const struct instance *instance, struct drover_rank *rank)
 {
     const struct drover_pass *pass = context;
-    const struct policy *place = &pass->backlog->policies.place;
-    place->ops->place(place->self, pass->current, (const struct drover_place *)instance, rank);
+    ARRAY_EACH(policy, &pass->backlog->policies.all)
+        if (policy->ops->place)
+            policy->ops->place(policy->self, pass->current, (const struct drover_place *)instance,
+                               rank);
 }
 
 static void book_reserved(struct drover_pass *pass)
@@ -129,7 +131,7 @@ static int find_place(struct drover_pass *pass, struct allocation *allocation)
     if (missed)
         return missed;
     book_reserved(pass);
-    match.rank = pass->backlog->policies.place.ops ? rank_place : NULL;
+    match.rank = rank_place;
     match.rank_context = pass;
     match.allocation = allocation;
     return match_run(&match);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "model/environment.h"
+#include "model/hook_name.h"
 #include "shepherd/substitution.h"
 #include "wire/spool.h"
 
@@ -154,6 +155,17 @@ static struct command starter_command(const struct shepherd *shepherd, struct co
     return command;
 }
 
+struct texts command_of_job(const struct shepherd *shepherd)
+{
+    struct command command = main_command(shepherd);
+    if (command.program) { /* a login shell, whose first word is no program */
+        free(command.arguments.items[0]);
+        command.arguments.items[0] = command.program;
+        *ARRAY_INSERT(&command.arguments, 1) = xstrdup("-l");
+    }
+    return command.arguments;
+}
+
 struct command command_for_step(const struct shepherd *shepherd,
                                 const struct attachment *attachment, struct texts *environment)
 {
@@ -164,7 +176,10 @@ struct command command_for_step(const struct shepherd *shepherd,
     struct command command = is_further ? binary_command(shepherd, &attachment->command,
                                                          attachment->no_shell, login_shell(start))
                                         : main_command(shepherd);
-    if (start->methods.starter) {
+    if (!is_further && shepherd->hook_command.count) {
+        command = (struct command){ .role = "the starter hook's command", .is_sites = true };
+        add_all(&command.arguments, &shepherd->hook_command);
+    } else if (start->methods.starter && !is_hook(start->methods.starter)) {
         tell_starter(shepherd, environment);
         command = starter_command(shepherd, &command, !is_further && !start->job.spec.binary);
     }

@@ -19,4 +19,7 @@ struct command command_for_step(const struct shepherd *shepherd,
 struct command command_for_procedure(const struct shepherd *shepherd,
                                      const struct procedure *procedure);
 
+/* The words that a job with a command runs, for a starter hook to change. */
+struct texts command_of_job(const struct shepherd *shepherd);
+
 #endif

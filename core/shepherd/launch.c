@@ -18,7 +18,7 @@
 #include "shepherd/transcript.h"
 #include "shepherd/variables.h"
 
-static _Noreturn void give_up(const struct launch *launch, enum failure code,
+_Noreturn void launch_give_up(const struct launch *launch, enum failure code,
                               const struct drover_error *err)
 {
     struct launch_failure failure = { code, *err };
@@ -27,8 +27,9 @@ static _Noreturn void give_up(const struct launch *launch, enum failure code,
 }
 
 /* The execd's helpers start with every other signal at its default. */
-static void reset_signals(void)
+void launch_detach(void)
 {
+    setsid();
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     sigset_t none;
@@ -148,9 +149,9 @@ static void become(const struct launch *launch, const struct login *user)
     if (is_users(launch) &&
         (affinity_set_cpus(start->cpus, &err) < 0 ||
          affinity_set_memory(start->memory_nodes, start->memory_policy, &err) < 0))
-        give_up(launch, FAILURE_BEFORE_JOB, &err);
+        launch_give_up(launch, FAILURE_BEFORE_JOB, &err);
     if (identity_assume(user, &err) < 0)
-        give_up(launch, FAILURE_BEFORE_JOB, &err);
+        launch_give_up(launch, FAILURE_BEFORE_JOB, &err);
 }
 
 static _Noreturn void execute(const struct launch *launch, struct command *command,
@@ -167,7 +168,7 @@ static _Noreturn void execute(const struct launch *launch, struct command *comma
     struct drover_error err = { 0 };
     error_set(&err, DROVER_ERROR_FAILED, "cannot run %s \"%s\": %m", command->role,
               command->program);
-    give_up(launch, is_sites_fault ? FAILURE_SETUP : FAILURE_SHELL, &err);
+    launch_give_up(launch, is_sites_fault ? FAILURE_SETUP : FAILURE_SHELL, &err);
 }
 
 /* Everything that the user named is touched only after this process has become that user. */
@@ -176,15 +177,14 @@ _Noreturn void launch_enter(void *argument)
     const struct launch *launch = argument;
     const struct shepherd *shepherd = launch->shepherd;
     struct drover_error err = { 0 };
-    setsid();
-    reset_signals();
+    launch_detach();
     become(launch, &shepherd->start.login);
 
     struct texts environment = variables_for_step(shepherd, launch->attachment);
     if (enter_directory(launch, &environment, &err) < 0)
-        give_up(launch, FAILURE_DIRECTORY, &err);
+        launch_give_up(launch, FAILURE_DIRECTORY, &err);
     if (open_streams(launch, &environment, &err) < 0)
-        give_up(launch, FAILURE_STREAM, &err);
+        launch_give_up(launch, FAILURE_STREAM, &err);
     struct command command = command_for_step(shepherd, launch->attachment, &environment);
     execute(launch, &command, &environment);
 }
@@ -197,7 +197,7 @@ static void use_transcript(const struct launch *launch, const struct login *user
         error_set(&err, DROVER_ERROR_FAILED, "cannot open /dev/null: %m");
     else if (transcript_join(launch->shepherd->transcript, user, &err) == 0)
         return;
-    give_up(launch, FAILURE_BEFORE_JOB, &err);
+    launch_give_up(launch, FAILURE_BEFORE_JOB, &err);
 }
 
 static struct texts enter_as_owner(const struct launch *launch)
@@ -209,9 +209,9 @@ static struct texts enter_as_owner(const struct launch *launch)
     become(launch, &start->login);
     struct texts environment = variables_for_step(launch->shepherd, NULL);
     if (enter_directory(launch, &environment, &err) < 0)
-        give_up(launch, FAILURE_DIRECTORY, &err);
+        launch_give_up(launch, FAILURE_DIRECTORY, &err);
     if (!start->job.spec.interactive && open_streams(launch, &environment, &err) < 0)
-        give_up(launch, FAILURE_STREAM, &err);
+        launch_give_up(launch, FAILURE_STREAM, &err);
     return environment;
 }
 
@@ -221,12 +221,12 @@ static struct texts enter_as_other_user(const struct launch *launch)
     struct drover_error err = { 0 };
     struct login user;
     if (identity_find(launch->user, &user, &err) < 0)
-        give_up(launch, FAILURE_SETUP, &err);
+        launch_give_up(launch, FAILURE_SETUP, &err);
     use_transcript(launch, &user);
     become(launch, &user);
     if (chdir("/") < 0) {
         error_set(&err, DROVER_ERROR_FAILED, "cannot change to /: %m");
-        give_up(launch, FAILURE_SETUP, &err);
+        launch_give_up(launch, FAILURE_SETUP, &err);
     }
     return variables_for_other_user(launch->shepherd, &user);
 }
@@ -234,8 +234,7 @@ static struct texts enter_as_other_user(const struct launch *launch)
 _Noreturn void launch_procedure(void *argument)
 {
     const struct launch *launch = argument;
-    setsid();
-    reset_signals();
+    launch_detach();
     struct texts environment = launch->user ? enter_as_other_user(launch) : enter_as_owner(launch);
     struct command command = command_for_procedure(launch->shepherd, launch->procedure);
     execute(launch, &command, &environment);

@@ -10,6 +10,7 @@ struct launch {
     int streams[3];                      /* with an attachment */
     const struct procedure *procedure;   /* in place of a step */
     const char *user;                    /* the procedure's USER@, or NULL */
+    int hook;                            /* a hook's end of its channel */
     int report;
 };
 
@@ -23,5 +24,11 @@ struct launch_failure {
 _Noreturn void launch_enter(void *argument);
 /* The same for a procedure, as the user that it names if it names one. */
 _Noreturn void launch_procedure(void *argument);
+
+/* The first step of any child: a session of its own, and signals as a program expects them. */
+void launch_detach(void);
+/* Tells the shepherd why the child cannot run its command, and exits. */
+_Noreturn void launch_give_up(const struct launch *launch, enum failure code,
+                              const struct drover_error *err);
 
 #endif

@@ -196,7 +196,8 @@ void lifecycle_conclude(struct shepherd *shepherd)
     struct run_result result = { .run = shepherd->start.run, /* it borrows */
                                  .outcome = shepherd->outcome,
                                  .main = shepherd->main.result,
-                                 .queue_error = shepherd->queue_error };
+                                 .queue_error = shepherd->queue_error,
+                                 .disable_reason = shepherd->disable_reason };
     ARRAY_EACH(step, &shepherd->steps)
         *ARRAY_PUSH(&result.steps) = (*step)->result;
     report(shepherd, &result);

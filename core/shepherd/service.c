@@ -62,6 +62,9 @@ static void forget_run(struct shepherd *shepherd)
     transcript_destroy(shepherd->transcript);
     ARRAY_CLEAR(&shepherd->spared);
     free(shepherd->queue_error);
+    free(shepherd->disable_reason);
+    texts_clear(&shepherd->hook_variables);
+    texts_clear(&shepherd->hook_command);
     free(shepherd->post_failure);
     free(shepherd->last_kill_order);
     free(shepherd->tmpdir);

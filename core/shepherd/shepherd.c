@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/paths.h"
+#include "shepherd/hooks.h"
 #include "shepherd/lifecycle.h"
 #include "shepherd/members.h"
 #include "shepherd/relay.h"
@@ -203,6 +204,7 @@ static void take_turn(struct shepherd *shepherd)
     *ARRAY_PUSH(&set) = (struct pollfd){ .fd = shepherd->site->signals, .events = POLLIN };
     *ARRAY_PUSH(&set) = (struct pollfd){ .fd = shepherd->execd.fd, .events = POLLIN | to_execd };
     steps_watch(shepherd, &set);
+    hooks_watch(shepherd, &set);
     transcript_watch(shepherd->transcript, &set);
     poll(set.items, set.count,
          shepherd->concluded ? WAIT_FOREVER : time_to_next_deadline(shepherd));
@@ -211,6 +213,7 @@ static void take_turn(struct shepherd *shepherd)
         read_signals(shepherd);
     if (set.items[EXECD].revents)
         serve_execd(shepherd);
+    hooks_serve(shepherd);
     transcript_read(shepherd->transcript);
     ARRAY_CLEAR(&set);
 }

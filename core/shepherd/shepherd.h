@@ -23,7 +23,8 @@ struct step {
     pid_t pid;  /* 0 before it starts and after it is reaped */
     int report; /* a pipe on which the child says why it could not run the command */
     struct step_result result;
-    struct relay *relay; /* to its qrsh, while there is one */
+    struct relay *relay;  /* to its qrsh, while there is one */
+    struct channel *hook; /* to its drover-hook, likewise */
 };
 
 /* Why a run is being killed, or has been warned. */
@@ -39,6 +40,7 @@ enum stage {
     STAGE_PROLOG,
     STAGE_PE_START,
     STAGE_PRE,
+    STAGE_STARTER, /* only for a starter_method that is a hook */
     STAGE_JOB,
     STAGE_POST,
     STAGE_PE_STOP,
@@ -79,6 +81,7 @@ enum termination {
 /* A command that runs beside the job. It borrows. */
 struct procedure {
     const char *name;
+    const char *function; /* its name in a hook's file */
     const char *text;     /* NULL if there is none */
     enum failure failure; /* the job's code if it fails */
     bool is_users;        /* -pre or -post: a shell's command line, under the job's limits */
@@ -111,8 +114,11 @@ struct shepherd {
     bool has_run[STAGE_DONE]; /* or would have, had there been a method */
     enum cut cut;
     enum run_outcome outcome;
-    char *queue_error;  /* why the queue must take no more jobs, or NULL */
-    char *post_failure; /* for the job's standard error, or NULL */
+    char *queue_error;           /* why the queue must take no more jobs, or NULL */
+    char *disable_reason;        /* why a hook wants the host disabled, or NULL */
+    struct texts hook_variables; /* as in a hook_answer */
+    struct texts hook_command;   /* from a starter hook, or empty */
+    char *post_failure;          /* for the job's standard error, or NULL */
 
     struct step main;
     ARRAY_OF(struct step *) steps; /* from qrsh -inherit, in order */

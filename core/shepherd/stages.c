@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/clock.h"
+#include "model/hook_name.h"
 #include "shepherd/members.h"
 #include "shepherd/steps.h"
 #include "shepherd/suspension.h"
@@ -28,28 +29,38 @@ struct stage_rule {
     enum failure failure;
     enum sweep sweep;
     bool is_users;
+    const char *function;
 };
 
 static const struct stage_rule rules[STAGE_DONE] = {
-    [STAGE_PROLOG] = { "prolog", .failure = FAILURE_PROLOG },
-    [STAGE_PE_START] = { "start_proc_args", .failure = FAILURE_PE_START },
+    [STAGE_PROLOG] = { "prolog", .failure = FAILURE_PROLOG, .function = "prolog" },
+    [STAGE_PE_START] = { "start_proc_args", .failure = FAILURE_PE_START, .function = "pe_start" },
     [STAGE_PRE] = { "-pre command", .failure = FAILURE_SETUP, .is_users = true },
+    [STAGE_STARTER] = { "starter_method", .failure = FAILURE_SETUP, .function = "starter" },
     [STAGE_JOB] = { .sweep = SWEEP_JOB, .is_users = true },
     [STAGE_POST] = { "-post command", STAGE_JOB, .sweep = SWEEP_JOB, .is_users = true },
-    [STAGE_PE_STOP] = { "stop_proc_args", STAGE_PE_START, FAILURE_PE_STOP, SWEEP_ALL },
-    [STAGE_EPILOG] = { "epilog", STAGE_PROLOG, FAILURE_EPILOG, SWEEP_ALL },
+    [STAGE_PE_STOP] = { "stop_proc_args", STAGE_PE_START, FAILURE_PE_STOP, SWEEP_ALL,
+                        .function = "pe_stop" },
+    [STAGE_EPILOG] = { "epilog", STAGE_PROLOG, FAILURE_EPILOG, SWEEP_ALL, .function = "epilog" },
 };
 
 static struct procedure procedure_of(const struct shepherd *shepherd)
 {
     const struct start *start = &shepherd->start;
     const char *const texts[STAGE_DONE] = {
-        [STAGE_PROLOG] = start->methods.prolog,    [STAGE_PE_START] = start->methods.pe_start,
-        [STAGE_PRE] = start->job.spec.pre_command, [STAGE_POST] = start->job.spec.post_command,
-        [STAGE_PE_STOP] = start->methods.pe_stop,  [STAGE_EPILOG] = start->methods.epilog,
+        [STAGE_PROLOG] = start->methods.prolog,
+        [STAGE_PE_START] = start->methods.pe_start,
+        [STAGE_PRE] = start->job.spec.pre_command,
+        [STAGE_POST] = start->job.spec.post_command,
+        [STAGE_PE_STOP] = start->methods.pe_stop,
+        [STAGE_EPILOG] = start->methods.epilog,
+        [STAGE_STARTER] = is_hook(start->methods.starter) && start->job.spec.command
+                              ? start->methods.starter
+                              : NULL,
     };
     const struct stage_rule *rule = &rules[shepherd->stage];
     return (struct procedure){ .name = rule->name,
+                               .function = rule->function,
                                .text = texts[shepherd->stage],
                                .failure = rule->failure,
                                .is_users = rule->is_users,

@@ -9,7 +9,9 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "model/hook_name.h"
 #include "model/method.h"
+#include "shepherd/hooks.h"
 #include "shepherd/launch.h"
 #include "shepherd/stages.h"
 #include "shepherd/transcript.h"
@@ -78,12 +80,29 @@ void steps_start_main(struct shepherd *shepherd)
     }
 }
 
+static void start_hook(struct shepherd *shepherd, struct step *step,
+                       const struct procedure *procedure)
+{
+    struct launch launch = { .procedure = procedure, .hook = -1 };
+    struct drover_error err;
+    if (hooks_connect(step, &launch, &err) < 0 ||
+        start_step(shepherd, step, hooks_enter, &launch, &err) < 0)
+        fail_to_start(step, &err);
+    close_fd(&launch.hook);
+    if (!step->pid)
+        hooks_disconnect(shepherd, step);
+}
+
 void steps_start_procedure(struct shepherd *shepherd, struct step *step,
                            const struct procedure *procedure)
 {
     struct method method = { 0 };
     struct drover_error err;
     record_clear(&step_result_schema, &step->result);
+    if (!procedure->is_users && is_hook(procedure->text)) {
+        start_hook(shepherd, step, procedure);
+        return;
+    }
     int status = procedure->is_users ? 0 : method_parse(procedure->text, NULL, &method, &err);
     struct launch launch = { .procedure = procedure, .user = method.user };
     if (status == 0 && (method.user || shepherd->start.job.spec.interactive))
@@ -196,7 +215,7 @@ static void end_step(struct step *step, int status)
         failure.error.message[sizeof failure.error.message - 1] = '\0';
         result->start_time = 0;
         result->failed = failure.code;
-        result->reason = xstrdup(failure.error.message);
+        text_replace(&result->reason, failure.error.message);
     }
     close_fd(&step->report);
 }
@@ -220,8 +239,10 @@ void steps_reaped(struct shepherd *shepherd, pid_t pid, int status, const struct
     struct step *step = find_step(shepherd, pid);
     bool is_pre_or_post = step == &shepherd->method && stages_run_for_user(shepherd);
     add_usage(is_pre_or_post ? &shepherd->main.result.usage : &step->result.usage, usage);
-    if (step->pid == pid)
-        end_step(step, status);
+    if (step->pid != pid)
+        return;
+    hooks_disconnect(shepherd, step);
+    end_step(step, status);
 }
 
 void steps_watch(const struct shepherd *shepherd, struct poll_set *set)

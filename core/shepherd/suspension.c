@@ -44,6 +44,7 @@ static struct procedure present_procedure(const struct shepherd *shepherd)
     const struct methods *methods = &shepherd->start.methods;
     bool suspends = shepherd->suspension.applied;
     return (struct procedure){ .name = suspends ? "suspend_method" : "resume_method",
+                               .function = suspends ? "suspend" : "resume",
                                .text = suspends ? methods->suspend : methods->resume,
                                .must_run = true };
 }

@@ -28,7 +28,9 @@ static bool take_method_step(struct shepherd *shepherd)
     bool has_step = text && method_parse(text, NULL, &method, &ignored) == 0 &&
                     step < (method.words.count ? 1 : method.signals.count);
     if (has_step && method.words.count) {
-        struct procedure procedure = { .name = "terminate_method", .text = text, .must_run = true };
+        struct procedure procedure = {
+            .name = "terminate_method", .function = "terminate", .text = text, .must_run = true
+        };
         steps_start_procedure(shepherd, &shepherd->terminator, &procedure);
     } else if (has_step) {
         has_step = method.signals.items[step] != SIGKILL;
@@ -46,7 +48,9 @@ static void escalate(struct shepherd *shepherd)
     }
     shepherd->termination = TERMINATION_BY_METHOD;
     shepherd->killing.signal = SIGTERM; /* however the job ends now, it was made to */
-    shepherd->due.kill = deadline_in(shepherd->start.methods.terminate_seconds);
+    const struct methods *methods = &shepherd->start.methods;
+    shepherd->due.kill = deadline_in(shepherd->terminator.hook ? methods->timeout_seconds
+                                                               : methods->terminate_seconds);
 }
 
 static void give_notice(struct shepherd *shepherd)

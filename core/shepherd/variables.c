@@ -148,6 +148,7 @@ struct texts variables_for_step(const struct shepherd *shepherd,
     add_user(&additions, &shepherd->start.login);
     add_path(&additions, shepherd, environment_get(&environment, "PATH"));
     environment_merge(&environment, &additions);
+    hook_variables_apply(&shepherd->hook_variables, &environment);
     texts_clear(&additions);
     return environment;
 }

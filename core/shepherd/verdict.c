@@ -9,6 +9,9 @@ char *verdict_describe(const struct step_result *result)
 {
     if (!result->start_time)
         return xformat("did not start: %s", result->reason);
+    if (result->reason) /* from a hook */
+        return xformat("%s: %s", result->exit_status == EXIT_FAILURE ? "had an error" : "said",
+                       result->reason);
     if (result->signal)
         return xformat("was killed by %s", signal_name(result->signal).text);
     return xformat("exited with status %" PRId64, result->exit_status);

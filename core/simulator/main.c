@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "loader/scripts.h"
 #include "simulator/options.h"
 #include "simulator/report.h"
 
@@ -104,6 +105,7 @@ int main(int argc, char **argv)
     int status = simulate_options_parse(&options, argv + 1);
     if (status != FLAGS_PROCEED)
         return status;
+    scripts_trust_all();
     struct drover_error err;
     return simulate(&options, &err) < 0 ? complain(&err, EXIT_FAILURE) : EXIT_SUCCESS;
 }

@@ -12,7 +12,7 @@ SCHEMA(alteration, FIELD(1, job), FIELD(2, version), NESTED(3, spec, job_spec_sc
 
 #define RECORD struct receipt
 SCHEMA(receipt, FIELD(1, job), FIELD(2, warnings), FIELD(4, unmeetable), FIELD(5, name),
-       NESTED(6, tasks, task_range_schema));
+       NESTED(6, tasks, task_range_schema), FIELD(7, messages));
 #undef RECORD
 
 #define RECORD struct jsv_request

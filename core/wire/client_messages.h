@@ -42,6 +42,7 @@ struct receipt {
     /* The server's JSV may have changed these. */
     char *name;
     struct task_range tasks;
+    struct texts messages; /* from the submit hook */
 };
 
 /* A job to put before a submission verifier. */

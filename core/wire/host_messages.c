@@ -28,6 +28,15 @@ SCHEMA(methods, FIELD(1, prolog), FIELD(2, epilog), FIELD(3, pe_start), FIELD(4,
        FIELD(9, terminate_seconds), FIELD(10, timeout_seconds));
 #undef RECORD
 
+#define RECORD struct hook_item
+SCHEMA(hook_item, REQUIRED(1, name), FIELD(2, text), FIELD(3, number), FIELD(4, is_boolean));
+#undef RECORD
+
+#define RECORD struct hook_resources
+SCHEMA(hook_resources, LIST(1, hard, hook_item_schema), LIST(2, soft, hook_item_schema),
+       LIST(3, granted, hook_item_schema));
+#undef RECORD
+
 #define RECORD struct start
 SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), FIELD(5, restarted),
        NESTED(6, job, job_record_schema), FIELD(7, script), FIELD(8, environment),
@@ -36,7 +45,7 @@ SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), 
        FIELD(14, notify_seconds), FIELD(15, arch), NESTED(16, login, login_schema),
        NESTED(17, methods, methods_schema), FIELD(18, nice), FIELD(19, login_shells),
        FIELD(20, processors), FIELD(21, cpus), FIELD(22, memory_nodes), FIELD(23, memory_policy),
-       FIELD(24, denied_devices));
+       FIELD(24, denied_devices), NESTED(25, hook_resources, hook_resources_schema));
 #undef RECORD
 
 #define RECORD struct order

@@ -55,6 +55,25 @@ struct methods {
     double timeout_seconds;
 };
 
+/* A resource's amount or text, under its full name. */
+struct hook_item {
+    char *name;
+    char *text; /* NULL for an amount */
+    double number;
+    bool is_boolean;
+};
+
+struct hook_items {
+    ARRAY_MEMBERS(struct hook_item);
+};
+
+/* A job's resources, as only the master can read them. */
+struct hook_resources {
+    struct hook_items hard;
+    struct hook_items soft;
+    struct hook_items granted; /* what a run consumes, in all */
+};
+
 /* All that a shepherd needs. The master may send it twice; the run's number gives that away. */
 struct start {
     int64_t run;
@@ -80,7 +99,8 @@ struct start {
     char *cpus;            /* as the kernel lists them: "0-3,8". NULL or empty for no binding */
     char *memory_nodes;    /* likewise */
     int64_t memory_policy; /* enum drover_memory_policy */
-    struct texts denied_devices; /* paths */
+    struct texts denied_devices;          /* paths */
+    struct hook_resources hook_resources; /* only if a method is a hook */
 };
 
 /* The state that a run should be in. Hearing it twice does no harm. */
@@ -144,8 +164,9 @@ struct stream_number {
     int64_t number;
 };
 
-extern const struct schema hello_schema, welcome_schema, load_report_schema, login_schema,
-    start_schema, order_schema, usage_report_schema, run_reference_schema, begun_schema,
-    window_schema, attachment_schema, stream_data_schema, stream_number_schema;
+extern const struct schema hook_item_schema, hook_resources_schema, hello_schema, welcome_schema,
+    load_report_schema, login_schema, start_schema, order_schema, usage_report_schema,
+    run_reference_schema, begun_schema, window_schema, attachment_schema, stream_data_schema,
+    stream_number_schema;
 
 #endif

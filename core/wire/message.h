@@ -9,6 +9,7 @@
 #define DROVER_WIRE_MESSAGE_H
 
 #include "wire/client_messages.h"
+#include "wire/hook_messages.h"
 #include "wire/host_messages.h"
 #include "wire/quota_messages.h"
 #include "wire/reservation_messages.h"
@@ -62,6 +63,10 @@ enum {
     /* Between the master and drover-jsv. */                       \
     X(42, VERIFY, jsv_request)                                     \
     X(43, VERIFIED, submission)                                    \
+    /* Between master or shepherd, and drover-hook. */             \
+    X(46, HOOK_CALL, hook_request)                                 \
+    X(47, HOOK_ANSWER, hook_answer)                                \
+    X(48, HOOK_SIGNAL, stream_number)                              \
     /* Between master, execd and shepherd. */                      \
     X(50, HELLO, hello)                                            \
     X(51, WELCOME, welcome)                                        \

@@ -52,6 +52,12 @@ static _Noreturn void cannot_run(const char *path)
     _exit(EXIT_CANNOT_RUN);
 }
 
+bool keeper_is_hook(const char *path)
+{
+    const char *end = path + strcspn(path, ":/@");
+    return end > path && end[0] == ':' && end[1] == '/';
+}
+
 static _Noreturn void become_script(const char *path, int input)
 {
     sigset_t none;
@@ -59,8 +65,12 @@ static _Noreturn void become_script(const char *path, int input)
     sigprocmask(SIG_SETMASK, &none, NULL);
     dup2(input, STDIN_FILENO);
     closefrom(STDERR_FILENO + 1);
-    /* Unlike execl, this gives a file without a #! line to the shell. */
-    execlp(path, path, (char *)NULL);
+    char *drover;
+    if (!keeper_is_hook(path))
+        execlp(path, path,
+               (char *)NULL); /* unlike execl, it gives a file without #! to the shell */
+    else if (asprintf(&drover, "%s/drover", getenv("SGE_BINARY_PATH")) >= 0)
+        execl(drover, drover, "hook", "--sense", path, (char *)NULL);
     cannot_run(path);
 }
 

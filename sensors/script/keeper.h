@@ -7,6 +7,7 @@
 #ifndef DROVER_SCRIPT_KEEPER_H
 #define DROVER_SCRIPT_KEEPER_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* The sensor's ends. None of them blocks. */
@@ -39,5 +40,8 @@ void keeper_ask(const struct keeper *keeper);
 struct keeper_ending keeper_read_ending(const struct keeper *keeper);
 /* Closes the streams. The script is told to quit, and is killed half a second later. */
 void keeper_dismiss(struct keeper *keeper);
+
+/* Whether it is PLUGIN:/PATH, which "drover hook" runs as if it were a script. */
+bool keeper_is_hook(const char *path);
 
 #endif

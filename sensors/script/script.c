@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 
+#include "keeper.h"
 #include "runner.h"
 #include "utilities.h"
 
@@ -64,7 +65,7 @@ static void add_script(const struct drover_sensor_services *services, struct scr
                        const char *path)
 {
     const char *refusal = NULL;
-    if (path[0] != '/')
+    if (path[0] != '/' && !keeper_is_hook(path))
         refusal = "load_sensor needs an absolute path, with no USER@ before it";
     else if (scripts.count == SCRIPT_LIMIT)
         refusal = "load_sensor may name at most 32 scripts";

@@ -24,6 +24,7 @@ enum drover_plugin_kind {
     DROVER_KIND_EXECUTOR = 3,
     DROVER_KIND_STORE = 4,
     DROVER_KIND_OBSERVER = 5,
+    DROVER_KIND_HOOK = 6,
 };
 
 /* The first member of every plugin's table. */
@@ -46,6 +47,12 @@ enum drover_log_level {
     DROVER_LOG_INFO = 2,
 };
 
+struct drover_script; /* an administrator's file, which may be edited at any time */
+
+/* Makes a new version of a script the one in use, or fails and leaves the old one alone. */
+typedef int drover_script_load(void *context, const char *path, const char *source,
+                               struct drover_error *err);
+
 /* Services for plugins of every kind. They may be called from any thread. */
 struct drover_services {
     uint32_t size;
@@ -55,6 +62,17 @@ struct drover_services {
     /* Fills in `err` and returns -1. */
     int (*fail)(struct drover_error *err, const char *format, ...)
         __attribute__((format(printf, 2, 3)));
+
+    /* One thread at a time may use a script. `purpose` is a word that tells its uses apart. */
+    struct drover_script *(*script_open)(const char *path, const char *purpose);
+    /* Accepts NULL. */
+    void (*script_close)(struct drover_script *script);
+    /*
+     * Calls `load` if the file has changed. If that version is broken, the last good one stays, or
+     * is loaded from a copy. Fails if there is none, or if others could write to the file.
+     */
+    int (*script_refresh)(struct drover_script *script, drover_script_load *load, void *context,
+                          struct drover_error *err);
 };
 
 #endif

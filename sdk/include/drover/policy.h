@@ -235,7 +235,10 @@ struct drover_policy_ops {
     /* Plan. Walks the candidates with `next` and starts some. Returning early ends the pass. */
     void (*plan)(void *self, struct drover_pass *pass);
 
-    /* Place. Ranks one of the places where a job fits, among those that meet its soft requests. */
+    /*
+     * Place. Ranks one of the places where a job fits, among those that meet its soft requests. The
+     * rank arrives as the policies before this one have left it, at first zeroed.
+     */
     void (*place)(void *self, const struct drover_job *job, const struct drover_place *place,
                   struct drover_rank *rank);
 

@@ -121,7 +121,6 @@ TEST(the_plan_is_that_of_the_last_policy_that_has_one)
     assert_succeeds(load_policies(&set, "fifo older_table"));
     assert_text(set.policies.all.items[1].ops->head.name, "older_table");
     assert_text(set.policies.plan.ops->head.name, "fifo");
-    assert_null(set.policies.place.ops);
     setup_clear(&set);
 }
 
