@@ -224,6 +224,8 @@ static int check_term(const struct formula *formula, size_t index, size_t *regex
     struct operand *pattern = operand_of(formula, term->right);
     if (!pattern || !pattern->value.text)
         return refuse_term(formula, index, "needs text, and a regular expression in quotes", err);
+    if (operand_of(formula, term->left)->kind != OPERAND_RESOURCE)
+        return refuse_term(formula, index, "needs the name of a resource on its left", err);
     if (++*regexes > FORMULA_MAX_REGEXES)
         return INVALID(err, "it has more than %d regular expressions", FORMULA_MAX_REGEXES);
     pattern->regex = regex_create(pattern->value.text, err);

@@ -89,7 +89,8 @@ static double compare_text(const struct formula *formula, const struct term *ter
     if (term->operation != OP_EQUAL && term->operation != OP_UNEQUAL)
         return calculate(term->operation, strverscmp(left, right), 0);
     int flags = resource && resource_ignores_case(resource) ? FNM_CASEFOLD : 0;
-    bool same = strcmp(left, right) == 0 || fnmatch(right, left, flags) == 0;
+    /* Wildcards are dear on long text, so they apply to no text of the formula's own. */
+    bool same = strcmp(left, right) == 0 || (resource && fnmatch(right, left, flags) == 0);
     return same == (term->operation == OP_EQUAL);
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/regex.h"
 #include "support/chance.h"
 #include "support/test.h"
 
@@ -143,7 +144,33 @@ TEST(nesting_length_and_regular_expressions_have_limits)
     assert_refused(check(repeated("1+", FORMULA_MAX_LENGTH / 2, "1", "")), "limit of 8192");
     assert_refused(check(repeated("arch =~ 'x' || ", FORMULA_MAX_REGEXES + 1, "1", "")),
                    "more than 16");
-    assert_value("'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!' =~ '^(a|aa)+$'", NAN);
+    assert_value("hname =~ '^(.|.|.|.)+[!?]'", NAN);
+}
+
+TEST(a_formula_cannot_bring_its_own_text_to_search)
+{
+    assert_refused(check("'aaa' =~ 'a'"), "needs the name of a resource on its left");
+    assert_refused(check("'aaa' !~ 'a'"), "needs the name of a resource on its left");
+    assert_value("'aaa' == 'a*'", 0);
+    assert_value("'lx-amd64' == arch", 1);
+}
+
+static int search(const char *pattern, size_t letters)
+{
+    struct regex *regex = regex_create(pattern, &test_error);
+    REQUIRE(regex, "%s", test_error.message);
+    int found = regex_search(regex, repeated("a", letters, "", ""));
+    regex_destroy(regex);
+    return found;
+}
+
+TEST(a_search_is_bounded_over_all_its_start_positions)
+{
+    const char *dear = "(?:(?=a*+b)|a){1,400}[bc]";
+    assert_int_equal(search(dear, 10), 0);
+    assert_int_equal(search(dear, 500), -1);
+    assert_int_equal(search("^a+$", 2048), 1);
+    assert_int_equal(search("^a+$", 2049), -1);
 }
 
 TEST(the_explanation_is_the_first_term_that_is_not_true)
