@@ -53,7 +53,7 @@ struct host {
     struct resource_values values; /* what it offers that is not consumed */
     struct supplies supplies;
     struct resource_values scaling;
-    bool has_own_pool; /* otherwise its memory pool is all its memory */
+    bool has_own_pool; /* otherwise it is the last mem_total, and infinite before the first */
 
     bool up;
     char *fault; /* why it takes no jobs for the moment, or NULL */

@@ -405,6 +405,14 @@ void cluster_destroy(struct cluster *cluster)
     free(cluster);
 }
 
+/* The size outlasts the sensor that reported it. */
+static void inherit_pool(struct host *host, const struct host *before)
+{
+    if (!host->has_own_pool && !before->has_own_pool)
+        supplies_find(&host->supplies, RESOURCE_MEMORY_POOL)->capacity =
+            supplies_find(&before->supplies, RESOURCE_MEMORY_POOL)->capacity;
+}
+
 void cluster_inherit(struct cluster *cluster, const struct cluster *old)
 {
     ARRAY_EACH(host, &cluster->hosts) {
@@ -413,6 +421,7 @@ void cluster_inherit(struct cluster *cluster, const struct cluster *old)
             continue;
         host->up = before->up;
         host->fault = xstrdup(before->fault);
+        inherit_pool(host, before);
         host_set_load(host, &before->report, before->report_time, NULL);
     }
     ARRAY_EACH(instance, &cluster->instances) {

@@ -171,10 +171,23 @@ static int check_formula(const struct match *match, const struct instance *insta
     return wait;
 }
 
+static int check_pool_is_known(const struct match *match, const struct instance *instance)
+{
+    if (match->when_idle || instance->host->has_own_pool)
+        return 0;
+    ARRAY_EACH(claim, &match->need->claims)
+        if (claim->index == RESOURCE_MEMORY_POOL &&
+            isinf(supplies_find(&instance->host->supplies, RESOURCE_MEMORY_POOL)->capacity))
+            return match_refuse(
+                match, WAIT_FOR_LOAD | WAIT_FOR_SETUP, instance, NULL,
+                "the job needs memory, and no sensor has reported the host's mem_total");
+    return 0;
+}
+
 static int check_requests(const struct match *match, const struct instance *instance)
 {
     const struct need *need = match->need;
-    int wait = 0;
+    int wait = check_pool_is_known(match, instance);
     for (size_t i = 0; !wait && i < need->hard.count; i++)
         wait = check_demand(match, instance, &need->hard.items[i]);
     for (size_t i = 0; !wait && i < need->selections.count; i++)

@@ -52,6 +52,9 @@ void assume_hosts(struct cluster *cluster, const struct host_rows *known, struct
         host->up = true;
     ARRAY_EACH(row, known)
         give_memory(cluster, row);
+    /* No sensor will report, so each pool stays as it is now, even if that is infinite. */
+    ARRAY_EACH(host, &cluster->hosts)
+        host->has_own_pool = true;
     ARRAY_EACH(instance, &cluster->instances)
         open_instance(instance, assumptions);
 }

@@ -177,3 +177,20 @@ waits_because() { has "$(drover why "$1")" "$2"; } # waits_because JOB WORDS
     broken=$(submit -o /no/such/place ok.sh)
     eventually waits_because "$broken" /no/such/place
 }
+
+lacks_value() { lacks "$(qhost -F "$1")" ":$1="; }
+
+@test "the pool keeps its size without a sensor, and memory requests wait while it has none" {
+    set_attribute global sensors arch global
+    eventually lacks_value mem_total
+    set_attribute queue seq_no 2 all.q
+    huge=$(submit -l h_vmem=900T gate.sh)
+    waits_because "$huge" 'needs mem_pool=900.000T, and the host has less'
+    crash master
+    drover start
+    small=$(submit -l h_vmem=200M gate.sh)
+    eventually waits_because "$small" "no sensor has reported the host's mem_total"
+    set_attribute global sensors load global
+    running "$small"
+    in_state "$huge" qw
+}
