@@ -89,7 +89,7 @@ static struct quota_reach reach_of(const struct cluster *cluster,
 void cluster_each_draw(struct cluster *cluster, const struct allocation *allocation,
                        draw_visit *visit, void *context)
 {
-    struct claims claims = claims_create(&cluster->resources, &allocation->requests);
+    struct claims claims = claims_create_granted(&cluster->resources, &allocation->requests);
     struct map hosts_seen = { 0 };
     struct texts user_sets = { 0 };
     struct quota_reach reach = reach_of(cluster, allocation, &user_sets);

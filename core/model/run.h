@@ -44,7 +44,7 @@ struct grant {
 struct allocation {
     char *pe;
     ARRAY_OF(struct grant) grants; /* the first is where the job's script runs */
-    struct settings requests;      /* the hard ones, which say what else it consumes */
+    struct settings requests;      /* the hard ones, and the defaults that it was charged */
     int64_t duration;              /* how long it is expected to last, in milliseconds */
     int64_t reservation;           /* the one that it lies in, or 0 */
     /* Whose it was when it began, for quotas. One with no user counts against none. */

@@ -68,6 +68,11 @@ void supplies_clear(struct supplies *supplies);
 
 /* What a job with these hard requests consumes, defaults included. The caller clears the array. */
 struct claims claims_create(const struct resources *resources, const struct settings *requests);
+/* Adds to a job's requests the amounts that follow from the configuration: defaults, and memory. */
+void claims_write_down(const struct claims *claims, struct settings *requests);
+/* As claims_create, for requests that have been completed so. Today's defaults play no part. */
+struct claims claims_create_granted(const struct resources *resources,
+                                    const struct settings *granted);
 
 /* What each slot draws from a supply, and what a portion draws whatever its slots. */
 double claims_per_slot(const struct claims *claims, const struct supply *supply);

@@ -519,6 +519,7 @@ static void grant(const struct attempt *attempt, struct allocation *allocation)
     }
     ARRAY_EACH(item, &attempt->match->need->request.hard)
         settings_put(&allocation->requests, item->name, item->value);
+    claims_write_down(&attempt->match->need->claims, &allocation->requests);
     ARRAY_EACH(candidate, &attempt->candidates)
         if (candidate->taken)
             *ARRAY_PUSH(&allocation->grants) = (struct grant){

@@ -194,3 +194,36 @@ lacks_value() { lacks "$(qhost -F "$1")" ":$1="; }
     running "$small"
     in_state "$huge" qw
 }
+
+@test "INFINITY lifts a mere limit, and fits no finite consumable, pool or quota" {
+    add_complex tmem MEMORY '<=' YES NO 100M
+    set_attribute global memory_resources 'tmem h_vmem' global
+    set_attribute exechost complex_values mem_pool=1G "$(this_host)"
+    running "$(submit -l h_vmem=INFINITY gate.sh)"
+    has "$(qhost -F mem_pool)" hc:mem_pool=924.000M
+    rejected '1.000G in all' qsub -w e -l tmem=INFINITY ok.sh
+    set_attribute global memory_resources tmem global
+    set_attribute complex consumable YES h_vmem
+    set_attribute exechost complex_values h_vmem=2G "$(this_host)"
+    rejected '2.000G in all' qsub -w e -l h_vmem=INFINITY ok.sh
+    has "$(qhost -F h_vmem)" hc:h_vmem=2.000G
+    set_attribute exechost complex_values h_vmem=INFINITY "$(this_host)"
+    running "$(submit -l h_vmem=INFINITY gate.sh)"
+    add_quota memory 'users * to h_vmem=3G'
+    rejected 'limits h_vmem' qsub -w e -l h_vmem=INFINITY ok.sh
+}
+
+@test "a running job keeps the defaults and the memory that it started with" {
+    add_complex gpu INT '<=' YES YES 1
+    set_attribute exechost complex_values gpu=4,mem_pool=1G "$(this_host)"
+    running "$(submit -l h_vmem=300M gate.sh)"
+    set_attribute complex default 0 gpu
+    running "$(submit gate.sh)"
+    set_attribute complex default 2 gpu
+    set_attribute complex default 100M mem_free
+    set_attribute global memory_resources mem_free global
+    crash master
+    drover start
+    has "$(qhost -F gpu)" hc:gpu=3
+    has "$(qhost -F mem_pool)" hc:mem_pool=724.000M
+}
