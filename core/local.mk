@@ -94,6 +94,7 @@ libsched_la_SOURCES = \
 	core/sched/quota_wait.c core/sched/quota_wait.h \
 	core/sched/ranking.c core/sched/ranking.h \
 	core/sched/reserved.c core/sched/reserved.h \
+	core/sched/sensed.c core/sched/sensed.h \
 	core/sched/share_tree.c core/sched/share_tree.h \
 	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \

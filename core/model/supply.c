@@ -179,3 +179,13 @@ bool amount_fits(double wanted, double left)
 {
     return wanted <= left + DUST;
 }
+
+int64_t amount_slots(double left, double once, double each, int64_t most)
+{
+    if ((once == 0 && each == 0) || amount_fits(once + each * (double)most, left))
+        return most;
+    if (each == 0 || left < once)
+        return 0;
+    int64_t slots = (int64_t)((left - once) / each);
+    return slots + amount_fits(once + each * (double)(slots + 1), left);
+}

@@ -86,5 +86,7 @@ double claims_draw(const struct claims *claims, const struct supply *supply,
 void amount_add(double *total, double change);
 /* Whether `wanted` can be taken from `left`, but for such dust. */
 bool amount_fits(double wanted, double left);
+/* How many slots, up to `most`, fit in `left` if they draw `once` together and `each` apiece. */
+int64_t amount_slots(double left, double once, double each, int64_t most);
 
 #endif

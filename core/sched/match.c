@@ -11,6 +11,7 @@
 #include "model/subordination.h"
 #include "sched/quota_check.h"
 #include "sched/reserved.h"
+#include "sched/sensed.h"
 #include "sched/suitability.h"
 
 enum {
@@ -124,13 +125,7 @@ static int64_t slots_from(const struct attempt *attempt, const struct instance *
     double once = claims_once(&attempt->match->need->claims, supply, portion);
     if (once == 0 && each == 0)
         return portion->slots;
-    double left = left_of(attempt, instance, supply, false);
-    if (amount_fits(once + each * (double)portion->slots, left))
-        return portion->slots;
-    if (each == 0 || left < once)
-        return 0;
-    int64_t slots = (int64_t)((left - once) / each);
-    return slots + amount_fits(once + each * (double)(slots + 1), left);
+    return amount_slots(left_of(attempt, instance, supply, false), once, each, portion->slots);
 }
 
 /* As room_for, under the quotas alone. */
@@ -314,9 +309,27 @@ static int check_slot_limits(const struct attempt *attempt, const struct instanc
                         needed, tightest->head->queue->name);
 }
 
+/* As sensed_limit, with what the attempt has taken so far. */
+static int respect_sensors(const struct attempt *attempt, const struct instance *instance,
+                           struct portion *portion)
+{
+    if (!sensed_applies(attempt->match->need, instance->host))
+        return 0;
+    struct footing footing = { .slots = attempt->taken,
+                               .hosts = (int64_t)attempt->hosts_used.count };
+    for (size_t i = 0; !portion->first_on_host && i < attempt->candidates.count; i++)
+        if (attempt->candidates.items[i].instance->host == instance->host)
+            footing.slots_on_host += attempt->candidates.items[i].taken;
+    return sensed_limit(attempt->match, instance, &footing, portion);
+}
+
 static int check_room(const struct attempt *attempt, const struct instance *instance,
                       const struct portion *portion)
 {
+    struct portion sensed = *portion;
+    int wait = respect_sensors(attempt, instance, &sensed);
+    if (wait)
+        return wait;
     const struct supply *tightest = NULL;
     room_for(attempt, instance, *portion, &tightest);
     if (tightest && tightest->level == LEVEL_QUOTA)
@@ -433,6 +446,7 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
         attempt->wait |= WAIT_FOR_SLOTS;
     if (tightest && tightest->bookings > 0)
         attempt->wait |= WAIT_FOR_SLOTS | WAIT_FOR_PLAN;
+    attempt->wait |= respect_sensors(attempt, instance, &portion);
     if (instance->subordination)
         respect_subordination(attempt, candidate, &portion);
     if (tightest && attempt->match->obstacles && !attempt->reservation)

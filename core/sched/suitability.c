@@ -125,6 +125,15 @@ static int check_ceiling(const struct match *match, const struct instance *insta
     return refuse_demand(match, instance, demand->resource, ceiling, &offer);
 }
 
+int suitability_view(const struct match *match, const struct instance *instance,
+                     const struct resource *resource)
+{
+    /* The memory that running jobs use comes back with their share of the pool. */
+    bool comes_back = resource->is_pooled && match->stretch.from > match->stretch.now &&
+                      supplies_find(&instance->host->supplies, RESOURCE_MEMORY_POOL)->used > 0;
+    return (comes_back ? VIEW_IDLE : view_of(match)) | VIEW_NO_SUPPLIES;
+}
+
 /* How much of a supply is left is for the caller to see, since that depends on the slots. */
 static int check_demand(const struct match *match, const struct instance *instance,
                         const struct resource_value *demand)
@@ -132,10 +141,7 @@ static int check_demand(const struct match *match, const struct instance *instan
     const struct resource *resource = resource_at(instance, demand->resource);
     if (resource->consumption && demand->value.number == 0)
         return 0;
-    /* The memory that running jobs use comes back with their share of the pool. */
-    bool comes_back = resource->is_pooled && match->stretch.from > match->stretch.now &&
-                      supplies_find(&instance->host->supplies, RESOURCE_MEMORY_POOL)->used > 0;
-    int view = (comes_back ? VIEW_IDLE : view_of(match)) | VIEW_NO_SUPPLIES;
+    int view = suitability_view(match, instance, resource);
     struct offer offer = instance_offer(instance, demand->resource, view);
     bool is_met;
     if (offer.source != OFFER_NONE)

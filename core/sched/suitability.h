@@ -8,6 +8,10 @@
 int suitability_check(const struct match *match, const struct instance *instance,
                       const struct pe *pe);
 
+/* The enum view in which a request for a resource is held against load and fixed values. */
+int suitability_view(const struct match *match, const struct instance *instance,
+                     const struct resource *resource);
+
 /* How many of the soft requests the instance does not meet. */
 int64_t suitability_soft_misses(const struct need *need, const struct instance *instance);
 

@@ -90,6 +90,39 @@ TEST(consumables_are_charged_for_each_slot_each_host_or_once)
     }
 }
 
+TEST(a_sensor_must_report_enough_for_all_that_a_job_draws)
+{
+    static const struct {
+        const char *kind;
+        bool global;
+        const char *pe;
+        int64_t least;
+        const char *grants;
+    } cases[] = {
+        { "YES", true, "smp", 4, "" },
+        { "YES", true, "smp", 1, "node1=2" },
+        { "YES", true, "mpi", 1, "node1=2" },
+        { "YES", true, "mpi", 3, "" },
+        { "YES", false, "mpi", 1, "node1=2 node2=2 node3=2" },
+        { "HOST", true, "mpi", 1, "node1=4 node2=4" },
+        { "JOB", true, "mpi", 1, "node1=4 node2=4 node3=4" },
+    };
+    EACH_ROW(row, cases) {
+        struct config config = farm_config(3, 4);
+        add_consumable(&config, "seats", row->kind);
+        farm_set(&config, "exechost", "global", "complex_values", "seats=100");
+        struct farm *farm = farm_create(config);
+        struct load_value seats = { .name = "seats", .number = 5, .global = row->global };
+        ARRAY_EACH(host, &farm->cluster->hosts)
+            host_set_load(host, &(struct load_values){ &seats, 1 }, 0, NULL);
+        struct wish wish = {
+            .pe = row->pe, .min_slots = row->least, .max_slots = 12, .resources = "seats=2"
+        };
+        assert_text(grants_for(farm, wish), row->grants);
+        farm_destroy(farm);
+    }
+}
+
 TEST(a_job_starts_on_a_host_that_has_what_it_consumes_once)
 {
     struct config config = farm_config(2, 2);
