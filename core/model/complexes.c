@@ -167,6 +167,7 @@ int complex_check(const struct resources *resources, const struct config_object 
     const struct resource *resource = resources_find_exact(resources, complex->name);
     double amount;
     if (parse_default(resource, complex, &amount, err) < 0 ||
+        resource_check_whole(resource, amount, err) < 0 ||
         check_core_meaning(resource_index(resources, resource), resource, err) < 0 ||
         check_relation(resource, err) < 0)
         return -1;

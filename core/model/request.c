@@ -70,7 +70,7 @@ int request_parse_item(const struct resources *resources, const struct setting *
         return INVALID(err, "a job cannot use less than none of \"%s\"", item->name);
     }
     *resource = found;
-    return 0;
+    return resource_check_whole(found, value->number, err);
 }
 
 static int normalise_items(struct settings *items, const struct resources *resources,

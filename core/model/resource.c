@@ -89,6 +89,14 @@ int resource_parse(const struct resource *resource, const char *text, struct val
     }
 }
 
+int resource_check_whole(const struct resource *resource, double amount, struct drover_error *err)
+{
+    if (resource->type != RESOURCE_INT || amount == floor(amount))
+        return 0;
+    return INVALID(err, "\"%s\" is an INT, and %g is not whole; fractions need type DOUBLE",
+                   resource->name, amount);
+}
+
 char *resource_format(const struct resource *resource, const struct value *value)
 {
     if (value->text)

@@ -151,6 +151,9 @@ bool resource_ignores_case(const struct resource *resource);
 int resource_parse(const struct resource *resource, const char *text, struct value *value,
                    struct drover_error *err);
 
+/* Refuses a fraction of an INT. */
+int resource_check_whole(const struct resource *resource, double amount, struct drover_error *err);
+
 /* A value as listings show it, such as "23.346G". The caller frees the result. */
 char *resource_format(const struct resource *resource, const struct value *value) NEVER_NULL;
 

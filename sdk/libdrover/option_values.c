@@ -282,6 +282,8 @@ APPLY(option_queues)
 APPLY(option_select)
 {
     struct texts *formulas = &options->submission.spec.request.select;
+    if (options->soft)
+        return INVALID(err, "a selection cannot be -soft; put -hard before it");
     if (replaces(options, formulas))
         texts_clear(formulas);
     if (strcmp(arguments[0], "NONE") != 0 && !texts_contain(formulas, arguments[0]))

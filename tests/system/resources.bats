@@ -227,3 +227,14 @@ lacks_value() { lacks "$(qhost -F "$1")" ":$1="; }
     has "$(qhost -F gpu)" hc:gpu=3
     has "$(qhost -F mem_pool)" hc:mem_pool=724.000M
 }
+
+@test "a fraction of an INT and a soft selection are refused" {
+    add_complex gpu INT '<=' YES YES 0
+    rejected 'fractions need type DOUBLE' qsub -l gpu=0.5 ok.sh
+    rejected 'fractions need type DOUBLE' qconf -mattr complex default 0.5 gpu
+    rejected 'cannot be -soft' qsub -soft -select 'ncpus > 0' ok.sh
+    no_jobs
+    script job.sh '#$ -soft -l gpu=1.0' true
+    qsub -h -select 'ncpus > 0' job.sh
+    qsub -h -soft -l gpu=1 -hard -select 'ncpus > 0' ok.sh
+}

@@ -152,6 +152,7 @@ TEST(fractions_add_up_exactly)
 {
     struct config config = farm_config(1, 20);
     add_consumable(&config, "gpu", "YES");
+    farm_set(&config, "complex", "gpu", "type", "DOUBLE");
     farm_set(&config, "exechost", "node1", "complex_values", "gpu=1");
     struct farm *farm = farm_create(config);
     farm_submit(farm, (struct wish){ .tasks = 11, .resources = "gpu=0.1" });
