@@ -99,6 +99,7 @@ struct backlog {
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
     LIST_HEAD(, bucket) parked_buckets;
     bool wants_pass;          /* something has changed since the last complete pass */
+    bool awaits_start;        /* something may be parked with WAIT_FOR_START */
     bool has_newcomer;        /* a job has become ready since the latest pass began */
     struct integers reserved; /* the jobs that the last complete one kept room for */
     struct survey survey;

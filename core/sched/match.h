@@ -14,10 +14,12 @@ enum wait_reason {
     WAIT_FOR_LOAD = 1 << 1,  /* a load value changes */
     WAIT_FOR_SETUP = 1 << 2, /* the configuration, or a host's or queue's state, changes */
     WAIT_FOR_PLAN = 1 << 3,  /* a booking goes or moves; a shorter job might fit before it */
+    WAIT_FOR_START = 1 << 4, /* a job starts, and so may make a selection true */
 };
 
 enum {
-    WAIT_FOR_ANYTHING = WAIT_FOR_SLOTS | WAIT_FOR_LOAD | WAIT_FOR_SETUP | WAIT_FOR_PLAN
+    WAIT_FOR_ANYTHING =
+        WAIT_FOR_SLOTS | WAIT_FOR_LOAD | WAIT_FOR_SETUP | WAIT_FOR_PLAN | WAIT_FOR_START
 };
 
 /* How much of each quota counts as used. */

@@ -27,6 +27,7 @@ struct drover_pass {
     struct candidates candidates;
     size_t steps_left; /* starts and parkings, which are what no later slice has to do again */
     bool is_complete;
+    bool has_started;
     bool is_inside; /* it serves only the jobs of advance reservations */
 
     struct drover_job *current; /* the candidate that the policy is looking at */
@@ -162,6 +163,8 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
         return DROVER_UNSUITABLE;
     struct allocation allocation = { 0 };
     pass->missed = find_place(pass, &allocation);
+    if (pass->missed & WAIT_FOR_START)
+        pass->backlog->awaits_start = true;
     if (pass->missed && pass->backlog->cluster->quotas.count)
         return judge_under_quotas(pass);
     if (pass->missed) {
@@ -170,6 +173,7 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
         return pass->is_busy ? DROVER_BUSY : DROVER_UNSUITABLE;
     }
     pass->current = NULL;
+    pass->has_started = true;
     pass->start(pass->context, job, &allocation);
     take_step(pass);
     candidates_offer_again(&pass->candidates, job);
@@ -275,6 +279,10 @@ static void run_slice(struct backlog *backlog, int64_t now, pass_start *start, v
         conclude(&pass);
     if (!is_inside)
         plan_review(&pass);
+    if (pass.has_started && backlog->awaits_start) {
+        backlog->awaits_start = false;
+        backlog_wake(backlog, WAIT_FOR_START);
+    }
     bookings_clear(&pass.bookings, backlog);
     candidates_clear(&pass.candidates);
     ARRAY_CLEAR(&pass.reserved);

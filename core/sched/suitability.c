@@ -77,8 +77,9 @@ static int check_state(const struct match *match, const struct instance *instanc
     bool heeds_load = !match->is_reservation && !match->need->reservation;
     if (!instance->host->fault && !(heeds_load && instance_passed_threshold(instance)))
         return 0;
-    return match_refuse(match, instance->host->fault ? WAIT_FOR_SETUP : WAIT_FOR_ANYTHING, instance,
-                        tells ? instance_alarm(instance) : NULL, "the queue is in alarm");
+    wait = instance->host->fault ? WAIT_FOR_SETUP : WAIT_FOR_ANYTHING & ~WAIT_FOR_START;
+    return match_refuse(match, wait, instance, tells ? instance_alarm(instance) : NULL,
+                        "the queue is in alarm");
 }
 
 static int check_forced(const struct match *match, const struct instance *instance)

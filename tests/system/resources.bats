@@ -238,3 +238,13 @@ lacks_value() { lacks "$(qhost -F "$1")" ":$1="; }
     qsub -h -select 'ncpus > 0' job.sh
     qsub -h -soft -l gpu=1 -hard -select 'ncpus > 0' ok.sh
 }
+
+@test "a start that makes a selection true wakes its job" {
+    set_attribute global load_report_time 1:00:00 global
+    add_complex gpu INT '<=' YES YES 0
+    set_attribute exechost complex_values gpu=1 "$(this_host)"
+    job=$(submit -select 'gpu == 0' gate.sh)
+    waits_because "$job" '"gpu == 0" is not true'
+    submit -l gpu=1 gate.sh
+    running "$job"
+}
