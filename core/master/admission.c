@@ -56,11 +56,26 @@ static int check_lists(const struct cluster *cluster, const struct object_kind *
     return status;
 }
 
-int admission_check(const struct cluster *cluster, struct job_record *job, struct drover_error *err)
+/* The name to check; NULL if the job had it before and the object has been removed since. */
+static const char *unless_removed(const struct cluster *cluster, const struct object_kind *kind,
+                                  const char *name, const char *old_name)
 {
-    if (check_user(cluster, &job->owner, err) < 0 || settle_project(cluster, job, err) < 0 ||
-        check_lists(cluster, &project_kind, job->spec.project, job, err) < 0 ||
-        check_lists(cluster, &job_class_kind, job->spec.job_class, job, err) < 0 ||
+    bool is_removed =
+        name && text_equal(name, old_name) && !config_find(&cluster->config, kind, name);
+    return is_removed ? NULL : name;
+}
+
+int admission_check(const struct cluster *cluster, struct job_record *job,
+                    const struct job_record *old, struct drover_error *err)
+{
+    if (check_user(cluster, &job->owner, err) < 0 || settle_project(cluster, job, err) < 0)
+        return -1;
+    const char *project =
+        unless_removed(cluster, &project_kind, job->spec.project, old->spec.project);
+    const char *class =
+        unless_removed(cluster, &job_class_kind, job->spec.job_class, old->spec.job_class);
+    if (check_lists(cluster, &project_kind, project, job, err) < 0 ||
+        check_lists(cluster, &job_class_kind, class, job, err) < 0 ||
         check_lists(cluster, &global_kind, CONFIG_GLOBAL, job, err) < 0)
         return -1;
     text_replace(&job->department, membership_department(&cluster->membership, &job->owner));

@@ -140,7 +140,7 @@ static int find_room(struct cluster *cluster, struct reservation_record *record,
     record_copy(&owner_schema, &job.owner, &record->owner);
     record_copy(&request_schema, &job.spec.request, &record->request);
     struct texts reasons = { 0 };
-    int status = admission_check(cluster, &job, err);
+    int status = admission_check(cluster, &job, &(struct job_record){ 0 }, err);
     if (status == 0 && !reserved_find_room(cluster, record, &job, now, &reasons))
         status = refuse_room(&reasons, err);
     texts_clear(&reasons);

@@ -74,6 +74,27 @@ static int check_precedence(const struct session *session, const struct job_spec
     return 0;
 }
 
+static bool records_agree(const struct schema *schema, const void *old, const void *wanted)
+{
+    struct bytes before = codec_encode_bytes(schema, old);
+    struct bytes after = codec_encode_bytes(schema, wanted);
+    bool same = before.size == after.size && memcmp(before.data, after.data, after.size) == 0;
+    bytes_clear(&before);
+    bytes_clear(&after);
+    return same;
+}
+
+/* What a job named before may have left the configuration, and must not block other changes. */
+static int check_request(const struct cluster *cluster, struct request *request,
+                         const struct job_record *old, struct drover_error *err)
+{
+    if (old->id && records_agree(&request_schema, &old->spec.request, request))
+        return 0;
+    if (request_normalise(request, &cluster->resources, err) < 0)
+        return -1;
+    return cluster_check_places(cluster, request, &old->spec.request, err);
+}
+
 /* Checks and normalises a job. `old` is the job before an alteration, and empty for a new one. */
 static int check_job(const struct session *session, struct job_record *record,
                      const struct bytes *environment, const struct job_record *old,
@@ -83,8 +104,8 @@ static int check_job(const struct session *session, struct job_record *record,
     struct job_spec *spec = &record->spec;
     if (job_check_spec(spec, err) < 0 ||
         check_size("environment", environment->size, JOB_MAX_ENVIRONMENT, err) < 0 ||
-        cluster_check_request(state->cluster, &spec->request, err) < 0 ||
-        admission_check(state->cluster, record, err) < 0 ||
+        check_request(state->cluster, &spec->request, old, err) < 0 ||
+        admission_check(state->cluster, record, old, err) < 0 ||
         reservations_check_job(state, record, old, err) < 0)
         return -1;
     if (check_precedence(session, spec, &old->spec, err) < 0)
@@ -259,11 +280,7 @@ static int check_only_priority(const struct job_spec *old, const struct job_spec
     same_priority.share = old->share;
     same_priority.override_tickets = old->override_tickets;
     same_priority.deadline = old->deadline;
-    struct bytes before = codec_encode_bytes(&job_spec_schema, old);
-    struct bytes after = codec_encode_bytes(&job_spec_schema, &same_priority);
-    bool same = before.size == after.size && memcmp(before.data, after.data, after.size) == 0;
-    bytes_clear(&before);
-    bytes_clear(&after);
+    bool same = records_agree(&job_spec_schema, old, &same_priority);
     return same ? 0
                 : DENIED(err, "an operator may change only the priority of another's job: -p, -js, "
                               "-ot and -dl");

@@ -181,28 +181,40 @@ static int check_queue(const struct cluster *cluster, char *pattern, struct drov
 }
 
 static int check_queues(const struct cluster *cluster, const struct texts *patterns,
-                        struct drover_error *err)
+                        const struct texts *spared, struct drover_error *err)
 {
     ARRAY_EACH(pattern, patterns)
-        if (check_queue(cluster, *pattern, err) < 0)
+        if (!texts_contain(spared, *pattern) && check_queue(cluster, *pattern, err) < 0)
             return -1;
     return 0;
+}
+
+static int check_pe(const struct cluster *cluster, const char *pattern, struct drover_error *err)
+{
+    ARRAY_EACH(pe, &cluster->pes)
+        if (pattern_matches(pattern, pe->name, MATCH_CASE))
+            return 0;
+    return INVALID(err, "unknown parallel environment \"%s\"; qconf -spl lists the known ones",
+                   pattern);
+}
+
+int cluster_check_places(const struct cluster *cluster, const struct request *request,
+                         const struct request *spared, struct drover_error *err)
+{
+    if (check_queues(cluster, &request->hard_queues, &spared->hard_queues, err) < 0)
+        return -1;
+    if (request->pe && !text_equal(request->pe, spared->pe) &&
+        check_pe(cluster, request->pe, err) < 0)
+        return -1;
+    return check_queues(cluster, &request->soft_queues, &spared->soft_queues, err);
 }
 
 int cluster_check_request(const struct cluster *cluster, struct request *request,
                           struct drover_error *err)
 {
-    if (request_normalise(request, &cluster->resources, err) < 0 ||
-        check_queues(cluster, &request->hard_queues, err) < 0 ||
-        check_queues(cluster, &request->soft_queues, err) < 0)
+    if (request_normalise(request, &cluster->resources, err) < 0)
         return -1;
-    if (!request->pe)
-        return 0;
-    ARRAY_EACH(pe, &cluster->pes)
-        if (pattern_matches(request->pe, pe->name, MATCH_CASE))
-            return 0;
-    return INVALID(err, "unknown parallel environment \"%s\"; qconf -spl lists the known ones",
-                   request->pe);
+    return cluster_check_places(cluster, request, &(struct request){ 0 }, err);
 }
 
 struct label queue_state_letters(int64_t flags)

@@ -199,6 +199,9 @@ void cluster_charge(struct cluster *cluster, const struct allocation *allocation
 void cluster_release(struct cluster *cluster, const struct allocation *allocation,
                      int64_t start_time);
 
+/* Checks that a request's queues and parallel environment exist, unless `spared` names them too. */
+int cluster_check_places(const struct cluster *cluster, const struct request *request,
+                         const struct request *spared, struct drover_error *err);
 /* Normalises a request, and checks that all that it names exists. */
 int cluster_check_request(const struct cluster *cluster, struct request *request,
                           struct drover_error *err);

@@ -628,6 +628,18 @@ int match_run(const struct match *match)
     return wait;
 }
 
+/* For a request that no instance was even considered for. */
+static void explain_absence(const struct match *match)
+{
+    struct drover_error err;
+    if (cluster_check_places(match->cluster, &match->need->request, &(struct request){ 0 }, &err) <
+        0)
+        match_refuse(match, 0, NULL, NULL, "the configuration has changed: %s", err.message);
+    else
+        match_refuse(match, 0, NULL, NULL,
+                     "no queue or parallel environment that the job asks for is on any host");
+}
+
 int match_explain(const struct match *match, struct texts *reasons)
 {
     if (!match_run(match))
@@ -637,9 +649,7 @@ int match_explain(const struct match *match, struct texts *reasons)
     again.obstacles = &obstacles;
     int wait = match_run(&again);
     if (obstacles.count == 0)
-        obstacles_add(&obstacles, NULL,
-                      "no queue or parallel environment that the job asks for is on any host",
-                      NULL);
+        explain_absence(&again);
     obstacles_describe(&obstacles, match->cluster, reasons);
     obstacles_clear(&obstacles);
     return wait;

@@ -248,3 +248,23 @@ lacks_value() { lacks "$(qhost -F "$1")" ":$1="; }
     submit -l gpu=1 gate.sh
     running "$job"
 }
+
+@test "a job can be altered after what it names is removed, and drover why names that" {
+    add_queue b.q initial_state disabled
+    add_project chips
+    add_complex seats INT '<=' YES NO 0
+    printf '%s\n' 'jcname plain' 'options -j y' | load_object -Ajc
+    job=$(submit -q b.q -P chips -jc plain gate.sh)
+    seated=$(submit -l seats=1 gate.sh)
+    qconf -dq b.q
+    qconf -dprj chips
+    qconf -djc plain
+    drop_complex seats
+    waits_because "$job" 'unknown queue "b.q"'
+    qalter -N renamed -p -5 "$job" "$seated"
+    prints renamed job_field "$seated" job_name
+    qalter -l h_rt=100 "$job"
+    rejected 'unknown queue "c.q"' qalter -q c.q "$job"
+    qalter -q all.q "$job"
+    running "$job"
+}
