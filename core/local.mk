@@ -61,6 +61,7 @@ libmodel_la_SOURCES = \
 	core/model/reservation_record.c core/model/reservation_record.h \
 	core/model/resource.c core/model/resource.h \
 	core/model/run.c core/model/run.h \
+	core/model/sensor_settings.c core/model/sensor_settings.h \
 	core/model/setting.c core/model/setting.h \
 	core/model/share_layout.c \
 	core/model/share_settings.c \
@@ -139,6 +140,7 @@ pkglibexec_PROGRAMS = drover-shepherd drover-sensor
 drover_SOURCES = \
 	core/cli/cli.c core/cli/cli.h \
 	core/cli/config_diff.c core/cli/config_diff.h \
+	core/cli/config_doubts.c core/cli/config_doubts.h \
 	core/cli/config_files.c core/cli/config_files.h \
 	core/cli/config_reader.c core/cli/config_reader.h \
 	core/cli/config_reference.c \
@@ -286,7 +288,8 @@ drover_sensor_LDADD = libloader.la libwire.la
 # The simulator loads plugins, so it is a program of its own. It shares these objects with drover.
 noinst_LIBRARIES = libcli.a
 libcli_a_SOURCES = \
-	core/cli/cli.c core/cli/config_files.c core/cli/config_reader.c core/cli/config_text.c \
+	core/cli/cli.c core/cli/config_doubts.c \
+	core/cli/config_files.c core/cli/config_reader.c core/cli/config_text.c \
 	core/cli/flags.c core/cli/json.c core/cli/queues.c core/cli/xml.c
 
 pkglibexec_PROGRAMS += drover-simulate

@@ -122,3 +122,27 @@ char *install_file(enum install_directory which, const char *name)
     free(directory);
     return path;
 }
+
+char *find_plugin_file(const char *name, struct drover_error *err)
+{
+    struct texts directories = { 0 };
+    texts_split(&directories, text_or(getenv("DROVER_PLUGIN_PATH"), ""), ":");
+    texts_adopt(&directories, install_directory(INSTALL_PLUGINS));
+    char *path = NULL;
+    ARRAY_EACH(directory, &directories) {
+        path = xformat("%s/%s.so", *directory, name);
+        if (path[0] == '/' && access(path, F_OK) == 0)
+            break;
+        text_replace(&path, NULL);
+    }
+    if (!path) {
+        char *searched = texts_join(&directories, ", ");
+        error_set(err, DROVER_ERROR_NOT_FOUND,
+                  "there is no plugin %s.so in %s; install it, or set DROVER_PLUGIN_PATH to its "
+                  "absolute directory",
+                  name, searched);
+        free(searched);
+    }
+    texts_clear(&directories);
+    return path;
+}

@@ -52,5 +52,7 @@ char *cluster_host_name(const char *root, struct drover_error *err);
 char *install_directory(enum install_directory which) NEVER_NULL;
 /* A file in one. */
 char *install_file(enum install_directory which, const char *name) NEVER_NULL;
+/* The absolute path of NAME.so, in $DROVER_PLUGIN_PATH or else as installed; NULL on failure. */
+char *find_plugin_file(const char *name, struct drover_error *err);
 
 #endif

@@ -44,6 +44,25 @@ static int list_directory(const char *path, struct texts *files, struct drover_e
     return count ? 0 : INVALID(err, "%s holds no file named " FILE_PATTERN, path);
 }
 
+static int is_skipped(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && !is_wanted(entry);
+}
+
+static void note_skipped(const char *path, struct texts *notes)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_skipped, compare_names);
+    if (count < 0)
+        return;
+    for (int i = 0; i < count; i++) {
+        texts_adopt(notes, xformat("%s: \"%s\" is not read, as it is no file named " FILE_PATTERN,
+                                   path, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free((void *)entries);
+}
+
 static int list_files(const char *path, struct texts *files, struct drover_error *err)
 {
     struct stat status;
@@ -103,6 +122,8 @@ int config_files_read(const char *path, const char *host, struct config *config,
     struct texts files = { 0 };
     size_t total = 0;
     int status = config_add(config, &host_kind, host, err) ? list_files(path, &files, err) : -1;
+    if (notes)
+        note_skipped(path, notes);
     for (size_t i = 0; status == 0 && i < files.count; i++)
         status = add_file(&reader, files.items[i], &total);
     /* Most likely a redirection emptied it. */

@@ -18,7 +18,8 @@
 /*
  * Reads a file, or a directory's *.conf, into a complete and checked configuration, which always
  * has `host`, the cluster's own. The caller clears it; on failure it is empty, and the error names
- * the file and line. `notes`, unless it is NULL, gains a line for each setting that has no effect.
+ * the file and line. `notes`, unless it is NULL, gains a line for each setting that has no effect
+ * or names something that is missing, and for each entry of the directory that is not read.
  */
 int config_files_read(const char *path, const char *host, struct config *config,
                       struct texts *notes, struct drover_error *err);

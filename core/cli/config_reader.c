@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "base/spelling.h"
+#include "cli/config_doubts.h"
 #include "cli/config_files.h"
+#include "libdrover/job_classes.h"
 #include "model/quota_rule.h"
 
 enum {
@@ -182,6 +184,17 @@ static char *read_value(const struct config_reader *reader, const struct attribu
     return NULL;
 }
 
+static void take_notes(const struct config_reader *reader, const struct attribute *attribute,
+                       const char *value, const config_setting_t *setting)
+{
+    char *place = xformat("%s:%u", reader->file, config_setting_source_line(setting));
+    if (!attribute->help)
+        texts_adopt(reader->notes,
+                    xformat("%s: %s is kept, but has no effect", place, attribute->name));
+    config_doubt_value(attribute, value, place, reader->notes);
+    free(place);
+}
+
 static int read_setting(struct config_reader *reader, struct config_object *object,
                         const struct attribute *attribute, const char *hosts,
                         const config_setting_t *setting)
@@ -194,9 +207,8 @@ static int read_setting(struct config_reader *reader, struct config_object *obje
     int status = config_set(object, attribute->name, hosts, value, reader->err) < 0
                      ? locate(reader, setting)
                      : define(reader, object, key, setting);
-    if (status == 0 && !attribute->help && reader->notes)
-        texts_adopt(reader->notes, xformat("%s:%u: %s is kept, but has no effect", reader->file,
-                                           config_setting_source_line(setting), attribute->name));
+    if (status == 0 && reader->notes)
+        take_notes(reader, attribute, value, setting);
     free(key);
     free(value);
     return status;
@@ -361,7 +373,8 @@ int config_reader_add(struct config_reader *reader, const char *file, const conf
 int config_reader_check(struct config_reader *reader, const char *path)
 {
     struct config_place place;
-    if (config_check(reader->config, &place, reader->err) == 0)
+    if (config_check(reader->config, &place, reader->err) == 0 &&
+        job_classes_check(reader->config, &place, reader->err) == 0)
         return 0;
     const struct origin *origin = find_origin(reader, place.object, place.key);
     return origin ? FAIL_IN(reader->err, "%s:%u", origin->file, origin->line)

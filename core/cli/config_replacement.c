@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/config_diff.h"
+#include "cli/config_doubts.h"
 #include "cli/drover_config.h"
 #include "libdrover/configure.h"
 
@@ -29,10 +30,20 @@ int replacement_make(struct drover_client *client, struct replacement *replaceme
     return client_edit_config(client, replacement->source, replace, replacement, err);
 }
 
+static void print_doubts(const struct replacement *replacement)
+{
+    struct texts warnings = { 0 };
+    config_doubt_changes(&replacement->before, replacement->wanted, &warnings);
+    ARRAY_EACH(warning, &warnings)
+        say_on_stderr("%s", *warning);
+    texts_clear(&warnings);
+}
+
 void replacement_print(const struct replacement *replacement)
 {
     const struct config *before = &replacement->before;
     config_diff_print(before, replacement->wanted);
+    print_doubts(replacement);
     if (!config_same(before, replacement->wanted))
         say("Revision %" PRId64 " is in force.", before->revision + 1);
     else if (replacement->source == SOURCE_APPLY && before->edited)

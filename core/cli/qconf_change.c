@@ -1,4 +1,5 @@
 #include "cli/qconf_change.h"
+#include "cli/config_doubts.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -198,6 +199,7 @@ static int try_edit(struct config_change *change, void *context, struct drover_e
     add_named_hosts(edit);
     if (check(edit, err) < 0)
         return -1;
+    config_doubt_changes(&edit->before, edit->config, &edit->remarks);
     if (isatty(STDERR_FILENO))
         differences_find_idle(&edit->before, edit->config, &edit->remarks);
     edit->config->summary =

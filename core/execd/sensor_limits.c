@@ -3,15 +3,12 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "model/config_value.h"
+#include "model/sensor_settings.h"
 
 #define MINUTE (60 * MS_PER_SECOND)
 #define REPEAT_INTERVAL (10 * MINUTE)
 #define FIRST_PAUSE MS_PER_SECOND
 #define LONGEST_PAUSE MINUTE
-#define DEFAULT_TIMEOUT_SECONDS 30.0
-#define SHORTEST_TIMEOUT_SECONDS 1.0
-#define LONGEST_TIMEOUT_SECONDS 3600.0
 #define HASH_MULTIPLIER 131
 
 static uint64_t hash_line(const char *line)
@@ -50,19 +47,6 @@ int64_t sensor_restart_pause(int64_t last_pause, int64_t lifetime)
 
 int sensor_timeout(const struct settings *settings, double *seconds, struct drover_error *err)
 {
-    struct settings parameters = { 0 };
-    value_pairs(text_or(settings_get(settings, "sensor_params"), ""), &parameters);
-    const struct setting *given = settings_find(&parameters, "sensor_timeout");
-    const char *text = given ? text_or(given->value, "") : NULL;
-    int status = 0;
-    if (text && (parse_duration(text, seconds, err) < 0 || *seconds < SHORTEST_TIMEOUT_SECONDS ||
-                 *seconds > LONGEST_TIMEOUT_SECONDS))
-        status = INVALID(
-            err,
-            "sensor_timeout=%s in sensor_params is ignored: give a time from 1 second to an hour",
-            text);
-    if (!text || status < 0)
-        *seconds = DEFAULT_TIMEOUT_SECONDS;
-    settings_clear(&parameters);
-    return status;
+    return sensor_params_timeout(text_or(settings_get(settings, "sensor_params"), ""), seconds,
+                                 err);
 }

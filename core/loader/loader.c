@@ -47,31 +47,6 @@ static const char *kind_name(uint32_t kind)
     return kind < LENGTH_OF(names) && names[kind] ? names[kind] : "unknown";
 }
 
-/* The absolute path of the plugin, so that libltdl searches nowhere by itself; or NULL. */
-static char *find_file(const char *name, struct drover_error *err)
-{
-    struct texts directories = { 0 };
-    texts_split(&directories, text_or(getenv("DROVER_PLUGIN_PATH"), ""), ":");
-    texts_adopt(&directories, install_directory(INSTALL_PLUGINS));
-    char *path = NULL;
-    ARRAY_EACH(directory, &directories) {
-        path = xformat("%s/%s.so", *directory, name);
-        if (path[0] == '/' && access(path, F_OK) == 0)
-            break;
-        text_replace(&path, NULL);
-    }
-    if (!path) {
-        char *searched = texts_join(&directories, ", ");
-        error_set(err, DROVER_ERROR_NOT_FOUND,
-                  "there is no plugin %s.so in %s; install it, or set DROVER_PLUGIN_PATH to its "
-                  "absolute directory",
-                  name, searched);
-        free(searched);
-    }
-    texts_clear(&directories);
-    return path;
-}
-
 /* The dynamic linker would die of SIGBUS on such a file. Linkers put the section table last. */
 static bool is_cut_short(const char *path)
 {
@@ -144,7 +119,7 @@ static int read_table(struct plugin *plugin, const char *path, enum drover_plugi
 
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind, struct drover_error *err)
 {
-    char *path = find_file(name, err);
+    char *path = find_plugin_file(name, err);
     if (!path)
         return NULL;
     struct plugin *plugin = xalloc(sizeof *plugin);

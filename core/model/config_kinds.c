@@ -8,6 +8,7 @@
 #include "model/method.h"
 #include "model/nice.h"
 #include "model/resource.h"
+#include "model/sensor_settings.h"
 #include "model/shares.h"
 #include "model/subordinate_list.h"
 
@@ -40,7 +41,7 @@
 #define HOST_SETTINGS \
     { EMPTY("execd_spool_dir", TEXT) }, \
     { EMPTY("xterm", TEXT) }, \
-    { EMPTY("load_sensor", NAMES), COMMAS, .help = "Grid Engine load sensor scripts" }, \
+    { EMPTY("load_sensor", NAMES), COMMAS, .check = check_absolute_paths, .help = "Grid Engine load sensor scripts" }, \
     { COMMAND("prolog"), .help = "Runs before each job whose queue has no prolog" }, \
     { COMMAND("epilog"), .help = "Runs after each job whose queue has no epilog" }, \
     { EMPTY("login_shells", NAMES), COMMAS, .help = "Shells, by base name, that run scripts as login shells" }, \
@@ -58,7 +59,7 @@
     { EMPTY("libjvm_path", TEXT) }, \
     { EMPTY("additional_jvm_args", TEXT) }, \
     { IS("sensors", NAMES, "load arch osvendor cpuspeed topology script"), ADDED, .help = "Sensor plugins" }, \
-    { EMPTY("sensor_params", PAIRS), COMMAS, ADDED, .help = "`sensor_timeout=TIME`, and parameters for a site's own sensors" }
+    { EMPTY("sensor_params", PAIRS), COMMAS, .check = check_sensor_params, ADDED, .help = "`sensor_timeout=TIME`, and parameters for a site's own sensors" }
 
 static const struct attribute global_attributes[] = {
     { IS("mailer", TEXT, "/usr/bin/mail"), .help = "Run as `MAILER -s SUBJECT ADDRESS...`, with the text on standard input" },
@@ -256,7 +257,7 @@ static const struct attribute queue_attributes[] = {
     { IS("rerun", BOOLEAN, "FALSE"), .help = "Whether jobs without `-r` are rerunnable" },
     { IS("slots", COUNT, "1"), .help = "How many slots its jobs can hold on each host" },
     { IS("tmpdir", TEXT, "tmp"), .help = "Where jobs' temporary directories go; if relative, in the cluster's directory" },
-    { IS("shell", TEXT, "/bin/sh"), .help = "For commands, and scripts with neither `#!` nor `-S`" },
+    { IS("shell", TEXT, "/bin/sh"), .check = check_absolute_path, .help = "For commands, and scripts with neither `#!` nor `-S`" },
     { COMMAND("prolog"), .help = "Runs before each job" },
     { COMMAND("epilog"), .help = "Runs after each job" },
     { IS("shell_start_mode", WORD, "unix_behavior"), ONE_OF("unix_behavior", "posix_compliant"), .help = "Whether `#!` is obeyed or ignored" },

@@ -263,3 +263,19 @@ int check_nice_value(const char *value, struct drover_error *err)
     int64_t nice;
     return parse_integer(value, -NICE_RANGE, NICE_RANGE, &nice, err);
 }
+
+int check_absolute_path(const char *value, struct drover_error *err)
+{
+    return *value == '/' ? 0 : INVALID(err, "\"%s\" is not an absolute path", value);
+}
+
+int check_absolute_paths(const char *value, struct drover_error *err)
+{
+    struct texts paths = { 0 };
+    value_items(value, &paths);
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < paths.count; i++)
+        status = check_absolute_path(paths.items[i], err);
+    texts_clear(&paths);
+    return status;
+}

@@ -30,6 +30,8 @@ char *value_join(const struct attribute *attribute, const struct texts *items) N
 /* The `check` of attributes. */
 int check_allocation_rule(const char *value, struct drover_error *err);
 int check_urgency_slots(const char *value, struct drover_error *err);
+int check_absolute_path(const char *value, struct drover_error *err);
+int check_absolute_paths(const char *value, struct drover_error *err);
 int check_nice_value(const char *value, struct drover_error *err);
 
 #endif

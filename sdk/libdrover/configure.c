@@ -23,8 +23,9 @@ static int attempt(struct drover_client *client, enum config_source source, conf
     text_replace(&change.config.summary, NULL);
     if (status == 0)
         status = edit(&change, context, err);
+    struct config_place place;
     if (status == 0)
-        status = job_classes_check(&change.config, err);
+        status = job_classes_check(&change.config, &place, err);
     change.config.revision = revision;
     change.config.source = source;
     change.config.token = random_id();

@@ -11,7 +11,9 @@ int job_class_read(struct catalog *catalog, const char *name, enum front_end fro
 /*
  * Refuses a configuration that has a class whose options no job could use. The master cannot do
  * this, as it reads no options. Faults elsewhere in the configuration are left for it to report.
+ * On failure, `place` is the options of the class.
  */
-int job_classes_check(const struct config *config, struct drover_error *err);
+int job_classes_check(const struct config *config, struct config_place *place,
+                      struct drover_error *err);
 
 #endif

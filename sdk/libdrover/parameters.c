@@ -104,6 +104,11 @@ static const struct parameter *find(const char *name)
     return NULL;
 }
 
+bool parameter_exists(const char *name)
+{
+    return find(name) != NULL;
+}
+
 bool parameter_is_added(const char *name)
 {
     const struct parameter *parameter = find(name);

@@ -21,6 +21,8 @@ int parameters_change(struct submission *submission, const struct settings *show
                       const struct settings *changes, struct drover_error *err);
 /* Gives one its default, for -clearp. */
 int parameter_clear(struct submission *submission, const char *name, struct drover_error *err);
+/* Whether there is a parameter of that name. */
+bool parameter_exists(const char *name);
 /* Whether it is a parameter that Grid Engine does not have. */
 bool parameter_is_added(const char *name);
 

@@ -237,3 +237,34 @@ random_configuration() {
         iconv -f UTF-8 -t UTF-8 first.conf >/dev/null
     done
 }
+
+@test "check refuses what is wrong in form, with its line" {
+    queue_file a.conf 'shell = "bash";'
+    rejected 'a.conf:1: shell: "bash" is not an absolute path' config check a.conf
+    for wrong in 'cluster = { load_sensor = "rel.sh"; };' \
+        'cluster = { sensor_params = "sensor_timeout=abc"; };' \
+        'job_classes = { name = j; options = "-q nosuch.q"; };' \
+        'job_classes = { name = j; options = "-pe nope 2"; };' \
+        'job_classes = { name = j; options = "-l h_rt=abc"; };'; do
+        queue_file a.conf ''
+        echo "$wrong" >>a.conf
+        rejected a.conf:2: config check --offline a.conf
+    done
+}
+
+@test "check, apply and qconf warn of what cannot be found, and check of what it does not read" {
+    mkdir -p d/sub
+    touch d/b.cfg
+    queue_file d/1.conf 'shell = "/bin/bsh"; prolog = "root@/nonexistent $job_id"; epilog = "/$host/x";'
+    echo 'cluster = { sensors = "load laod"; executor = frok; jsv_url = "/nope"; jsv_allowed_mod = "l foo"; };' >d/2.conf
+    run -0 config check d
+    for words in 'd/1.conf:1: warning: shell: /bin/bsh' 'prolog: /nonexistent cannot' laod.so frok.so \
+        'jsv_url: /nope' '"foo" is no parameter' '"b.cfg" is not read' '"sub" is not read'; do
+        has "$output" "$words"
+    done
+    same "$(grep -c warning: <<<"$output")" 6
+    lacks "$(config export | config check /dev/stdin)" warning
+    same "$(config apply d 2>&1 | grep -c warning:)" 6
+    lacks "$(qconf -mattr queue slots 2 all.q 2>&1)" warning
+    has "$(qconf -mattr queue epilog /absent all.q 2>&1)" 'queue "all.q": warning: epilog: /absent'
+}

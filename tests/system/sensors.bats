@@ -190,12 +190,12 @@ use_site_sensor() { # use_site_sensor MODE [TIMEOUT]
     printf '#!/bin/sh\r\nexit 0\r\n' >dos.sh
     chmod +x dos.sh
     touch plain.sh
-    configure sensor_params sensor_timeout=soon load_sensor "$WORK/dos.sh,$WORK/plain.sh,$WORK/absent.sh,near.sh"
+    configure load_sensor "$WORK/dos.sh,$WORK/plain.sh,$WORK/absent.sh"
     logged 'remove the carriage returns'
     logged 'cannot run it: Permission denied'
     logged 'cannot run it: No such file'
-    logged 'near.sh is not run: load_sensor needs an absolute path'
-    logged 'sensor_timeout=soon in sensor_params is ignored'
+    rejected '"near.sh" is not an absolute path' qconf -mattr global load_sensor "$WORK/dos.sh,near.sh" global
+    rejected 'sensor_timeout=soon is not a time' qconf -mattr global sensor_params sensor_timeout=soon global
 }
 
 stubborn_script() { # it ignores "quit" and SIGTERM, and has children in other sessions
