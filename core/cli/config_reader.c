@@ -370,12 +370,32 @@ int config_reader_add(struct config_reader *reader, const char *file, const conf
     return 0;
 }
 
+/* The configuration has the own host only by its real name, so its check cannot suggest this. */
+static void suggest_local_host(const struct config_reader *reader, const struct config_place *place)
+{
+    const struct attribute *attribute =
+        place->key ? config_key_attribute(place->object, place->key) : NULL;
+    if (!attribute || attribute->type != ATTRIBUTE_HOSTS)
+        return;
+    struct texts names = { 0 };
+    value_items(text_or(settings_get(&place->object->attributes, place->key), ""), &names);
+    ARRAY_EACH(name, &names) {
+        struct spelling spelling = { .typed = *name };
+        spelling_consider(&spelling, LOCAL_HOST);
+        if (spelling.best && **name != '@' && !config_find(reader->config, &host_kind, *name))
+            error_set(reader->err, DROVER_ERROR_INVALID, "%s: host \"%s\" does not exist%s",
+                      attribute->name, *name, spelling_hint(&spelling).text);
+    }
+    texts_clear(&names);
+}
+
 int config_reader_check(struct config_reader *reader, const char *path)
 {
     struct config_place place;
     if (config_check(reader->config, &place, reader->err) == 0 &&
         job_classes_check(reader->config, &place, reader->err) == 0)
         return 0;
+    suggest_local_host(reader, &place);
     const struct origin *origin = find_origin(reader, place.object, place.key);
     return origin ? FAIL_IN(reader->err, "%s:%u", origin->file, origin->line)
                   : FAIL_IN(reader->err, "%s", path);

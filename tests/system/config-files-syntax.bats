@@ -105,7 +105,7 @@ faulty() { # faulty MESSAGE LINE...: a file of these lines is refused with "f.co
     faulty '1: brackets are nested more than 16' "hosts = $(printf '(%.0s' {1..5000})"
     faulty '1: a group holds more than 1000' "cluster = { $(printf 'a%d = 1; ' {1..1001}) };"
     faulty '1: there are more than 50000 objects' "users = [ $(seq -f 'u%05g,' 50000 | tr -d '\n') ];"
-    faulty '1: repeated for each host' "queues = { name = q; overrides = { hosts = \"$(seq -s ' ' 200)\"; shell = $(printf '/%050000d' 0); }; };"
+    faulty '1: repeated for each host' "queues = { name = q; overrides = { hosts = \"$(seq -s ' ' 200)\"; shell = \"$(printf '/%050000d' 0)\"; }; };"
     echo '# nothing' >f.conf
     rejected 'has no settings' drover config check f.conf
     echo 'hosts = [ "a" ];' | iconv -t UTF-16 >f.conf

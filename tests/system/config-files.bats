@@ -241,6 +241,8 @@ random_configuration() {
 @test "check refuses what is wrong in form, with its line" {
     queue_file a.conf 'shell = "bash";'
     rejected 'a.conf:1: shell: "bash" is not an absolute path' config check a.conf
+    echo 'queues = { name = q; hostlist = [ "locahost" ]; };' >a.conf
+    rejected 'a.conf:1: hostlist: host "locahost" does not exist; did you mean "localhost"' config check a.conf
     for wrong in 'cluster = { load_sensor = "rel.sh"; };' \
         'cluster = { sensor_params = "sensor_timeout=abc"; };' \
         'job_classes = { name = j; options = "-q nosuch.q"; };' \

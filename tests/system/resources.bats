@@ -250,7 +250,7 @@ lacks_value() { lacks "$(qhost -F "$1")" ":$1="; }
 }
 
 @test "a job can be altered after what it names is removed, and drover why names that" {
-    add_queue b.q initial_state disabled
+    qconf -sq all.q | with qname b.q initial_state disabled | load_object -Aq
     add_project chips
     add_complex seats INT '<=' YES NO 0
     printf '%s\n' 'jcname plain' 'options -j y' | load_object -Ajc
