@@ -8,13 +8,14 @@ SDK_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/sdk/include
 AM_CPPFLAGS = $(SDK_CPPFLAGS) -I$(top_srcdir)/core -I$(top_srcdir)/sdk \
 	-DDROVER_PREFIX='"$(prefix)"' -DDROVER_BINDIR='"$(bindir)"' -DDROVER_SBINDIR='"$(sbindir)"' \
 	-DDROVER_LIBEXECDIR='"$(pkglibexecdir)"' -DDROVER_PLUGINDIR='"$(plugindir)"' \
+	-DDROVER_DATADIR='"$(pkgdatadir)"' \
 	$(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(CRYPTO_CFLAGS) $(PCRE_CFLAGS) $(CONFIG_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-fstack-protector-strong $(WERROR) $(SANITIZERS)
 # Binding at start-up spares every forked shepherd from resolving the same symbols again.
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,now
 
-PLUGIN_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+PLUGIN_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -include $(top_srcdir)/sdk/bundled.h
 PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
 
 noinst_LTLIBRARIES =

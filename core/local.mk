@@ -109,6 +109,7 @@ libwire_la_SOURCES = \
 	core/wire/hook_messages.c core/wire/hook_messages.h \
 	core/wire/host_messages.c core/wire/host_messages.h \
 	core/wire/message.c core/wire/message.h \
+	core/wire/plugin_messages.c core/wire/plugin_messages.h \
 	core/wire/precheck.c core/wire/precheck.h \
 	core/wire/quota_messages.c core/wire/quota_messages.h \
 	core/wire/readiness.h \
@@ -128,6 +129,7 @@ noinst_LTLIBRARIES += libhelper.la
 libhelper_la_SOURCES = core/helper/helper.c core/helper/helper.h
 
 libloader_la_SOURCES = \
+	core/loader/inspect.c core/loader/inspect.h \
 	core/loader/loader.c core/loader/loader.h \
 	core/loader/policies.c core/loader/policies.h \
 	core/loader/scripts.c core/loader/scripts.h
@@ -307,6 +309,12 @@ drover_simulate_SOURCES = \
 	core/simulator/swf.c \
 	core/simulator/workload.c core/simulator/workload.h
 drover_simulate_LDADD = libcli.a libloader.la libclient.la $(JANSSON_LIBS) $(CONFIG_LIBS)
+
+pkglibexec_PROGRAMS += drover-plugins
+drover_plugins_SOURCES = \
+	core/workshop/check.c core/workshop/list.c core/workshop/main.c core/workshop/new.c \
+	core/workshop/probe.c core/workshop/probe.h core/workshop/workshop.h
+drover_plugins_LDADD = libcli.a libloader.la libclient.la $(JANSSON_LIBS)
 
 pkglibexec_PROGRAMS += drover-jsv
 drover_jsv_SOURCES = core/jsv/main.c

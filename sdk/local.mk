@@ -35,3 +35,35 @@ libdrover_la_LIBADD = libclient.la
 libdrover_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:0 \
 	-Wl,--version-script=$(top_srcdir)/sdk/libdrover/libdrover.map
 EXTRA_DIST += sdk/libdrover/libdrover.map
+EXTRA_DIST += sdk/bundled.h
+
+dist_pkgdata_DATA = sdk/plugin.mk
+
+# The examples are installed as sources. `drover plugins new` copies them.
+EXTRA_DIST += sdk/examples
+sdkexamplesdir = $(pkgdatadir)/examples
+dist_sdkexamples_DATA = sdk/examples/Makefile
+
+sdkpolicydir = $(sdkexamplesdir)/policy
+sdkpolicy_DATA = sdk/examples/policy/Makefile sdk/examples/policy/test.sh \
+	sdk/examples/policy/short_first.c
+
+sdksensordir = $(sdkexamplesdir)/sensor
+sdksensor_DATA = sdk/examples/sensor/Makefile sdk/examples/sensor/test.sh \
+	sdk/examples/sensor/scratch_space.c
+
+sdkexecutordir = $(sdkexamplesdir)/executor
+sdkexecutor_DATA = sdk/examples/executor/Makefile sdk/examples/executor/test.sh \
+	sdk/examples/executor/expendable.c
+
+sdkobserverdir = $(sdkexamplesdir)/observer
+sdkobserver_DATA = sdk/examples/observer/Makefile sdk/examples/observer/test.sh \
+	sdk/examples/observer/failure_log.c
+
+sdkhookdir = $(sdkexamplesdir)/hook
+sdkhook_DATA = sdk/examples/hook/Makefile sdk/examples/hook/test.sh \
+	sdk/examples/hook/envfile.c
+
+sdkclientdir = $(sdkexamplesdir)/client
+sdkclient_DATA = sdk/examples/client/Makefile sdk/examples/client/test.sh \
+	sdk/examples/client/run_and_wait.c

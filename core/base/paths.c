@@ -13,10 +13,9 @@
 
 /* As configured; the build defines these. */
 static const char *const configured[] = {
-    [INSTALL_COMMANDS] = DROVER_BINDIR,
-    [INSTALL_DAEMONS] = DROVER_SBINDIR,
-    [INSTALL_HELPERS] = DROVER_LIBEXECDIR,
-    [INSTALL_PLUGINS] = DROVER_PLUGINDIR,
+    [INSTALL_COMMANDS] = DROVER_BINDIR,    [INSTALL_DAEMONS] = DROVER_SBINDIR,
+    [INSTALL_HELPERS] = DROVER_LIBEXECDIR, [INSTALL_PLUGINS] = DROVER_PLUGINDIR,
+    [INSTALL_DATA] = DROVER_DATADIR,
 };
 
 char *path_join(const char *directory, const char *name)
@@ -123,11 +122,16 @@ char *install_file(enum install_directory which, const char *name)
     return path;
 }
 
+void plugin_directories(struct texts *directories)
+{
+    texts_split(directories, text_or(getenv("DROVER_PLUGIN_PATH"), ""), ":");
+    texts_adopt(directories, install_directory(INSTALL_PLUGINS));
+}
+
 char *find_plugin_file(const char *name, struct drover_error *err)
 {
     struct texts directories = { 0 };
-    texts_split(&directories, text_or(getenv("DROVER_PLUGIN_PATH"), ""), ":");
-    texts_adopt(&directories, install_directory(INSTALL_PLUGINS));
+    plugin_directories(&directories);
     char *path = NULL;
     ARRAY_EACH(directory, &directories) {
         path = xformat("%s/%s.so", *directory, name);

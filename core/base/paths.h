@@ -3,6 +3,7 @@
 #define DROVER_BASE_PATHS_H
 
 #include "base/error.h"
+#include "base/text.h"
 
 /* Inside a cluster's directory, which is both $DROVER_ROOT and $SGE_ROOT. */
 #define CLUSTER_NAME "drover"
@@ -32,6 +33,7 @@ enum install_directory {
     INSTALL_DAEMONS,
     INSTALL_HELPERS,
     INSTALL_PLUGINS,
+    INSTALL_DATA,
 };
 
 /* The caller frees every result. */
@@ -52,6 +54,8 @@ char *cluster_host_name(const char *root, struct drover_error *err);
 char *install_directory(enum install_directory which) NEVER_NULL;
 /* A file in one. */
 char *install_file(enum install_directory which, const char *name) NEVER_NULL;
+/* Appends the directories in which plugins are looked for, in order. */
+void plugin_directories(struct texts *directories);
 /* The absolute path of NAME.so, in $DROVER_PLUGIN_PATH or else as installed; NULL on failure. */
 char *find_plugin_file(const char *name, struct drover_error *err);
 

@@ -13,6 +13,7 @@ static const struct {
     { "init", drover_init_main, "make a cluster in $DROVER_ROOT" },
     { "start", drover_start_main, "start its daemons" },
     { "stop", drover_stop_main, "stop them; jobs go on" },
+    { "plugins", drover_plugins_main, "list its plugins, check one, or start a new one" },
     { "status", drover_status_main, "say how it is doing" },
     { "config", drover_config_main, "check, apply or export its configuration files" },
     { "maintenance", drover_maintenance_main, "plan times in which hosts start no jobs" },

@@ -6,6 +6,7 @@
 
 command_main drover_config_main, drover_events_main, drover_init_main, drover_run_main,
     drover_start_main, drover_status_main, drover_stop_main, drover_why_main;
+command_main drover_plugins_main;
 command_main drover_simulate_main;
 command_main drover_maintenance_main;
 command_main drover_shares_main;

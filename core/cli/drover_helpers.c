@@ -31,3 +31,9 @@ int drover_hook_main(struct drover_client *client, char **words)
     (void)client;
     return become_helper("drover-hook", words);
 }
+
+int drover_plugins_main(struct drover_client *client, char **words)
+{
+    (void)client;
+    return become_helper("drover-plugins", words);
+}

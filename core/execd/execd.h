@@ -36,7 +36,8 @@ struct execd {
     ARRAY_OF(struct leftover) leftovers;
     uv_timer_t tidying;
     struct pool *pool;
-    struct helper *spawner; /* or NULL */
+    struct helper *spawner;            /* or NULL */
+    struct plugin_row executor_plugin; /* as the spawner has loaded it; or zeroed */
     char *spawner_fault;
 
     struct sensors *sensors; /* NULL until the first welcome */

@@ -272,6 +272,10 @@ int main(int argc, char **argv)
     struct drover_error err = { .code = DROVER_ERROR_FAILED,
                                 .message = "it failed, and gave no reason" };
     struct plugin *plugin = plugin_load(process.name, DROVER_KIND_SENSOR, &err);
+    if (plugin) {
+        channel_send(&execd, MESSAGE_PLUGIN, &plugin->row);
+        channel_drain(&execd, WAIT_FOREVER);
+    }
     int status = plugin ? serve(&plugin->ops.sensor, &execd, &err) : -1;
     if (status < 0) {
         message_encode_error(&execd.out, &err);

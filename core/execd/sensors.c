@@ -29,6 +29,7 @@ struct sensor {
     bool is_awaited; /* the next report waits for its answer */
     bool has_old_settings;
     struct load_report latest;
+    struct plugin_row plugin; /* as its last process loaded it */
     struct log_limit log_limit;
 };
 
@@ -97,6 +98,7 @@ static void give_up(struct sensor *sensor, const char *fault)
     int64_t now = clock_monotonic();
     if (log_limit_allows(&sensor->log_limit, fault, now))
         log_warning("sensor %s: %s", sensor->name, fault);
+    text_replace(&sensor->plugin.fault, fault);
     kill_process(sensor);
     sensor->asked = 0;
     sensor->pause = sensor_restart_pause(sensor->pause, now - sensor->started);
@@ -114,8 +116,16 @@ static void let_rest(struct sensor *sensor)
 
 static void ask(struct sensor *sensor);
 
+/* A fault stands until the sensor has answered again. */
+static void take_plugin(struct sensor *sensor, const struct plugin_row *loaded)
+{
+    text_replace(&sensor->plugin.version, loaded->version);
+    text_replace(&sensor->plugin.path, loaded->path);
+}
+
 static void take_answer(struct sensor *sensor, bool may_rest)
 {
+    text_replace(&sensor->plugin.fault, NULL);
     sensor->asked = 0;
     if (sensor->has_old_settings)
         ask(sensor);
@@ -131,6 +141,8 @@ static void on_message(void *owner, struct message *message)
         record_clear(&load_report_schema, &sensor->latest);
         record_copy(&load_report_schema, &sensor->latest, message->body);
         report_soon(sensor->all);
+    } else if (message->type == MESSAGE_PLUGIN) {
+        take_plugin(sensor, message->body);
     } else if (message->type == MESSAGE_DONE || message->type == MESSAGE_IDLE) {
         take_answer(sensor, message->type == MESSAGE_IDLE);
     } else {
@@ -204,6 +216,7 @@ static void destroy_list(struct sensor_list *list)
             kill_process(sensor);
         helper_release(sensor->helper);
         record_clear(&load_report_schema, &sensor->latest);
+        record_clear(&plugin_row_schema, &sensor->plugin);
         free(sensor->name);
         free(sensor);
     }
@@ -222,6 +235,7 @@ static struct sensor *take_or_create(struct sensors *all, const char *name)
     struct sensor *sensor = xalloc(sizeof *sensor);
     sensor->all = all;
     sensor->name = xstrdup(name);
+    sensor->plugin = (struct plugin_row){ .name = xstrdup(name), .kind = xstrdup("sensor") };
     return sensor;
 }
 
@@ -269,6 +283,15 @@ void sensors_start(struct execd *execd)
     double seconds = execd->settings.load_report_seconds;
     seconds = MIN(MAX(seconds, SHORTEST_PERIOD_SECONDS), LONGEST_PERIOD_SECONDS);
     uv_timer_start(&all->sampling, sample_all, 0, (uint64_t)(seconds * MS_PER_SECOND));
+}
+
+void sensors_list_plugins(const struct execd *execd, struct plugin_rows *rows)
+{
+    if (!execd->sensors)
+        return;
+    ARRAY_EACH(sensor, &execd->sensors->list)
+        if ((*sensor)->plugin.path || (*sensor)->plugin.fault)
+            *ARRAY_PUSH(rows) = (*sensor)->plugin;
 }
 
 static void free_sensors(uv_handle_t *reporting)

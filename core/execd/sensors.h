@@ -7,5 +7,7 @@
 /* Starts, or carries on with, the sensors that the master's settings name, and reports at once. */
 void sensors_start(struct execd *execd);
 void sensors_stop(struct execd *execd);
+/* Appends a borrowed row for each sensor that has been loaded, or has failed. */
+void sensors_list_plugins(const struct execd *execd, struct plugin_rows *rows);
 
 #endif

@@ -12,6 +12,11 @@
 static void on_message(void *owner, struct message *message)
 {
     struct execd *execd = owner;
+    if (message->type == MESSAGE_PLUGIN) {
+        record_clear(&plugin_row_schema, &execd->executor_plugin);
+        record_copy(&plugin_row_schema, &execd->executor_plugin, message->body);
+        return;
+    }
     struct drover_error err;
     message_to_error(message, &err);
     text_replace(&execd->spawner_fault, err.message);
@@ -20,6 +25,7 @@ static void on_message(void *owner, struct message *message)
 static void on_lost(void *owner)
 {
     struct execd *execd = owner;
+    record_clear(&plugin_row_schema, &execd->executor_plugin);
     log_warning("the spawner has gone: %s", text_or(execd->spawner_fault, "it was killed"));
     helper_release(execd->spawner);
     execd->spawner = NULL;
@@ -76,4 +82,15 @@ void spawner_stop(struct execd *execd)
     helper_release(execd->spawner);
     execd->spawner = NULL;
     text_replace(&execd->spawner_fault, NULL);
+    record_clear(&plugin_row_schema, &execd->executor_plugin);
+}
+
+void spawner_list_plugins(const struct execd *execd, struct plugin_rows *rows)
+{
+    if (execd->executor_plugin.name)
+        *ARRAY_PUSH(rows) = execd->executor_plugin;
+    else if (execd->spawner_fault)
+        *ARRAY_PUSH(rows) = (struct plugin_row){ .name = execd->settings.executor,
+                                                 .kind = "executor",
+                                                 .fault = execd->spawner_fault };
 }

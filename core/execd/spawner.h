@@ -14,5 +14,7 @@ struct helper *spawner_clean_up(struct execd *execd, const struct begun *begun,
                                 const struct link_handlers *handlers, void *owner);
 /* The spawner stays until its last shepherd has ended. */
 void spawner_stop(struct execd *execd);
+/* Appends a borrowed row for the executor, if it has been loaded or has failed. */
+void spawner_list_plugins(const struct execd *execd, struct plugin_rows *rows);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "base/paths.h"
 #include "execd/runs.h"
+#include "execd/sensors.h"
+#include "execd/spawner.h"
 #include "wire/socket.h"
 
 /* A connection whose one message has yet to come. */
@@ -53,7 +55,10 @@ static void send_status(const struct visitor *visitor)
                              .connected = execd->reported,
                              .fault = execd->last_refusal,
                              .running_tasks = (int64_t)execd->runs.count };
+    sensors_list_plugins(execd, &status.plugins);
+    spawner_list_plugins(execd, &status.plugins);
     link_send(visitor->link, MESSAGE_STATUS, &status);
+    ARRAY_CLEAR(&status.plugins);
     link_send(visitor->link, MESSAGE_DONE, NULL);
 }
 

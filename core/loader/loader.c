@@ -1,8 +1,6 @@
 #include "loader/loader.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <link.h>
 #include <ltdl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,13 +8,16 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "base/paths.h"
-#include "base/text.h"
+#include "loader/inspect.h"
 #include "loader/scripts.h"
 
 #define TABLE_SYMBOL "drover_plugin"
+#define VERSION_SYMBOL "drover_plugin_version"
+#define SUFFIX ".so"
+
+static ARRAY_OF(struct plugin *) loaded;
 
 static PRINTF_LIKE(2) int fail(struct drover_error *err, const char *format, ...)
 {
@@ -37,107 +38,120 @@ const struct drover_services core_services = {
     .script_refresh = script_refresh,
 };
 
-static const char *kind_name(uint32_t kind)
-{
-    static const char *const names[] = {
-        [DROVER_KIND_POLICY] = "policy",     [DROVER_KIND_SENSOR] = "sensor",
-        [DROVER_KIND_EXECUTOR] = "executor", [DROVER_KIND_STORE] = "store",
-        [DROVER_KIND_OBSERVER] = "observer", [DROVER_KIND_HOOK] = "hook",
-    };
-    return kind < LENGTH_OF(names) && names[kind] ? names[kind] : "unknown";
-}
-
-/* The dynamic linker would die of SIGBUS on such a file. Linkers put the section table last. */
-static bool is_cut_short(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ElfW(Ehdr) header;
-    bool cut = fd >= 0 && read(fd, &header, sizeof header) == sizeof header &&
-               memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-               (size_t)lseek(fd, 0, SEEK_END) <
-                   header.e_shoff + (size_t)header.e_shnum * header.e_shentsize;
-    close_fd(&fd);
-    return cut;
-}
-
 /*
  * libltdl says "file not found" whatever went wrong, and finds a missing symbol only at its first
  * use. So the dynamic linker is asked first, to bind everything now.
  */
 static int open_library(struct plugin *plugin, const char *path, struct drover_error *err)
 {
-    if (is_cut_short(path))
-        return FAIL(err, "cannot load %s: the file is cut short; install it again", path);
+    if (inspect_file(path, err) < 0)
+        return FAIL_IN(err, "cannot load %s", path);
     void *probe = dlopen(path, RTLD_NOW);
-    if (!probe)
-        return FAIL(err, "cannot load %s: %s", path, dlerror());
+    if (!probe) {
+        const char *cause = dlerror();
+        return FAIL(err, "cannot load %s: %s%s", path, cause, inspect_remedy(cause));
+    }
     plugin->library = lt_dlopen(path);
     dlclose(probe);
     return plugin->library ? 0 : FAIL(err, "cannot load %s: %s", path, lt_dlerror());
 }
 
-static bool has_required_operations(const struct plugin *plugin)
-{
-    const struct drover_executor_ops *executor = &plugin->ops.executor;
-    const struct drover_store_ops *store = &plugin->ops.store;
-    const struct drover_hook_ops *hook = &plugin->ops.hook;
-    switch (plugin->ops.head.kind) {
-    case DROVER_KIND_POLICY:
-        return plugin->ops.policy.create;
-    case DROVER_KIND_SENSOR:
-        return plugin->ops.sensor.sample;
-    case DROVER_KIND_EXECUTOR:
-        return executor->prepare && executor->start && executor->signal && executor->suspend &&
-               executor->resume && executor->usage && executor->clean_up;
-    case DROVER_KIND_STORE:
-        return store->open && store->close && store->commit && store->read_rows &&
-               store->read_blob && store->read_log;
-    case DROVER_KIND_HOOK:
-        return hook->load && hook->unload && hook->defines && hook->call;
-    default:
-        return plugin->ops.observer.observe;
-    }
-}
-
-static int read_table(struct plugin *plugin, const char *path, enum drover_plugin_kind kind,
-                      struct drover_error *err)
+static int read_table(struct plugin *plugin, const char *path, struct drover_error *err)
 {
     const struct drover_plugin_head *head = lt_dlsym(plugin->library, TABLE_SYMBOL);
     if (!head)
         return FAIL(err, "%s exports no " TABLE_SYMBOL "; define it with DROVER_EXPORT", path);
-    if (head->abi != DROVER_ABI_VERSION)
-        return FAIL(err, "%s is built for plugin ABI %u, not %d; rebuild it against these headers",
-                    path, head->abi, DROVER_ABI_VERSION);
-    if (head->kind != kind)
-        return FAIL(err, "%s is a plugin of kind %s, not %s", path, kind_name(head->kind),
-                    kind_name(kind));
+    if (inspect_head(head, path, err) < 0)
+        return -1;
     memcpy(&plugin->ops, head, MIN(head->size, sizeof plugin->ops));
-    if (head->size < sizeof *head || !has_required_operations(plugin))
-        return FAIL(err, "%s lacks an operation that drover/%s.h requires", path, kind_name(kind));
-    return 0;
+    return inspect_operations(plugin, path, err);
+}
+
+/* Settings go by the file's name, and what a policy has saved goes by the table's. */
+static int check_name(const struct plugin *plugin, const char *path, struct drover_error *err)
+{
+    const char *name = plugin->ops.head.name;
+    char *expected = xformat("%s" SUFFIX, name);
+    bool agrees = text_equal(strrchr(path, '/') + 1, expected);
+    free(expected);
+    if (agrees)
+        return 0;
+    return FAIL(err, "%s calls itself \"%s\"; name the file %s" SUFFIX ", or change its table",
+                path, name, name);
+}
+
+static void enter_in_list(struct plugin *plugin, const char *path)
+{
+    plugin->row.name = xstrdup(plugin->ops.head.name);
+    plugin->row.kind = xstrdup(inspect_kind_name(plugin->ops.head.kind));
+    plugin->row.path = xstrdup(path);
+    text_replace(&plugin->row.version, lt_dlsym(plugin->library, VERSION_SYMBOL));
+    *ARRAY_PUSH(&loaded) = plugin;
+}
+
+struct plugin *plugin_load_file(const char *path, struct drover_error *err)
+{
+    struct plugin *plugin = xalloc(sizeof *plugin);
+    lt_dlinit();
+    if (open_library(plugin, path, err) < 0 || read_table(plugin, path, err) < 0 ||
+        check_name(plugin, path, err) < 0) {
+        plugin_unload(plugin);
+        return NULL;
+    }
+    enter_in_list(plugin, path);
+    return plugin;
 }
 
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind, struct drover_error *err)
 {
     char *path = find_plugin_file(name, err);
-    if (!path)
-        return NULL;
-    struct plugin *plugin = xalloc(sizeof *plugin);
-    lt_dlinit();
-    int status = open_library(plugin, path, err) < 0 ? -1 : read_table(plugin, path, kind, err);
+    struct plugin *plugin = path ? plugin_load_file(path, err) : NULL;
     free(path);
-    if (status == 0)
+    if (!plugin || plugin->ops.head.kind == kind)
         return plugin;
+    error_set(err, DROVER_ERROR_FAILED, "%s is a plugin of kind %s, not %s", plugin->row.path,
+              plugin->row.kind, inspect_kind_name(kind));
     plugin_unload(plugin);
     return NULL;
+}
+
+static void remove_from_list(const struct plugin *plugin)
+{
+    ARRAY_EACH(each, &loaded) {
+        if (*each == plugin) {
+            ARRAY_REMOVE(&loaded, each);
+            break;
+        }
+    }
+    if (loaded.count == 0)
+        ARRAY_CLEAR(&loaded);
 }
 
 void plugin_unload(struct plugin *plugin)
 {
     if (!plugin)
         return;
+    remove_from_list(plugin);
     if (plugin->library)
         lt_dlclose(plugin->library);
     lt_dlexit();
+    record_clear(&plugin_row_schema, &plugin->row);
     free(plugin);
+}
+
+void plugin_leave_out(struct plugin_rows *rows, const char *name, enum drover_plugin_kind kind,
+                      const struct drover_error *cause)
+{
+    log_error("going on without the %s %s: %s", inspect_kind_name(kind), name, cause->message);
+    *ARRAY_PUSH(rows) = (struct plugin_row){ .name = xstrdup(name),
+                                             .kind = xstrdup(inspect_kind_name(kind)),
+                                             .fault = xstrdup(cause->message) };
+}
+
+struct plugin_rows plugins_loaded(void)
+{
+    struct plugin_rows rows = { 0 };
+    ARRAY_EACH(plugin, &loaded)
+        *ARRAY_PUSH(&rows) = (*plugin)->row;
+    return rows;
 }

@@ -10,9 +10,12 @@
 #include <drover/store.h>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "wire/plugin_messages.h"
 
 struct plugin {
     void *library;
+    struct plugin_row row; /* what `drover plugins` shows of it */
     /* A copy of the plugin's table. Operations that it is too old to have are NULL. */
     union {
         struct drover_plugin_head head;
@@ -34,7 +37,16 @@ extern const struct drover_services core_services;
  */
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind,
                            struct drover_error *err);
+/* Loads a plugin of any kind from an absolute path. */
+struct plugin *plugin_load_file(const char *path, struct drover_error *err);
 /* Accepts NULL. */
 void plugin_unload(struct plugin *plugin);
+
+/* Logs that a daemon goes on without a plugin, and adds a row that says why. */
+void plugin_leave_out(struct plugin_rows *rows, const char *name, enum drover_plugin_kind kind,
+                      const struct drover_error *cause);
+
+/* The plugins of this process. The rows are borrowed; the caller clears only the array. */
+struct plugin_rows plugins_loaded(void);
 
 #endif

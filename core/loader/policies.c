@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/log.h"
 #include "loader/loader.h"
 #include "model/hook_name.h"
 #include "model/offer.h"
@@ -258,21 +259,69 @@ static int load_one(struct setup *setup, const char *name, struct drover_error *
     return 0;
 }
 
+/* The caller clears the result. */
+static struct texts policy_names(const struct config_object *scheduler)
+{
+    struct texts names = { 0 };
+    config_get_names(scheduler, "policies", &names);
+    const char *script = config_get(scheduler, "policy_script");
+    if (is_hook(script))
+        texts_adopt(&names, xformat("%s_policy", hook_plugin(script).text));
+    return names;
+}
+
+static int require_plan(const struct setup *setup, struct drover_error *err)
+{
+    if (!setup->policies.plan.ops)
+        return FAIL(err, "none of the policies has a plan operation, so no job would start");
+    return 0;
+}
+
 int setup_init(struct setup *setup, const struct config *config, struct drover_error *err)
 {
     *setup = (struct setup){ .cluster = cluster_create(config) };
-    struct texts names = { 0 };
-    config_get_names(setup->cluster->scheduler, "policies", &names);
-    const char *script = config_get(setup->cluster->scheduler, "policy_script");
-    if (is_hook(script))
-        texts_adopt(&names, xformat("%s_policy", hook_plugin(script).text));
+    struct texts names = policy_names(setup->cluster->scheduler);
     int status = 0;
     for (size_t i = 0; i < names.count && status == 0; i++)
         status = load_one(setup, names.items[i], err);
     texts_clear(&names);
-    if (status == 0 && !setup->policies.plan.ops)
-        return FAIL(err, "none of the policies has a plan operation, so no job would start");
-    return status;
+    return status < 0 ? -1 : require_plan(setup, err);
+}
+
+static bool can_plan(const char *name)
+{
+    struct drover_error ignored;
+    struct plugin *plugin = plugin_load(name, DROVER_KIND_POLICY, &ignored);
+    bool has_plan = plugin && plugin->ops.policy.plan;
+    plugin_unload(plugin);
+    return has_plan;
+}
+
+static void load_default_plan(struct setup *setup)
+{
+    struct config_object defaults = { .kind = setup->cluster->scheduler->kind,
+                                      .name = setup->cluster->scheduler->name };
+    struct texts names = policy_names(&defaults);
+    struct drover_error ignored;
+    ARRAY_EACH(name, &names)
+        if (can_plan(*name) && load_one(setup, *name, &ignored) == 0)
+            log_warning("policy %s plans meanwhile", *name);
+    texts_clear(&names);
+}
+
+int setup_restore(struct setup *setup, const struct config *config, struct drover_error *err)
+{
+    *setup = (struct setup){ .cluster = cluster_create(config) };
+    struct texts names = policy_names(setup->cluster->scheduler);
+    ARRAY_EACH(name, &names)
+        if (load_one(setup, *name, err) < 0)
+            plugin_leave_out(&setup->left_out, *name, DROVER_KIND_POLICY, err);
+    texts_clear(&names);
+    if (!setup->policies.plan.ops)
+        load_default_plan(setup);
+    if (!setup->policies.plan.ops && setup->left_out.count)
+        return FAIL(err, "%s", setup->left_out.items->fault);
+    return require_plan(setup, err);
 }
 
 void setup_clear(struct setup *setup)
@@ -284,6 +333,7 @@ void setup_clear(struct setup *setup)
         plugin_unload(*plugin);
     ARRAY_CLEAR(&setup->policies.all);
     ARRAY_CLEAR(&setup->plugins);
+    records_clear(&plugin_row_schema, &setup->left_out);
     cluster_destroy(setup->cluster);
     *setup = (struct setup){ 0 };
 }

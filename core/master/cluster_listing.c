@@ -1,6 +1,8 @@
 /* What clients may learn about queues, hosts, the configuration and the master itself. */
 #include <unistd.h>
 
+#include "loader/loader.h"
+#include "master/observers.h"
 #include "master/requests.h"
 #include "model/closure.h"
 #include "model/offer.h"
@@ -158,7 +160,12 @@ static int get_status(struct session *session, void *request, struct drover_erro
         status.slots += instance_slots(instance);
         status.used_slots += instance_used(instance);
     }
+    status.plugins = plugins_loaded();
+    ARRAY_EACH(row, &state->setup.left_out)
+        *ARRAY_PUSH(&status.plugins) = *row;
+    observers_list_left_out(master->observers, state->cluster, &status.plugins);
     session_reply(session, MESSAGE_STATUS, &status);
+    ARRAY_CLEAR(&status.plugins);
     return REQUEST_DONE;
 }
 

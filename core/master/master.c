@@ -117,9 +117,7 @@ int master_open(struct master *master, struct drover_error *err)
     master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
     if (store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
         return -1;
-    master->observers = observers_load(master->state->cluster, err);
-    if (!master->observers)
-        return -1;
+    master->observers = observers_load(master->state->cluster);
 
     char *path = path_join(master->daemon.root, PATH_MASTER_SOCKET);
     master->listener = listener_open(loop, path, session_accept, master, err);

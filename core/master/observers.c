@@ -22,6 +22,7 @@ struct observers {
     /* One that is no longer named stays loaded, since its slow work may not be done. */
     ARRAY_OF(struct plugin *) plugins;
     struct texts names;            /* of those */
+    struct plugin_rows left_out;   /* when the master started */
     const struct cluster *cluster; /* during a notification */
     uv_thread_t thread;
     bool has_thread;
@@ -88,14 +89,31 @@ static const struct drover_observer_services services = {
     .run_later = run_later,
 };
 
-struct observers *observers_load(const struct cluster *cluster, struct drover_error *err)
+static int provide_one(struct observers *observers, const char *name, struct drover_error *err)
+{
+    if (texts_contain(&observers->names, name))
+        return 0;
+    struct plugin *plugin = plugin_load(name, DROVER_KIND_OBSERVER, err);
+    if (!plugin)
+        return -1;
+    *ARRAY_PUSH(&observers->plugins) = plugin;
+    texts_add(&observers->names, name);
+    return 0;
+}
+
+struct observers *observers_load(const struct cluster *cluster)
 {
     loaded = xalloc(sizeof *loaded);
     uv_mutex_init(&loaded->lock);
     uv_cond_init(&loaded->changed);
     STAILQ_INIT(&loaded->queue);
-    if (observers_provide(loaded, cluster, err) < 0)
-        observers_unload(loaded);
+    struct texts names = { 0 };
+    config_get_names(cluster->global, "observers", &names);
+    struct drover_error err;
+    ARRAY_EACH(name, &names)
+        if (provide_one(loaded, *name, &err) < 0)
+            plugin_leave_out(&loaded->left_out, *name, DROVER_KIND_OBSERVER, &err);
+    texts_clear(&names);
     return loaded;
 }
 
@@ -105,18 +123,21 @@ int observers_provide(struct observers *observers, const struct cluster *cluster
     struct texts names = { 0 };
     config_get_names(cluster->global, "observers", &names);
     int status = 0;
-    for (size_t i = 0; status == 0 && i < names.count; i++) {
-        if (texts_contain(&observers->names, names.items[i]))
-            continue;
-        struct plugin *plugin = plugin_load(names.items[i], DROVER_KIND_OBSERVER, err);
-        status = plugin ? 0 : -1;
-        if (plugin) {
-            *ARRAY_PUSH(&observers->plugins) = plugin;
-            texts_add(&observers->names, names.items[i]);
-        }
-    }
+    for (size_t i = 0; status == 0 && i < names.count; i++)
+        status = provide_one(observers, names.items[i], err);
     texts_clear(&names);
     return status;
+}
+
+void observers_list_left_out(const struct observers *observers, const struct cluster *cluster,
+                             struct plugin_rows *rows)
+{
+    struct texts wanted = { 0 };
+    config_get_names(cluster->global, "observers", &wanted);
+    ARRAY_EACH(row, &observers->left_out)
+        if (texts_contain(&wanted, row->name) && !texts_contain(&observers->names, row->name))
+            *ARRAY_PUSH(rows) = *row;
+    texts_clear(&wanted);
 }
 
 void observers_unload(struct observers *observers)
@@ -135,6 +156,7 @@ void observers_unload(struct observers *observers)
         plugin_unload(*plugin);
     ARRAY_CLEAR(&observers->plugins);
     texts_clear(&observers->names);
+    records_clear(&plugin_row_schema, &observers->left_out);
     free(observers);
     loaded = NULL;
 }

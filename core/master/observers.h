@@ -4,14 +4,19 @@
 
 #include "master/journal.h"
 #include "model/cluster.h"
+#include "wire/plugin_messages.h"
 
 struct observers;
 
-/* Loads those that the configuration names. NULL on failure. */
-struct observers *observers_load(const struct cluster *cluster, struct drover_error *err);
+/* Loads those that the configuration names. One that fails is logged and left out. */
+struct observers *observers_load(const struct cluster *cluster);
 /* Loads any more that a configuration names. They are told of events once it is in force. */
 int observers_provide(struct observers *observers, const struct cluster *cluster,
                       struct drover_error *err);
+
+/* Appends a borrowed row for each that is named but not loaded. */
+void observers_list_left_out(const struct observers *observers, const struct cluster *cluster,
+                             struct plugin_rows *rows);
 
 /* Waits until their slow work is done. Accepts NULL. */
 void observers_unload(struct observers *observers);

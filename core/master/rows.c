@@ -309,7 +309,7 @@ static int restore_cluster(struct state *state, struct store *store, struct drov
         status = FAIL(err, "the store has no configuration; finish it with \"drover init\"");
     struct setup setup = { 0 };
     if (status == 0)
-        status = setup_init(&setup, &config, err);
+        status = setup_restore(&setup, &config, err);
     if (status == 0)
         state_configure(state, &setup);
     if (status == 0)

@@ -131,6 +131,8 @@ int spawner_run(const char *root, const char *executor, int64_t descriptor_limit
     };
     spawner.execd.takes_descriptors = true;
     if (spawner.site.signals >= 0) {
+        channel_send(&spawner.execd, MESSAGE_PLUGIN, &plugin->row);
+        channel_drain(&spawner.execd, WAIT_FOREVER);
         serve(&spawner);
     } else {
         message_encode_error(&spawner.execd.out, &err);

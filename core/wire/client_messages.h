@@ -6,6 +6,7 @@
 #include "model/config.h"
 #include "model/event.h"
 #include "model/job.h"
+#include "wire/plugin_messages.h"
 
 /* qsub -w. */
 enum verification {
@@ -294,6 +295,7 @@ struct status {
     int64_t slots;
     int64_t used_slots;
     int64_t last_event;
+    struct plugin_rows plugins;
     char *owner; /* the master's user */
     char *caller;
     bool caller_manages;

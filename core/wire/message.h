@@ -81,6 +81,7 @@ enum {
     X(60, SAMPLE, nothing)                                         \
     X(61, FORK, nothing)                                           \
     X(62, IDLE, nothing)                                           \
+    X(120, PLUGIN, plugin_row)                                     \
     /* Between qrsh and a shepherd. */                             \
     X(70, ATTACH, attachment)                                      \
     X(71, DATA, stream_data)                                       \

@@ -41,6 +41,10 @@ struct drover_plugin_head {
         .name = (plugin_name)                                                         \
     }
 
+/* Optional, and outside any function: the plugin's own version, which `drover plugins` shows. */
+#define DROVER_PLUGIN_VERSION(text) \
+    DROVER_EXPORT __attribute__((weak)) const char drover_plugin_version[] = text
+
 enum drover_log_level {
     DROVER_LOG_ERROR = 0,
     DROVER_LOG_WARNING = 1,
