@@ -35,6 +35,10 @@ AC_CHECK_LIB([ltdl], [lt_dlopen], [AC_SUBST([LTDL_LIBS], [-lltdl])],
              [AC_MSG_ERROR([libltdl is missing; on Debian, install libltdl-dev])])
 AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([Drover needs Linux with glibc 2.34 or later])])
 
+PKG_CHECK_MODULES([CGROUP], [libcgroup >= 2.0], [have_cgroup=yes],
+                  [AC_MSG_WARN([libcgroup is missing, so the cgroup executor is not built and jobs get no memory or process limits; on Debian, install libcgroup-dev])])
+AM_CONDITIONAL([HAVE_CGROUP], [test "$have_cgroup" = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
                   [AC_MSG_WARN([cmocka is missing, so "make check" builds no unit tests; on Debian, install libcmocka-dev])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

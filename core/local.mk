@@ -37,6 +37,7 @@ libmodel_la_SOURCES = \
 	core/model/config_kinds.c core/model/config_kinds.h \
 	core/model/config_names.c \
 	core/model/config_value.c core/model/config_value.h \
+	core/model/containment.c core/model/containment.h \
 	core/model/environment.c core/model/environment.h \
 	core/model/event.c core/model/event.h \
 	core/model/expression.c core/model/expression.h \
@@ -260,6 +261,7 @@ droverd_SOURCES = \
 	core/master/retries.c core/master/retries.h \
 	core/master/revisions.c \
 	core/master/rows.c core/master/rows.h \
+	core/master/run_containment.c core/master/run_containment.h \
 	core/master/session.c core/master/session.h \
 	core/master/shares.c \
 	core/master/starts.c core/master/starts.h \
@@ -323,8 +325,11 @@ drover_jsv_LDADD = libclient.la
 drover_shepherd_SOURCES = \
 	core/shepherd/affinity.c core/shepherd/affinity.h \
 	core/shepherd/command.c core/shepherd/command.h \
+	core/shepherd/container.c core/shepherd/container.h \
+	core/shepherd/executors.c core/shepherd/executors.h \
 	core/shepherd/hooks.c core/shepherd/hooks.h \
 	core/shepherd/identity.c core/shepherd/identity.h \
+	core/shepherd/keeping.c core/shepherd/keeping.h \
 	core/shepherd/launch.c core/shepherd/launch.h \
 	core/shepherd/lifecycle.c core/shepherd/lifecycle.h \
 	core/shepherd/main.c \

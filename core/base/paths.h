@@ -19,6 +19,7 @@
 #define PATH_MASTER_LOCK PATH_RUN "/master.pid"
 #define PATH_EXECD_SOCKET PATH_RUN "/execd.sock"
 #define PATH_EXECD_LOCK PATH_RUN "/execd.pid"
+#define PATH_KEPT "kept"
 #define PATH_LOG "log"
 #define PATH_MASTER_LOG PATH_LOG "/droverd.log"
 #define PATH_EXECD_LOG PATH_LOG "/drover-execd.log"

@@ -87,6 +87,10 @@ static void print_daemon(enum daemon_kind kind, const struct probe *probe)
         say("%-9s takes no changes: %s", "", status->fault);
     if (kind == DAEMON_EXECD && !status->connected)
         say("%-9s has not joined the master", "");
+    if (status->executor)
+        say("%-9s %s", "executor", status->executor);
+    if (status->unenforced)
+        say("%-9s %s", "", status->unenforced);
 }
 
 static void print_status(const char *root, const struct probe *probes)
@@ -120,6 +124,8 @@ static void print_json(const char *root, const struct probe *probes, bool health
     json_t *object = json_pack("{so sb}", "root", json_from_text(root), "healthy", healthy);
     for (enum daemon_kind kind = 0; kind < DAEMON_COUNT; kind++)
         json_set(object, daemons[kind].word, json_from_daemon(&probes[kind]));
+    json_set(object, "executor", json_from_text(probes[DAEMON_EXECD].status.executor));
+    json_set(object, "unenforced", json_from_text(probes[DAEMON_EXECD].status.unenforced));
     struct drover_record master = { &status_schema, &probes[DAEMON_MASTER].status };
     for (size_t i = 0; i < LENGTH_OF(counts); i++)
         json_set(object, counts[i],

@@ -210,11 +210,12 @@ static void show_progress(const struct job_detail *detail)
         const struct usage *usage = &row->usage;
         if (row->flags & TASK_RUNNING)
             show_made(label_format("usage %9" PRId64, row->tasks.first).text,
-                      xformat("cpu=%s, mem=%.5f GB s, io=%.5f GB, vmem=%s, maxvmem=%s",
+                      xformat("cpu=%s, mem=%.5f GB s, io=%.5f GB, vmem=%s, maxvmem=%s, maxrss=%s",
                               format_duration(usage_cpu_seconds(usage)).text,
                               usage->memory_gb_seconds, usage_io_bytes(usage) / GIB,
                               sampled_memory(usage->virtual_bytes).text,
-                              sampled_memory(usage->max_virtual_bytes).text));
+                              sampled_memory(usage->max_virtual_bytes).text,
+                              sampled_memory(usage->max_resident_bytes).text));
     }
     ARRAY_EACH(error, &detail->errors)
         show_made(label_format("error reason %10" PRId64, error->task).text,

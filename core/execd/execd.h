@@ -39,6 +39,8 @@ struct execd {
     struct helper *spawner;            /* or NULL */
     struct plugin_row executor_plugin; /* as the spawner has loaded it; or zeroed */
     char *spawner_fault;
+    char *executor; /* as the spawner has reported it; NULL until then */
+    char *unenforced;
 
     struct sensors *sensors; /* NULL until the first welcome */
 };

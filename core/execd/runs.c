@@ -112,6 +112,7 @@ static void clean_up_after(struct host_run *run, const struct begun *begun)
 {
     log_warning("the shepherd of run %" PRId64 " left no result", run->id);
     run->phase = CLEANING;
+    spawner_tidy(run->execd);
     run->cleaner = spawner_clean_up(run->execd, begun, &cleaner_handlers, run);
     if (!run->cleaner)
         on_cleaned(run);
@@ -287,6 +288,15 @@ void runs_list(const struct execd *execd, struct integers *ids)
     size_t position = 0;
     for (const struct host_run *run; (run = map_next(&execd->runs, &position));)
         *ARRAY_PUSH(ids) = run->id;
+}
+
+bool runs_have_shepherds(const struct execd *execd)
+{
+    size_t position = 0;
+    for (const struct host_run *run; (run = map_next(&execd->runs, &position));)
+        if (run->phase == SUPERVISED || run->phase == ORPHANED)
+            return true;
+    return false;
 }
 
 void runs_resend_results(struct execd *execd)

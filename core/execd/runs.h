@@ -7,6 +7,8 @@
 /* Takes over what an earlier execd left in the spool. */
 int runs_recover(struct execd *execd, struct drover_error *err);
 /* Lets go of every run. Their shepherds go on. */
+/* Whether any shepherd may still be at work. */
+bool runs_have_shepherds(const struct execd *execd);
 void runs_stop(struct execd *execd);
 
 void runs_list(const struct execd *execd, struct integers *ids);

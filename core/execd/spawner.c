@@ -2,12 +2,19 @@
 
 #include <inttypes.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
+#include "execd/runs.h"
 #include "helper/helper.h"
 
 #define PROGRAM "drover-shepherd"
+
+enum {
+    EXIT_PATIENCE_MS = 2000
+};
 
 static void on_message(void *owner, struct message *message)
 {
@@ -15,6 +22,12 @@ static void on_message(void *owner, struct message *message)
     if (message->type == MESSAGE_PLUGIN) {
         record_clear(&plugin_row_schema, &execd->executor_plugin);
         record_copy(&plugin_row_schema, &execd->executor_plugin, message->body);
+        return;
+    }
+    if (message->type == MESSAGE_STATUS) {
+        const struct status *status = message->body;
+        text_replace(&execd->executor, status->executor);
+        text_replace(&execd->unenforced, status->unenforced);
         return;
     }
     struct drover_error err;
@@ -29,6 +42,11 @@ static void on_lost(void *owner)
     log_warning("the spawner has gone: %s", text_or(execd->spawner_fault, "it was killed"));
     helper_release(execd->spawner);
     execd->spawner = NULL;
+    bool has_worked = execd->executor;
+    text_replace(&execd->executor, NULL);
+    text_replace(&execd->unenforced, execd->spawner_fault);
+    if (has_worked)
+        spawner_tidy(execd);
 }
 
 static int start_spawner(struct execd *execd, struct drover_error *err)
@@ -40,6 +58,8 @@ static int start_spawner(struct execd *execd, struct drover_error *err)
     texts_add(&arguments, execd->daemon.root);
     texts_add(&arguments, execd->settings.executor);
     texts_adopt(&arguments, xformat("%" PRId64, execd->daemon.descriptor_limit));
+    texts_add(&arguments, execd->daemon.host);
+    texts_add(&arguments, text_or(settings_get(&execd->settings.settings, "cgroups_params"), ""));
     text_replace(&execd->spawner_fault, NULL);
     execd->spawner = helper_start(&execd->daemon.loop, &arguments, &handlers, execd, err);
     texts_clear(&arguments);
@@ -56,6 +76,15 @@ int spawner_fork(struct execd *execd, struct drover_error *err)
     link_attach(execd->spawner->link, ends[1]);
     link_send(execd->spawner->link, MESSAGE_FORK, NULL);
     return ends[0];
+}
+
+void spawner_tidy(struct execd *execd)
+{
+    struct drover_error err;
+    if (execd->spawner)
+        link_send(execd->spawner->link, MESSAGE_FORGET, &(struct run_reference){ 0 });
+    else if (execd->settings.executor && start_spawner(execd, &err) < 0)
+        log_warning("%s", err.message);
 }
 
 struct helper *spawner_clean_up(struct execd *execd, const struct begun *begun,
@@ -77,10 +106,25 @@ struct helper *spawner_clean_up(struct execd *execd, const struct begun *begun,
     return helper;
 }
 
+static void await_exit(pid_t pid)
+{
+    int64_t deadline = clock_monotonic() + EXIT_PATIENCE_MS;
+    while (waitpid(pid, NULL, WNOHANG) == 0 && clock_monotonic() < deadline)
+        clock_sleep(1);
+}
+
+/* With no job left, "stopped" is to mean that the executor has cleared up too. */
 void spawner_stop(struct execd *execd)
 {
+    bool is_ending = execd->spawner && !execd->spawner->exited && !runs_have_shepherds(execd);
+    if (is_ending) {
+        shutdown(link_fd(execd->spawner->link), SHUT_RDWR);
+        await_exit(execd->spawner->process.pid);
+    }
     helper_release(execd->spawner);
     execd->spawner = NULL;
+    text_replace(&execd->executor, NULL);
+    text_replace(&execd->unenforced, NULL);
     text_replace(&execd->spawner_fault, NULL);
     record_clear(&plugin_row_schema, &execd->executor_plugin);
 }

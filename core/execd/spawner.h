@@ -13,6 +13,8 @@ int spawner_fork(struct execd *execd, struct drover_error *err);
 struct helper *spawner_clean_up(struct execd *execd, const struct begun *begun,
                                 const struct link_handlers *handlers, void *owner);
 /* The spawner stays until its last shepherd has ended. */
+/* Has the executor clear what dead shepherds left. It starts a spawner if there is none. */
+void spawner_tidy(struct execd *execd);
 void spawner_stop(struct execd *execd);
 /* Appends a borrowed row for the executor, if it has been loaded or has failed. */
 void spawner_list_plugins(const struct execd *execd, struct plugin_rows *rows);

@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
+#include "execd/spawner.h"
 #include "wire/socket.h"
 
 enum {
@@ -56,6 +57,7 @@ static void on_welcome(struct execd *execd, const struct welcome *welcome)
         execd->reconnect_delay = 0;
         text_replace(&execd->last_refusal, NULL);
         runs_resend_results(execd);
+        spawner_tidy(execd);
     }
     sensors_start(execd);
 }

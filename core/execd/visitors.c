@@ -54,6 +54,8 @@ static void send_status(const struct visitor *visitor)
                              .start_time = execd->daemon.start_time,
                              .connected = execd->reported,
                              .fault = execd->last_refusal,
+                             .executor = execd->executor,
+                             .unenforced = execd->unenforced,
                              .running_tasks = (int64_t)execd->runs.count };
     sensors_list_plugins(execd, &status.plugins);
     spawner_list_plugins(execd, &status.plugins);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "master/endings.h"
+#include "master/run_containment.h"
 #include "model/config_value.h"
 #include "model/hook_name.h"
 #include "model/load.h"
@@ -137,6 +138,7 @@ static void describe(const struct state *state, const struct run *run, struct st
     add_methods(start, instance);
     if (has_hook(&start->methods))
         add_hook_resources(start, &state->cluster->resources);
+    run_containment_add(start, instance->host);
 }
 
 static void read_payload(struct errand *errand, struct store *store)

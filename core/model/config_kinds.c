@@ -3,6 +3,7 @@
 
 #include "model/calendar.h"
 #include "model/config_value.h"
+#include "model/containment.h"
 #include "model/hook_name.h"
 #include "model/jsv_url.h"
 #include "model/method.h"
@@ -48,7 +49,7 @@
     { IS("load_report_time", TIME, "00:00:05"), .help = "How often the sensors are read; from 0.1 s to an hour" }, \
     { EMPTY("reschedule_unknown", TEXT) }, \
     { EMPTY("shepherd_cmd", TEXT) }, \
-    { EMPTY("execd_params", TEXT) }, \
+    { EMPTY("execd_params", TEXT), .check = check_execd_params, .help = "`KEEP_ACTIVE=TRUE` keeps the files of failed jobs; other parameters have no effect" }, \
     { EMPTY("gid_range", TEXT) }, \
     { EMPTY("qlogin_command", TEXT) }, \
     { EMPTY("qlogin_daemon", TEXT) }, \
@@ -59,7 +60,10 @@
     { EMPTY("libjvm_path", TEXT) }, \
     { EMPTY("additional_jvm_args", TEXT) }, \
     { IS("sensors", NAMES, "load arch osvendor cpuspeed topology script"), ADDED, .help = "Sensor plugins" }, \
-    { EMPTY("sensor_params", PAIRS), COMMAS, .check = check_sensor_params, ADDED, .help = "`sensor_timeout=TIME`, and parameters for a site's own sensors" }
+    { EMPTY("sensor_params", PAIRS), COMMAS, .check = check_sensor_params, ADDED, .help = "`sensor_timeout=TIME`, and parameters for a site's own sensors" }, \
+    { IS("executor", NAMES, "cgroup fork"), ADDED, .check = check_executors, .help = "Executor plugins, of which the first usable one counts; from the execd's next start" }, \
+    { EMPTY("cgroups_params", PAIRS), ADDED, .check = check_cgroups_params, .help = "How jobs are [contained](containment.md#settings)" }, \
+    { IS("memory_limits", REFERENCES, "m_mem_free"), .target = &complex_kind, ADDED, .help = "The names under which a request limits a job's resident memory" }
 
 static const struct attribute global_attributes[] = {
     { IS("mailer", TEXT, "/usr/bin/mail"), .help = "Run as `MAILER -s SUBJECT ADDRESS...`, with the text on standard input" },
@@ -100,7 +104,6 @@ static const struct attribute global_attributes[] = {
     { IS("memory_resources", REFERENCES, "h_vmem h_data h_rss mem_free m_mem_free virtual_free mem"), .target = &complex_kind, ADDED, .help = "The names under which jobs reserve memory" },
     { IS("pre_attempts", COUNT, "5"), ADDED, .help = "How often a task's `-pre` command may fail before the task is in error" },
     { IS("dependency_window", TIME, "01:00:00"), ADDED, .help = "How long a finished job still answers to its name in `-depend`" },
-    { IS("executor", NAMES, "fork"), .is_single = true, ADDED, .help = "The executor plugin, from the execds' next start" },
     { IS("observers", NAMES, "mail"), ADDED, .help = "Observer plugins" },
 };
 

@@ -4,10 +4,6 @@
 #include <signal.h>
 #include <string.h>
 
-enum {
-    BLOCK_BYTES = 512
-};
-
 static const char *const outcome_names[] = { "ended",     "cannot_start", "host_fault",
                                              "lost",      "queue_fault",  "pre_failed",
                                              "sent_back", "rejected",     NULL };

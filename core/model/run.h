@@ -66,6 +66,10 @@ struct run_record {
     char *kill_reason;
 };
 
+enum {
+    BLOCK_BYTES = 512
+};
+
 struct usage {
     double user_seconds;
     double system_seconds;

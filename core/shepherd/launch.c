@@ -146,7 +146,7 @@ static void become(const struct launch *launch, const struct login *user)
     if (nice && is_users(launch))
         setpriority(PRIO_PROCESS, 0, nice);
     const struct start *start = &launch->shepherd->start;
-    if (is_users(launch) &&
+    if ((is_users(launch) || launch->procedure->is_contained) &&
         (affinity_set_cpus(start->cpus, &err) < 0 ||
          affinity_set_memory(start->memory_nodes, start->memory_policy, &err) < 0))
         launch_give_up(launch, FAILURE_BEFORE_JOB, &err);

@@ -10,8 +10,9 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "shepherd/container.h"
 #include "shepherd/identity.h"
-#include "shepherd/processes.h"
+#include "shepherd/keeping.h"
 #include "shepherd/scratch.h"
 #include "shepherd/streams.h"
 #include "shepherd/watch.h"
@@ -25,12 +26,6 @@ enum {
     REPORT_MS = 5000,
     RETRY_MS = 200,
     NOTICE_SECONDS = 10
-};
-
-static const struct drover_executor_services services = {
-    .size = sizeof services,
-    .core = &core_services,
-    .each_process = processes_each,
 };
 
 /* The owner's last run may have left the file. It serves again unless that job tampered with it. */
@@ -80,18 +75,7 @@ static int write_hostfile(const struct shepherd *shepherd, struct drover_error *
 
 static int prepare(struct shepherd *shepherd, struct drover_error *err)
 {
-    struct start *start = &shepherd->start;
-    struct drover_run_info info = {
-        .size = sizeof info,
-        .job = start->job.id,
-        .task = start->task,
-        .slots = allocation_slots_on(&start->allocation, shepherd_host(shepherd)),
-        .uid = (uid_t)start->login.uid,
-        .cpus = text_or(start->cpus, ""),
-        .memory_nodes = text_or(start->memory_nodes, ""),
-        .memory_policy = (enum drover_memory_policy)start->memory_policy,
-        .denied_devices = (const char *const *)texts_vector(&start->denied_devices),
-    };
+    const struct start *start = &shepherd->start;
     if (start->script.size && write_spool_file(shepherd, SPOOL_SCRIPT, start->script.data,
                                                start->script.size, SCRIPT_MODE, err) < 0)
         return -1;
@@ -100,7 +84,7 @@ static int prepare(struct shepherd *shepherd, struct drover_error *err)
     shepherd->tmpdir = scratch_create(shepherd->site->root, start, &shepherd->spare, err);
     if (!shepherd->tmpdir)
         return -1;
-    return shepherd->site->executor->prepare(&services, &info, &shepherd->container, err);
+    return container_prepare(shepherd, err);
 }
 
 int lifecycle_begin(struct shepherd *shepherd, struct drover_error *err)
@@ -191,6 +175,8 @@ void lifecycle_conclude(struct shepherd *shepherd)
 {
     if ((was_killed(shepherd) || shepherd->post_failure) && !shepherd->start.job.spec.interactive)
         identity_run_as(&shepherd->start.login, write_notice, shepherd);
+    container_add_totals(shepherd, &shepherd->main.result.usage, container_steps_usage(shepherd));
+    keeping_save(shepherd);
     clean_up(shepherd);
 
     struct run_result result = { .run = shepherd->start.run, /* it borrows */

@@ -8,18 +8,24 @@
 
 enum {
     EXIT_USAGE = 2,
-    ARGUMENT_COUNT = 5
+    ARGUMENT_COUNT = 5,
+    SPAWN_HOST = 5,
+    SPAWN_PARAMS = 6
 };
 
 int main(int argc, char **argv)
 {
     struct drover_error err;
     int64_t number;
-    if (argc == ARGUMENT_COUNT && parse_integer(argv[4], 0, INT64_MAX, &number, &err) == 0) {
+    if (argc >= ARGUMENT_COUNT && parse_integer(argv[4], 0, INT64_MAX, &number, &err) == 0) {
         keep_only_descriptor(HELPER_CHANNEL_FD);
-        /* --spawn ROOT EXECUTOR DESCRIPTOR_LIMIT */
-        if (strcmp(argv[1], "--spawn") == 0)
-            return spawner_run(argv[2], argv[3], number);
+        /* --spawn ROOT EXECUTORS DESCRIPTOR_LIMIT HOST CGROUPS_PARAMS */
+        if (strcmp(argv[1], "--spawn") == 0 && argc > SPAWN_PARAMS)
+            return spawner_run(&(struct executor_wish){ .root = argv[2],
+                                                        .names = argv[3],
+                                                        .host = argv[SPAWN_HOST],
+                                                        .params = argv[SPAWN_PARAMS] },
+                               number);
         /* --clean DIRECTORY UID GID */
         struct login owner = { .gid = number };
         if (strcmp(argv[1], "--clean") == 0 &&

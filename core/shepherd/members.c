@@ -45,6 +45,8 @@ void members_signal(const struct shepherd *shepherd, int number)
     struct integers members = list_members(shepherd);
     ARRAY_EACH(pid, &members)
         kill((pid_t)*pid, number);
+    if (number == SIGKILL && shepherd->suspension.frozen) /* a freezer can hold off even that */
+        shepherd->site->executor->resume(shepherd->container);
     ARRAY_CLEAR(&members);
 }
 

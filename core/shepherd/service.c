@@ -13,6 +13,13 @@ enum {
     SMALL_JOB_BYTES = 128 * 1024
 };
 
+static void discard_spares(struct shepherd *shepherd)
+{
+    scratch_discard(&shepherd->spare);
+    if (shepherd->site->executor->rest)
+        shepherd->site->executor->rest();
+}
+
 /* Orders for the last run may still arrive. SIGTERM, like a closed link, ends the wait. */
 static int receive_start(struct shepherd *shepherd)
 {
@@ -21,7 +28,7 @@ static int receive_start(struct shepherd *shepherd)
         continue;
     channel_send(&shepherd->execd, MESSAGE_IDLE, NULL);
     if (poll(&(struct pollfd){ .fd = shepherd->execd.fd, .events = POLLIN }, 1, KEEP_SPARE_MS) == 0)
-        scratch_discard(&shepherd->spare);
+        discard_spares(shepherd);
     shepherd->execd.cancel_fd = shepherd->site->signals;
 
     struct message message;
@@ -88,7 +95,7 @@ void service_run(const struct site *site, int socket)
             channel_close(&shepherd.execd);
         forget_run(&shepherd);
     }
-    scratch_discard(&shepherd.spare);
+    discard_spares(&shepherd);
     forget_run(&shepherd);
     channel_close(&shepherd.execd);
 }

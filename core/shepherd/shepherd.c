@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/paths.h"
+#include "shepherd/container.h"
 #include "shepherd/hooks.h"
 #include "shepherd/lifecycle.h"
 #include "shepherd/members.h"
@@ -90,7 +91,9 @@ static void obey_nice(struct shepherd *shepherd, const struct order *order)
     if (shepherd->stage != STAGE_JOB || (!order->has_nice && !shepherd->reniced))
         return;
     shepherd->reniced = order->has_nice;
-    members_renice(shepherd, (int)(order->has_nice ? order->nice : shepherd->start.nice));
+    int64_t nice = order->has_nice ? order->nice : shepherd->start.nice;
+    members_renice(shepherd, (int)nice);
+    container_weigh(shepherd, nice);
 }
 
 static void obey(struct shepherd *shepherd, const struct order *order)
@@ -197,12 +200,14 @@ static void take_turn(struct shepherd *shepherd)
 {
     enum {
         SIGNALS,
-        EXECD
+        EXECD,
+        MEMORY
     };
     struct poll_set set = { 0 };
     short to_execd = channel_unsent(&shepherd->execd) ? POLLOUT : 0;
     *ARRAY_PUSH(&set) = (struct pollfd){ .fd = shepherd->site->signals, .events = POLLIN };
     *ARRAY_PUSH(&set) = (struct pollfd){ .fd = shepherd->execd.fd, .events = POLLIN | to_execd };
+    *ARRAY_PUSH(&set) = (struct pollfd){ .fd = container_alarm(shepherd), .events = POLLIN };
     steps_watch(shepherd, &set);
     hooks_watch(shepherd, &set);
     transcript_watch(shepherd->transcript, &set);
@@ -214,6 +219,8 @@ static void take_turn(struct shepherd *shepherd)
     if (set.items[EXECD].revents)
         serve_execd(shepherd);
     hooks_serve(shepherd);
+    if (set.items[MEMORY].revents)
+        container_check_memory(shepherd);
     transcript_read(shepherd->transcript);
     ARRAY_CLEAR(&set);
 }

@@ -15,6 +15,7 @@ struct site {
     const char *root;
     char *commands; /* the directory of qsub and its kin */
     const struct drover_executor_ops *executor;
+    uint32_t abilities; /* enum drover_ability */
     int64_t descriptor_limit;
     int signals; /* a signalfd for SIGCHLD and SIGTERM */
 };
@@ -85,6 +86,7 @@ struct procedure {
     const char *text;     /* NULL if there is none */
     enum failure failure; /* the job's code if it fails */
     bool is_users;        /* -pre or -post: a shell's command line, under the job's limits */
+    bool is_contained;    /* the site's, but under the job's limits on all its processes together */
     bool must_run;        /* even if the job's directory or output files are out of reach */
 };
 
@@ -136,6 +138,7 @@ struct shepherd {
     size_t termination_steps; /* of terminate_method, so far */
     bool forced;
     bool reniced;          /* away from the queue's nice value */
+    bool is_out_of_memory; /* in the present stage */
     char *last_kill_order; /* its reason, or NULL */
     int grace_signal;      /* that of the order which began the kill, or 0 */
     double grace_seconds;

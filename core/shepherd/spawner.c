@@ -48,6 +48,7 @@ static void serve_execd(struct spawner *spawner)
     struct drover_error err;
     while (channel_next(&spawner->execd, &message, &err) > 0) {
         bool is_fork = message.type == MESSAGE_FORK;
+        spawner->has_strays = spawner->has_strays || message.type == MESSAGE_FORGET;
         message_clear(&message);
         if (is_fork)
             fork_shepherd(spawner);
@@ -84,6 +85,8 @@ static void sweep(struct spawner *spawner)
     ARRAY_SORT(&spawner->shepherds, compare_integers);
     spawner->has_strays = false;
     processes_each_except(&spawner->shepherds, kill_stray, &spawner->has_strays);
+    if (spawner->site.executor->tidy && spawner->site.executor->tidy())
+        spawner->has_strays = true;
 }
 
 static void serve(struct spawner *spawner)
@@ -115,24 +118,39 @@ static int watch_signals(struct drover_error *err)
     return fd < 0 ? FAIL(err, "cannot watch signals: %m") : fd;
 }
 
-int spawner_run(const char *root, const char *executor, int64_t descriptor_limit)
+static void report_choice(struct spawner *spawner, const struct executor_choice *choice)
+{
+    struct status status = { .host = "",
+                             .executor = (char *)choice->plugin->ops.head.name,
+                             .unenforced = choice->unenforced };
+    log_info("the executor is %s%s%s", status.executor, status.unenforced ? "; it " : "",
+             text_or(status.unenforced, ""));
+    channel_send(&spawner->execd, MESSAGE_STATUS, &status);
+    channel_send(&spawner->execd, MESSAGE_PLUGIN, &choice->plugin->row);
+    channel_drain(&spawner->execd, WAIT_FOREVER);
+}
+
+int spawner_run(const struct executor_wish *wish, int64_t descriptor_limit)
 {
     prctl(PR_SET_NAME, "drover-spawner");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     struct drover_error err;
-    struct plugin *plugin = plugin_load(executor, DROVER_KIND_EXECUTOR, &err);
+    int signals = watch_signals(&err);
+    struct executor_choice choice = { 0 };
+    bool is_ready = signals >= 0 && executors_choose(wish, &choice, &err) == 0;
     struct spawner spawner = {
-        .site = { .root = root,
+        .site = { .root = wish->root,
                   .commands = install_directory(INSTALL_COMMANDS),
-                  .executor = plugin ? &plugin->ops.executor : NULL,
+                  .executor = is_ready ? &choice.plugin->ops.executor : NULL,
+                  .abilities = choice.abilities,
                   .descriptor_limit = descriptor_limit,
-                  .signals = plugin ? watch_signals(&err) : -1 },
+                  .signals = signals },
         .execd = channel_open(HELPER_CHANNEL_FD),
     };
     spawner.execd.takes_descriptors = true;
-    if (spawner.site.signals >= 0) {
-        channel_send(&spawner.execd, MESSAGE_PLUGIN, &plugin->row);
-        channel_drain(&spawner.execd, WAIT_FOREVER);
+    if (is_ready) {
+        report_choice(&spawner, &choice);
+        sweep(&spawner);
         serve(&spawner);
     } else {
         message_encode_error(&spawner.execd.out, &err);
@@ -141,6 +159,6 @@ int spawner_run(const char *root, const char *executor, int64_t descriptor_limit
     channel_close(&spawner.execd);
     ARRAY_CLEAR(&spawner.shepherds);
     free(spawner.site.commands);
-    plugin_unload(plugin);
-    return spawner.site.signals >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    executors_release(&choice);
+    return is_ready ? EXIT_SUCCESS : EXIT_FAILURE;
 }

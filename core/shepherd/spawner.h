@@ -6,9 +6,10 @@
 #ifndef DROVER_SHEPHERD_SPAWNER_H
 #define DROVER_SHEPHERD_SPAWNER_H
 
+#include "shepherd/executors.h"
 #include "wire/channel.h"
 
 /* Serves the execd on HELPER_CHANNEL_FD. Jobs may open `descriptor_limit` files. */
-int spawner_run(const char *root, const char *executor, int64_t descriptor_limit);
+int spawner_run(const struct executor_wish *wish, int64_t descriptor_limit);
 
 #endif

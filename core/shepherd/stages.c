@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "model/hook_name.h"
+#include "shepherd/container.h"
 #include "shepherd/members.h"
 #include "shepherd/steps.h"
 #include "shepherd/suspension.h"
@@ -64,6 +65,7 @@ static struct procedure procedure_of(const struct shepherd *shepherd)
                                .text = texts[shepherd->stage],
                                .failure = rule->failure,
                                .is_users = rule->is_users,
+                               .is_contained = shepherd->stage == STAGE_PE_START,
                                .must_run = shepherd->stage > STAGE_POST };
 }
 
@@ -123,8 +125,17 @@ static void end_method(struct shepherd *shepherd)
         members_spare_present(shepherd);
 }
 
+static bool is_contained_method(const struct shepherd *shepherd)
+{
+    struct procedure procedure = procedure_of(shepherd);
+    return procedure.text && (procedure.is_users || procedure.is_contained);
+}
+
 static void end_running(struct shepherd *shepherd)
 {
+    if (shepherd->has_run[shepherd->stage] &&
+        (shepherd->stage == STAGE_JOB || is_contained_method(shepherd)))
+        container_end_stage(shepherd);
     suspension_end_stage(shepherd);
     if (shepherd->stage == STAGE_CLIENT)
         shepherd->due.attach = 0;

@@ -23,6 +23,12 @@ enum {
     MAX_STEPS = 50000
 };
 
+/* The site's methods must work even when the job is frozen, or has used up a limit. */
+static bool is_contained(void (*enter)(void *), const struct procedure *procedure)
+{
+    return procedure ? procedure->is_users || procedure->is_contained : enter == launch_enter;
+}
+
 static int start_step(struct shepherd *shepherd, struct step *step, void (*enter)(void *),
                       struct launch *launch, struct drover_error *err)
 {
@@ -32,8 +38,10 @@ static int start_step(struct shepherd *shepherd, struct step *step, void (*enter
     launch->shepherd = shepherd;
     launch->report = report[1];
     step->report = report[0];
-    int status =
-        shepherd->site->executor->start(shepherd->container, enter, launch, &step->pid, err);
+    const struct drover_executor_ops *executor = shepherd->site->executor;
+    int status = executor->start_beside && !is_contained(enter, launch->procedure)
+                     ? executor->start_beside(shepherd->container, enter, launch, &step->pid, err)
+                     : executor->start(shepherd->container, enter, launch, &step->pid, err);
     close(report[1]);
     if (status < 0) {
         close_fd(&step->report);

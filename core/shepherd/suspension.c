@@ -134,11 +134,10 @@ void suspension_lift(struct shepherd *shepherd, enum kill_manner manner)
 void suspension_end_stage(struct shepherd *shepherd)
 {
     struct suspension *suspension = &shepherd->suspension;
-    if (suspension->frozen && shepherd->stage != STAGE_JOB)
+    if (suspension->frozen && shepherd->stage == STAGE_JOB)
+        members_signal(shepherd, SIGKILL); /* first, so that none of the job runs again */
+    if (suspension->frozen)
         thaw(shepherd);
-    else if (suspension->frozen)
-        ARRAY_EACH(pid, &shepherd->spared)
-            kill((pid_t)*pid, SIGCONT);
     suspension->frozen = false;
     suspension->applied = false;
     suspension->awaits_command = false;

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "shepherd/container.h"
 #include "shepherd/stages.h"
 
 /*
@@ -46,6 +47,8 @@ void watch_begin(struct shepherd *shepherd)
             if (text_equal(limit->name, builtin_resources.items[i].name))
                 shepherd->limits[i] = limit->value;
     }
+    if (container_limits_vmem(shepherd))
+        shepherd->limits[RESOURCE_H_VMEM] = INFINITY;
     shepherd->began = clock_monotonic();
     if (isfinite(shepherd->limits[RESOURCE_S_RT]))
         shepherd->due.soft_run_time = deadline_in(shepherd->limits[RESOURCE_S_RT]);
@@ -113,6 +116,11 @@ static void take_sample(struct shepherd *shepherd, int64_t now)
     report.usage.user_seconds += living.cpu_seconds;
     ARRAY_EACH(step, &shepherd->steps)
         report.usage.user_seconds += usage_cpu_seconds(&(*step)->result.usage);
+    report.usage.blocks_in += living.read_bytes / BLOCK_BYTES;
+    report.usage.blocks_out += living.written_bytes / BLOCK_BYTES;
+    container_add_totals(shepherd, &report.usage, (struct usage){ 0 });
+    usage->max_resident_bytes = report.usage.max_resident_bytes;
+    container_check_memory(shepherd);
     if (shepherd->execd.fd >= 0 && channel_unsent(&shepherd->execd) == 0)
         channel_send(&shepherd->execd, MESSAGE_USAGE, &report);
 

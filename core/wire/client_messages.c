@@ -112,8 +112,8 @@ SCHEMA(log_query, FIELD(1, after), FIELD(2, job), FIELD(3, follow), FIELD(4, nam
 SCHEMA(status, REQUIRED(1, host), FIELD(2, pid), MOMENT(3, start_time), FIELD(4, connected),
        FIELD(5, fault), FIELD(6, jobs), FIELD(7, running_tasks), FIELD(8, hosts),
        FIELD(9, hosts_up), FIELD(10, slots), FIELD(11, used_slots), FIELD(12, last_event),
-       INTERNAL(13, owner), INTERNAL(14, caller), INTERNAL(15, caller_manages),
-       LIST(18, plugins, plugin_row_schema));
+       INTERNAL(13, owner), INTERNAL(14, caller), INTERNAL(15, caller_manages), FIELD(16, executor),
+       FIELD(17, unenforced), LIST(18, plugins, plugin_row_schema));
 #undef RECORD
 
 #define RECORD struct ticket_query

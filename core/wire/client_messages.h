@@ -299,6 +299,8 @@ struct status {
     char *owner; /* the master's user */
     char *caller;
     bool caller_manages;
+    char *executor;   /* from an execd: the one in use, once that is known */
+    char *unenforced; /* what it cannot enforce and why, or NULL */
 };
 
 struct ticket_query {

@@ -2,6 +2,7 @@
 #ifndef DROVER_WIRE_HOST_MESSAGES_H
 #define DROVER_WIRE_HOST_MESSAGES_H
 
+#include "model/containment.h"
 #include "model/job.h"
 #include "model/run.h"
 
@@ -101,6 +102,8 @@ struct start {
     int64_t memory_policy; /* enum drover_memory_policy */
     struct texts denied_devices;          /* paths */
     struct hook_resources hook_resources; /* only if a method is a hook */
+    struct containment containment;
+    int64_t keeping; /* enum keeping */
 };
 
 /* The state that a run should be in. Hearing it twice does no harm. */

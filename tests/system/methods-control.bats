@@ -149,7 +149,7 @@ write_stubborn() { # the script stubborn.sh, which logs the signals that it surv
     running "$job"
     qmod -sj "$job"
     eventually file_is log USR1
-    is_going "$(cat pid)"
+    eventually is_going "$(cat pid)"
     qmod -usj "$job"
     eventually file_is log USR1 "resume $(cat pid)"
 }

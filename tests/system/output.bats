@@ -50,7 +50,7 @@ running_and_held() { # leaves two ids in $RUNNING and $HELD
     json_is '["mpi","smp"]' sort qconf -spl --json
     json_is 'all.q 4' '"\(.qname) \(.slots)"' qconf -sq all.q --json
     json_is '$pe_slots' .allocation_rule qconf -sp smp --json
-    json_is fork .executor qconf -sconf --json
+    json_is 'cgroup fork' .executor qconf -sconf --json
     json_is TIME '.[] | select(.name == "h_rt") | .type' qconf -sc --json
 }
 

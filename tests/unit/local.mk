@@ -87,6 +87,12 @@ tests_unit_test_sensors_SOURCES = \
 tests_unit_test_sensors_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/sensors
 tests_unit_test_sensors_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
 
+check_PROGRAMS += tests/unit/test-executors
+tests_unit_test_executors_SOURCES = tests/unit/executors/binding.c \
+	core/shepherd/affinity.c core/shepherd/executors.c core/shepherd/processes.c
+tests_unit_test_executors_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_executors_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la
+
 # Plugins for the loader's tests. They bind lazily, as a site's plugin does unless it asks not to.
 # Without -rpath, libtool would make no shared object of a library that is not installed.
 FIXTURE_LDFLAGS = -module -avoid-version -shared -rpath $(plugindir) -Wl,-z,lazy

@@ -1,0 +1,32 @@
+/* One run's groups: one in each hierarchy that it needs, all of the same name. */
+#ifndef DROVER_CGROUP_CONTAINER_H
+#define DROVER_CGROUP_CONTAINER_H
+
+#include "home.h"
+
+enum {
+    GROUP_NAME_SIZE = 48
+};
+
+struct container {
+    const struct drover_executor_services *services;
+    const struct home *home;
+    char name[GROUP_NAME_SIZE];
+    int groups[MAX_HIERARCHIES]; /* their directories, in the layout's order; -1 for none */
+    int of[CONTROLLER_COUNT];    /* the same by controller */
+    bool freezes;
+    bool spares_strangers;
+    bool is_frozen;
+    bool was_killed;
+    bool has_memory_limit;
+    int memory_alarm;     /* an eventfd, or -1 */
+    int64_t memory_kills; /* so far reported */
+};
+
+/* Whether a controller that the container has is of version 2. */
+static inline bool container_is_v2(const struct container *container, enum controller controller)
+{
+    return container->home->of[controller]->is_v2;
+}
+
+#endif
