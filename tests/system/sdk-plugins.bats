@@ -84,14 +84,14 @@ plugin() { # plugin NAME MEMBER [OPTION]
         sed "s/\"$name\")/\"own_$name\")/" "$BATS_TEST_DIRNAME/../../$file" |
             compile "own/own_$name" -D_GNU_SOURCE
     done
-    export DROVER_PLUGIN_PATH=$PWD/own
-    drover stop && drover start
+    drover stop
+    DROVER_PLUGIN_PATH=$PWD/own drover start
     qconf -mattr scheduler policies own_fifo global
     qconf -mattr global observers own_mail global
     drover stop
     mv own/own_mail.so own_mail.so
     truncate -s 2000 own/own_fifo.so
-    drover start
+    DROVER_PLUGIN_PATH=$PWD/own drover start
     qsub -cwd -sync y ok.sh
     has "$(plugin own_fifo fault)" 'cut short'
     has "$(plugin own_mail fault)" 'there is no plugin'
