@@ -61,7 +61,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/shares.c \
 	tests/unit/sched/shapes.c
 tests_unit_test_sched_CPPFLAGS = $(UNIT_CPPFLAGS)
-tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la
+tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libwire.la
 
 tests_unit_test_wire_SOURCES = \
 	tests/unit/wire/channel.c tests/unit/wire/codec.c tests/unit/wire/message.c \
@@ -77,7 +77,7 @@ tests_unit_test_libdrover_LDADD = $(UNIT_LIBS) libclient.la
 tests_unit_test_loader_SOURCES = \
 	tests/unit/loader/loader.c tests/unit/loader/sqlite_store.c
 tests_unit_test_loader_CPPFLAGS = $(UNIT_CPPFLAGS)
-tests_unit_test_loader_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la $(SQLITE_LIBS)
+tests_unit_test_loader_LDADD = $(UNIT_LIBS) libloader.la libwire.la $(SQLITE_LIBS)
 
 check_PROGRAMS += tests/unit/test-sensors
 tests_unit_test_sensors_SOURCES = \
