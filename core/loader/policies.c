@@ -277,6 +277,21 @@ static int require_plan(const struct setup *setup, struct drover_error *err)
     return 0;
 }
 
+static int require_score(const struct setup *setup, struct drover_error *err)
+{
+    const char *rater = NULL;
+    ARRAY_EACH(policy, &setup->policies.all) {
+        if (policy->ops->score)
+            return 0;
+        if (policy->ops->rate)
+            rater = policy->ops->head.name;
+    }
+    if (rater)
+        return FAIL(err, "policy %s would have no effect; add priority, which weighs its ratings",
+                    rater);
+    return 0;
+}
+
 int setup_init(struct setup *setup, const struct config *config, struct drover_error *err)
 {
     *setup = (struct setup){ .cluster = cluster_create(config) };
@@ -285,7 +300,7 @@ int setup_init(struct setup *setup, const struct config *config, struct drover_e
     for (size_t i = 0; i < names.count && status == 0; i++)
         status = load_one(setup, names.items[i], err);
     texts_clear(&names);
-    return status < 0 ? -1 : require_plan(setup, err);
+    return status < 0 || require_plan(setup, err) < 0 ? -1 : require_score(setup, err);
 }
 
 static bool can_plan(const char *name)

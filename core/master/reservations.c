@@ -234,12 +234,15 @@ int reservations_check_cluster(const struct state *state, const struct cluster *
                            "parallel environment \"%s\" cannot go while reservation %" PRId64
                            " has slots in it; delete that with qrdel",
                            allocation->pe, id);
-        ARRAY_EACH(grant, &allocation->grants)
-            if (!cluster_find_instance(cluster, grant->queue, grant->host))
+        ARRAY_EACH(grant, &allocation->grants) {
+            const struct instance *instance =
+                cluster_find_instance(cluster, grant->queue, grant->host);
+            if (!instance || instance->supplies.items->capacity < (double)grant->slots)
                 return INVALID(err,
-                               "queue \"%s@%s\" cannot go while reservation %" PRId64
+                               "queue \"%s@%s\" cannot %s while reservation %" PRId64
                                " has slots in it; delete that with qrdel",
-                               grant->queue, grant->host, id);
+                               grant->queue, grant->host, instance ? "shrink so far" : "go", id);
+        }
     }
     return 0;
 }

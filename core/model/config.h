@@ -9,6 +9,7 @@
 #include "model/config_value.h"
 
 #define DEFAULT_QUEUE "all.q"
+#define CONFIG_MAX_RESERVATION_DEPTH 1000
 
 /* An attribute is kept under its name; an override under "NAME@HOST" or "NAME@@GROUP". */
 struct config_object {

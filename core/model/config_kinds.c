@@ -1,6 +1,8 @@
 /* Attributes stand in the order that qconf shows them. */
 #include "model/config_kinds.h"
 
+#include <stdlib.h>
+
 #include "model/calendar.h"
 #include "model/config_value.h"
 #include "model/containment.h"
@@ -26,6 +28,19 @@
 #define COMMAND(attribute_name) EMPTY(attribute_name, TEXT), .check = method_check_command
 #define ADDED .is_added = true
 #define COMMAS .has_commas = true
+
+static int check_not_negative(const char *value, struct drover_error *err)
+{
+    return strtod(value, NULL) < 0 ? INVALID(err, "it may not be less than 0") : 0;
+}
+
+static int check_depth(const char *value, struct drover_error *err)
+{
+    double depth = strtod(value, NULL);
+    if (depth < 1 || depth > CONFIG_MAX_RESERVATION_DEPTH)
+        return INVALID(err, "it must be from 1 to %d", CONFIG_MAX_RESERVATION_DEPTH);
+    return 0;
+}
 
 /* clang-format off */
 #define USER_ACCESS(what) \
@@ -125,7 +140,7 @@ static const struct attribute scheduler_attributes[] = {
     { IS("flush_finish_sec", COUNT, "0") },
     { EMPTY("params", PAIRS), COMMAS, .help = "Parameters for a site's own policies" },
     { IS("reprioritize_interval", TIME, "0:0:0"), .help = "How often `reprioritize` acts; 0 means 10 s, and the least is 1 s" },
-    { IS("halftime", REAL, "168"), .help = "The hours in which past usage halves; with 0 it never fades" },
+    { IS("halftime", REAL, "168"), .check = check_not_negative, .help = "The hours in which past usage halves; with 0 it never fades" },
     { IS("usage_weight_list", PAIRS, "cpu=1.000000,mem=0.000000,io=0.000000"), COMMAS, .check = check_usage_weights, .help = "What counts as usage: weights for `wallclock` (slot seconds), `cpu` (seconds), `mem` (GB seconds) and `io` (GB)" },
     { IS("compensation_factor", REAL, "5.000000"), .check = check_compensation_factor, .help = "For `sharetree`: a node that is behind is due at most this many times its target; 0 for no limit" },
     { IS("weight_user", REAL, "0.250000"), .help = "The part of the functional tickets that goes to users" },
@@ -148,7 +163,7 @@ static const struct attribute scheduler_attributes[] = {
     { IS("weight_priority", REAL, "1.000000"), .help = "The weight of `qsub -p` in it" },
     { IS("max_reservation", COUNT, "0"), .help = "For `backfill`: if above 0, the most reservations for `-R y` beyond its depth" },
     { UNLIMITED("default_duration", TIME), .help = "How long a job that names no run time is expected to take; it is no limit" },
-    { IS("reservation_depth", COUNT, "1"), ADDED, .help = "For `backfill`: how many waiting jobs get a reservation; from 1 (EASY) to 1000 (conservative)" },
+    { IS("reservation_depth", COUNT, "1"), .check = check_depth, ADDED, .help = "For `backfill`: how many waiting jobs get a reservation; from 1 (EASY) to 1000 (conservative)" },
     { IS("weight_fairshare", REAL, "1.000000"), ADDED, .help = "For `fairshare`: the weight of a user's rank in a job's priority" },
     { IS("fairshare_scopes", NAMES, CONFIG_GLOBAL), ADDED, .help = "For `fairshare`: the queues and `@GROUP`s that rank users by their own usage, and last `global` for the cluster" },
     { IS("fairshare_slot_charge", TIME, "00:05:00"), ADDED, .help = "For `fairshare`: the usage that each slot adds while it is held" },

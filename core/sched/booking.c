@@ -63,6 +63,11 @@ static int64_t find_earliest(const struct timeline *timeline, struct match match
     return 0;
 }
 
+int64_t booking_earliest(const struct backlog *backlog, struct match match)
+{
+    return find_earliest(&backlog->timeline, match);
+}
+
 int64_t bookings_add(struct bookings *bookings, struct backlog *backlog, struct match match)
 {
     int64_t start = find_earliest(&backlog->timeline, match);

@@ -19,6 +19,9 @@ struct match booking_match(struct backlog *backlog, const struct drover_job *job
 /* Whether what stands in a match's way is only what running jobs and bookings hold. */
 bool booking_is_possible(struct match match);
 
+/* The earliest start for a match, from its `from` on; or 0 if there is none. */
+int64_t booking_earliest(const struct backlog *backlog, struct match match);
+
 /* Books the earliest place for a match, from its `from` on. Returns the start, or 0 if there is
  * none. */
 int64_t bookings_add(struct bookings *bookings, struct backlog *backlog, struct match match);

@@ -280,6 +280,8 @@ static int64_t left_under(const struct attempt *attempt, const struct instance *
 static int apply_slot_limits(const struct attempt *attempt, const struct instance *instance,
                              int64_t *slots, const struct slot_limit **tightest)
 {
+    if (attempt->reservation)
+        return 0;
     int wait = 0;
     ARRAY_EACH(each, &instance->subordination->limits) {
         int64_t left = left_under(attempt, instance, *each, false);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/reservation.h"
 #include "sched/booking.h"
 #include "sched/candidates.h"
 #include "sched/quota_wait.h"
@@ -138,12 +139,35 @@ static int find_place(struct drover_pass *pass, struct allocation *allocation)
     return match_run(&match);
 }
 
+static void keep_room(struct drover_pass *pass)
+{
+    *ARRAY_PUSH(&pass->reserved) = pass->current;
+    pass->current->bucket->shape->trial.has_reservation = true;
+    pass->current = NULL;
+}
+
+/*
+ * With -R y, a job that waits for its quota has room kept on that. It takes none of the plan's
+ * turns, and the rest of its bucket would fit no better.
+ */
+static void keep_room_on_quota(struct drover_pass *pass, int missed)
+{
+    const struct drover_job *job = pass->current;
+    if (job->bucket->shape->need.request.reserve && (missed & (WAIT_FOR_SLOTS | WAIT_FOR_PLAN)) &&
+        pass->reserved.count < PASS_MAX_RESERVATIONS / 2 &&
+        booking_is_possible(booking_match(pass->backlog, job, pass->now)))
+        keep_room(pass);
+}
+
 static enum drover_start_result judge_under_quotas(struct drover_pass *pass)
 {
+    int missed = pass->missed;
     ARRAY_CLEAR(&pass->verdict.marks);
     pass->verdict = quota_wait_judge(pass->backlog, pass->current, pass->now, pass->missed);
     pass->missed = pass->verdict.wait;
     pass->is_busy = pass->verdict.is_busy;
+    if (pass->verdict.is_own && !pass->is_busy && !pass->is_inside)
+        keep_room_on_quota(pass, missed);
     return pass->is_busy ? DROVER_BUSY : DROVER_UNSUITABLE;
 }
 
@@ -181,14 +205,34 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
     return DROVER_STARTED;
 }
 
+/*
+ * Whether the candidate is too long to start before a reservation, a window or a closing. Those may
+ * be months away, and no job that passes it meanwhile makes it wait for them.
+ */
+static bool is_postponed(struct drover_pass *pass)
+{
+    const struct cluster *cluster = pass->backlog->cluster;
+    if (cluster->reservations.count == 0 && cluster->calendars.count == 0)
+        return false;
+    book_reserved(pass);
+    int64_t start =
+        booking_earliest(pass->backlog, booking_match(pass->backlog, pass->current, pass->now));
+    ARRAY_EACH(each, &cluster->reservations)
+        if ((*each)->record.start_time > pass->now && (*each)->record.end_time == start)
+            return true;
+    return start == 0;
+}
+
 bool pass_reserve(struct drover_pass *pass)
 {
     struct drover_job *job = pass->current;
     if (!job || !pass->is_busy || pass->reserved.count == PASS_MAX_RESERVATIONS)
         return false;
-    *ARRAY_PUSH(&pass->reserved) = job;
-    job->bucket->shape->trial.has_reservation = true;
-    pass->current = NULL;
+    if (is_postponed(pass)) {
+        pass->missed |= WAIT_FOR_PLAN; /* a shorter job of its shape may not be */
+        return false;
+    }
+    keep_room(pass);
     candidates_offer_next(&pass->candidates, job, INT64_MAX);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "sched/backlog.h"
 
 enum {
-    PASS_MAX_RESERVATIONS = 1000
+    PASS_MAX_RESERVATIONS = CONFIG_MAX_RESERVATION_DEPTH
 };
 
 /*

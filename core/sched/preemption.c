@@ -50,6 +50,17 @@ void preemption_destroy(struct preemption *preemption)
     free(preemption);
 }
 
+/* A reservation's jobs never give way, so they must not crowd out the queues above theirs. */
+static int64_t counted_slots(const struct tenant *tenant, const struct instance *instance,
+                             int64_t slots)
+{
+    if (tenant->allocation->reservation && instance->subordination)
+        ARRAY_EACH(limit, &instance->subordination->limits)
+            if ((*limit)->head != instance)
+                return 0;
+    return slots;
+}
+
 /* Returns whether any rule applies where it lodges. */
 static bool find_lodgings(const struct preemption *preemption, struct tenant *tenant)
 {
@@ -59,9 +70,10 @@ static bool find_lodgings(const struct preemption *preemption, struct tenant *te
             cluster_find_instance(preemption->cluster, grant->queue, grant->host);
         if (!instance)
             continue;
-        *ARRAY_PUSH(&tenant->lodgings) = (struct lodging){
-            .instance = instance, .ward = ward_of(preemption, instance->host), .slots = grant->slots
-        };
+        *ARRAY_PUSH(&tenant->lodgings) =
+            (struct lodging){ .instance = instance,
+                              .ward = ward_of(preemption, instance->host),
+                              .slots = counted_slots(tenant, instance, grant->slots) };
         is_ruled |= closure_is_possible(instance);
     }
     return is_ruled;
@@ -152,7 +164,7 @@ static void update_closures(const struct preemption *preemption, const struct wa
 /* A job that fills the superior queue itself would otherwise wait for its own end. */
 static bool is_subordinated(const struct tenant *tenant, const struct instance *instance)
 {
-    if (!(instance->closures & QUEUE_SUBORDINATED))
+    if (!(instance->closures & QUEUE_SUBORDINATED) || tenant->allocation->reservation)
         return false;
     ARRAY_EACH(superior, &instance->subordination->superiors)
         if (superior_is_busy(superior) && !tenant_lodges_in(tenant, superior->instance))

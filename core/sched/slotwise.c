@@ -59,7 +59,7 @@ static bool fits_under(const struct slot_limit *limit, const struct tenant *tena
 static bool fits_in(const struct lodging *lodging, const struct tenant *tenant, bool may_displace)
 {
     const struct subordination *links = lodging->instance->subordination;
-    if (!links || lodging->is_counted)
+    if (!links || lodging->is_counted || tenant->allocation->reservation)
         return true;
     const struct subordination *rank = may_displace ? rank_on(lodging->ward, tenant) : NULL;
     ARRAY_EACH(limit, &links->limits)

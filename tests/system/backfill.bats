@@ -52,3 +52,43 @@ scheduler_has() { qconf -mattr scheduler "$1" "$2" global; }
     qdel "$WIDE"
     finished "$short"
 }
+
+# A long job must not pass the wide one, although a short one does.
+wide_job_is_protected() {
+    local long
+    long=$(submit "$@" ok.sh)
+    run_job -l h_rt=0:10:00 ok.sh
+    in_state "$long" qw
+}
+
+@test "a job that waits for a distant window does not take the wide job's turn" {
+    drover maintenance add "$(qconf -sel)" --start +30d --duration 1h --reason disks
+    submit ok.sh
+    submit -pe smp 4 ok.sh
+    block_a_wide_job
+    wide_job_is_protected -l h_rt=2:00:00
+}
+
+@test "a distant closing does not let jobs of unknown length pass a wide one" {
+    printf '%s\n' 'calendar_name holiday' "year $(date -d '+100 days' +%d.%m.%Y)=off" 'week NONE' | load_object -Acal
+    qconf -mattr queue calendar holiday all.q
+    running "$(submit -pe smp 3 gate.sh)"
+    submit -pe smp 4 ok.sh
+    wide_job_is_protected
+}
+
+@test "-R y keeps room on a quota" {
+    qconf -mattr queue slots 8 all.q
+    printf '%s\n' '{' 'name hosts' 'enabled TRUE' 'limit hosts {*} to slots=4' '}' | load_object -Arqs
+    block_a_wide_job -R y
+    wide_job_is_protected -l h_rt=2:00:00
+    release "$FIRST"
+    running "$WIDE"
+}
+
+@test "settings that would quietly turn a policy off are refused" {
+    rejected 'from 1 to 1000' scheduler_has reservation_depth 0
+    rejected 'from 1 to 1000' scheduler_has reservation_depth 1001
+    rejected 'less than 0' scheduler_has halftime -1
+    rejected 'add priority' scheduler_has policies 'sharetree backfill'
+}

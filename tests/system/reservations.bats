@@ -177,3 +177,27 @@ window() { drover maintenance add --json --reason 'new disks' "$@" | jq -e .id; 
     same "$(drover events --json | jq -r .type | grep -E 'maintenance_ended|started' | xargs)" \
         'maintenance_ended maintenance_ended started'
 }
+
+@test "a superior queue neither blocks nor preempts a reservation's jobs" {
+    copy_queue high.q
+    for list in all.q=1 'slots=4(all.q)'; do
+        qconf -mattr queue subordinate_list "$list" high.q
+        ar=$(qrsub -terse -q all.q -pe smp 2 -d 1h)
+        first=$(submit -ar "$ar" gate.sh)
+        running "$first"
+        high=$(submit -q high.q -pe smp 4 gate.sh)
+        running "$high"
+        running "$(submit -ar "$ar" gate.sh)"
+        in_state "$first" r
+        in_state "$high" r
+        qrdel "$ar"
+        release "$high"
+        eventually no_jobs
+    done
+}
+
+@test "a queue cannot shrink below what is reserved in it" {
+    qrsub -a +1h -d 1h -pe smp 3
+    rejected 'cannot shrink' qconf -mattr queue slots 2 all.q
+    qconf -mattr queue slots 3 all.q
+}

@@ -156,8 +156,9 @@ struct drover_policy_services {
     enum drover_start_result (*start)(struct drover_pass *pass);
     /*
      * After DROVER_BUSY, keeps the earliest place and time at which one task of the candidate will
-     * fit: nothing that starts later in this pass can delay it. Returns false if the pass has made
-     * too many reservations already.
+     * fit: nothing that starts later in this pass can delay it. Returns false, and keeps nothing,
+     * if the pass has made too many reservations already, or if the job is too long to start before
+     * an advance reservation, a maintenance window or its queue's closing.
      */
     bool (*reserve)(struct drover_pass *pass);
 
