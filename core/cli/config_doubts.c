@@ -1,10 +1,12 @@
 #include "cli/config_doubts.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/paths.h"
 #include "libdrover/parameters.h"
+#include "model/hook_name.h"
 #include "model/jsv_url.h"
 #include "model/method.h"
 
@@ -16,8 +18,21 @@ static int find_plugin(const char *name, struct drover_error *err)
     return status;
 }
 
+static int find_hook(const char *value, struct drover_error *err)
+{
+    const char *path = hook_path(value);
+    struct stat file;
+    if (stat(path, &file) < 0)
+        return FAIL(err, "%s cannot be read on this host: %m", path);
+    if (!S_ISREG(file.st_mode))
+        return FAIL(err, "%s is not a file", path);
+    return find_plugin(hook_plugin(value).text, err);
+}
+
 static int find_program(const char *path, struct drover_error *err)
 {
+    if (is_hook(path))
+        return find_hook(path, err);
     if (*path != '/' || access(path, X_OK) == 0)
         return 0;
     return FAIL(err, "%s cannot be run on this host: %m", path);
@@ -34,6 +49,8 @@ static int find_verifier(const char *url, struct drover_error *err)
 /* A program whose path has a variable in it is known only once there is a job. */
 static int find_method(const char *text, struct drover_error *err)
 {
+    if (is_hook(text))
+        return find_hook(text, err);
     const char *marks[METHOD_VARIABLE_COUNT];
     for (size_t i = 0; i < LENGTH_OF(marks); i++)
         marks[i] = "$";
@@ -64,6 +81,8 @@ static const struct lookup {
     { "sensors", find_plugin },
     { "executor", find_plugin },
     { "load_sensor", find_program },
+    { "submit_hook", find_hook },
+    { "host_hook", find_hook },
     { "mailer", find_program },
     { "shell", find_program },
     { "jsv_url", find_verifier },

@@ -29,8 +29,12 @@ struct invocation {
 static char *first_as_text(const struct invocation *invocation)
 {
     char *text = datum_to_text(&invocation->arguments[0], invocation->err);
-    if (text && strlen(text) > LONGEST_TEXT)
-        text[LONGEST_TEXT] = '\0';
+    if (!text || strlen(text) <= LONGEST_TEXT)
+        return text;
+    size_t end = 0;
+    for (size_t next = 0; next <= LONGEST_TEXT; next += MAX(text_utf8_length(text + next), 1))
+        end = next;
+    text[end] = '\0';
     return text;
 }
 
@@ -168,6 +172,9 @@ static int run_as(const struct invocation *invocation, const struct login *login
     int status = read_deadline(invocation, 1, &command.deadline);
     if (status == 0)
         status = command_run(&command, invocation->err);
+    if (status == 0 && clock_monotonic() >= invocation->call->deadline)
+        status = FAIL(invocation->err, "the hook's time ran out while it waited for %s",
+                      command.words.items[0]);
     invocation->results[0] =
         (struct drover_datum){ .type = DROVER_NUMBER, .number = command.status };
     invocation->results[1] = (struct drover_datum){

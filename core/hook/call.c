@@ -71,7 +71,7 @@ char *datum_to_text(const struct drover_datum *value, struct drover_error *err)
     if (value->type == DROVER_NUMBER && isinf(number) && number > 0)
         return xstrdup("INFINITY");
     if (value->type == DROVER_NUMBER && isfinite(number))
-        return number == floor(number) ? xformat("%.0f", number) : xformat("%f", number);
+        return number == floor(number) ? xformat("%.0f", number) : xformat("%.15g", number);
     error_set(err, DROVER_ERROR_INVALID, "it takes text, a number, true or false");
     return NULL;
 }

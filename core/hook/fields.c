@@ -154,6 +154,8 @@ static int write_slots(const struct drover_datum *value, struct request *request
 {
     if (!request->pe && value->number != 1)
         return INVALID(err, "only a parallel job has more than one; set pe first");
+    if (value->type != DROVER_NUMBER || value->number < 1)
+        return INVALID(err, "it takes a number from 1");
     if (write_integer(value, &request->min_slots, err) < 0)
         return -1;
     request->max_slots = request->min_slots;
@@ -191,6 +193,8 @@ int field_set(struct drover_call *call, const char *name, const struct drover_da
         return INVALID(err, "%s cannot change it", call->request->function);
     if (field->offset == AT(hold) && call->request->altering)
         return INVALID(err, "only a new job can be held; see job.altering");
+    if (field->offset == SPEC(request.max_slots) && !call->request->job.spec.request.pe)
+        return INVALID(err, "only a parallel job has a range of slots; set pe first");
     if (field->offset == AT(command) && value->count == 0)
         return INVALID(err, "it takes a list that starts with a program");
     if (write_field(field->storage, value, (char *)call->request + field->offset, err) < 0)
@@ -198,6 +202,7 @@ int field_set(struct drover_call *call, const char *name, const struct drover_da
     struct request *request = &call->request->job.spec.request;
     if (request->pe && !request->min_slots)
         request->min_slots = request->max_slots = 1;
+    call->answer.sets_priority |= field->offset == SPEC(priority);
     call->answer.has_spec = call->occasion == AT_SUBMIT;
     if (call->occasion == AT_STARTER)
         return write_list(value, &call->answer.command, err);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "model/environment.h"
+#include "model/resource.h"
 
 enum group_kind {
     GROUP_ENV,
@@ -107,6 +108,30 @@ static struct hook_item *find_item(const struct hook_items *items, const char *n
     return NULL;
 }
 
+/* A hook's process knows only the built-in resources, by their names and their shortcuts. */
+static const char *full_name(const char *name)
+{
+    const struct resource *resource = resources_find(&builtin_resources, name);
+    return resource ? resource->name : name;
+}
+
+/* What a request that is set to some text reads as afterwards. */
+static int read_back(const char *name, struct drover_datum *value, struct drover_error *err)
+{
+    const struct resource *resource = resources_find(&builtin_resources, name);
+    struct value parsed = { 0 };
+    if (!resource || value->type != DROVER_TEXT)
+        return 0;
+    if (resource_parse(resource, value->text, &parsed, err) < 0)
+        return -1;
+    if (!parsed.text)
+        *value = (struct drover_datum){ .type = resource->type == RESOURCE_BOOL ? DROVER_BOOLEAN
+                                                                                : DROVER_NUMBER,
+                                        .number = parsed.number };
+    free(parsed.text);
+    return 0;
+}
+
 static void get_usage(const struct step_result *result, const char *name,
                       struct drover_datum *value)
 {
@@ -129,7 +154,7 @@ void group_get(struct drover_call *call, const char *group, const char *name,
     enum group_kind kind = kind_of(call, group);
     const struct hook_items *items = items_of(call, kind);
     const struct settings *settings = items ? NULL : settings_of(call, kind);
-    const struct hook_item *item = items ? find_item(items, name) : NULL;
+    const struct hook_item *item = items ? find_item(items, full_name(name)) : NULL;
     const struct setting *setting = settings ? settings_find(settings, name) : NULL;
     const char *text = item ? item->text : NULL;
     if (setting)
@@ -184,11 +209,16 @@ int group_set(struct drover_call *call, const char *group, const char *name,
         return INVALID(err, "%s cannot change it", call->request->function);
     if (!*name || strpbrk(name, "=: ") || text_has_control(name))
         return INVALID(err, "that is not a valid name");
+    struct hook_items *items = items_of(call, kind);
+    struct drover_datum meaning = *value;
+    if (items && read_back(name, &meaning, err) < 0)
+        return -1;
     char *text = value->type == DROVER_NOTHING ? NULL : datum_to_text(value, err);
     if (!text && value->type != DROVER_NOTHING)
         return -1;
     int status = 0;
-    struct hook_items *items = items_of(call, kind);
+    if (items)
+        name = full_name(name);
     const struct hook_item *known = items ? find_item(items, name) : NULL;
     char *spelt = xstrdup(known ? known->name : name);
     if (text && call->occasion == AT_SENSE && text_has_control(text))
@@ -196,7 +226,7 @@ int group_set(struct drover_call *call, const char *group, const char *name,
     else
         store(call, kind, spelt, text);
     if (items)
-        set_item(items, spelt, value);
+        set_item(items, spelt, &meaning);
     free(spelt);
     free(text);
     return status;

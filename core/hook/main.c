@@ -25,11 +25,26 @@ enum {
     LINE_SIZE = 256
 };
 
+/* The daemon has whatever was in the shell that started it, and a job's owner must not get that. */
+static void forget_environment(void)
+{
+    static const char *const names[] = { "TZ", "DROVER_PLUGIN_PATH" };
+    struct settings kept = { 0 };
+    for (size_t i = 0; i < LENGTH_OF(names); i++)
+        if (getenv(names[i]))
+            settings_put(&kept, names[i], getenv(names[i]));
+    clearenv();
+    ARRAY_EACH(variable, &kept)
+        setenv(variable->name, variable->value, 1);
+    settings_clear(&kept);
+}
+
 /* Scripts and their commands see the same surroundings, whoever started the daemon and how. */
 static void settle_in(const char *root)
 {
     char *commands = install_directory(INSTALL_COMMANDS);
     char *path = xformat("%s:" SYSTEM_PATH, commands);
+    forget_environment();
     setenv("PATH", path, 1);
     setenv("DROVER_ROOT", root, 1);
     setenv("SGE_ROOT", root, 1);

@@ -3,6 +3,7 @@
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -162,13 +163,33 @@ static int print_verdict(const struct hook_answer *answer)
                                           [HOOK_REQUEUED] = "requeues the job: ",
                                           [HOOK_FAILED] = "fails the job: " };
     ARRAY_EACH(message, &answer->messages)
-        say("tells the user: ", *message);
+        if (answer->verdict == HOOK_PASSED)
+            say("tells the user: ", *message);
     if (answer->disable_reason)
         say("disables the host: ", answer->disable_reason);
     say(labels[answer->verdict], text_or(answer->reason, ""));
     if (answer->verdict == HOOK_PASSED)
         return EXIT_SUCCESS;
     return answer->verdict == HOOK_BROKE ? EXIT_FAILURE : EXIT_DECLINED;
+}
+
+static void give_up(int signal)
+{
+    (void)signal;
+    static const char line[] = "has an error: it was blocked for too long\n";
+    write_all(STDOUT_FILENO, line, sizeof line - 1);
+    _exit(EXIT_FAILURE);
+}
+
+/* As far as that can be done with no cluster. */
+static void check_outcome(struct hook_answer *answer)
+{
+    struct drover_error err;
+    if (answer->verdict != HOOK_PASSED || !answer->has_spec ||
+        job_check_spec(&answer->spec, &err) == 0)
+        return;
+    answer->verdict = HOOK_BROKE;
+    text_replace(&answer->reason, err.message);
 }
 
 static int try_request(struct hook_request *request)
@@ -179,7 +200,11 @@ static int try_request(struct hook_request *request)
     struct settings after = { 0 };
     call.is_trial = true;
     take_snapshot(&call, NULL, &before);
+    signal(SIGALRM, give_up);
+    alarm(TRIAL_SECONDS + 1);
     runner_call(&runner, &call);
+    alarm(0);
+    check_outcome(&call.answer);
     take_snapshot(&call, NULL, &after);
     print_changes(&before, &after);
     int status = print_verdict(&call.answer);

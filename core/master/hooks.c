@@ -113,7 +113,7 @@ static int obey(struct hook_check *check, const struct hooked_job *job, struct d
         change_environment(&answer->variables, job->environment);
     if (!answer->has_spec)
         return REQUEST_DONE;
-    if (answer->spec.priority != job->spec->priority)
+    if (answer->sets_priority)
         check->granted_priority = answer->spec.priority;
     if (job->holds)
         *job->holds = (*job->holds & ~TASK_HOLD_USER) | (answer->hold ? TASK_HOLD_USER : 0);

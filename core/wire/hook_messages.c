@@ -15,7 +15,7 @@ SCHEMA(hook_request, REQUIRED(1, script), REQUIRED(2, function), FIELD(3, second
 #define RECORD struct hook_answer
 SCHEMA(hook_answer, FIELD(1, verdict), FIELD(2, reason), FIELD(3, disable_reason),
        FIELD(4, messages), FIELD(5, variables), FIELD(6, command), FIELD(7, has_spec),
-       NESTED(8, spec, job_spec_schema), FIELD(9, hold));
+       NESTED(8, spec, job_spec_schema), FIELD(9, hold), FIELD(10, sets_priority));
 #undef RECORD
 
 /* What cannot be read stays text: a hook may mend it, and otherwise the job is refused later. */

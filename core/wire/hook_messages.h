@@ -44,6 +44,7 @@ struct hook_answer {
     struct texts messages;  /* for the user */
     struct texts variables; /* NAME=VALUE to set, and NAME to remove */
     struct texts command;   /* from a starter; empty to leave it */
+    bool sets_priority;     /* even if to what it was */
     bool has_spec;
     struct job_spec spec;
     bool hold;

@@ -13,6 +13,7 @@
 
 #define PROXY "drover.subject"
 #define MEMORY_LIMIT ((size_t)64 << 20)
+#define C_MODULE_PATH "/usr/local/lib/lua/5.4/?.so;/usr/lib/lua/5.4/?.so"
 #define MODULE_PATH                                                                  \
     "/usr/local/share/lua/5.4/?.lua;/usr/local/share/lua/5.4/?/init.lua;/usr/share/" \
     "lua/5.4/?.lua;/usr/share/lua/5.4/?/init.lua"
@@ -77,6 +78,11 @@ static const char *check_text(lua_State *lua, int index)
 static void read_list(lua_State *lua, int index, struct drover_datum *value)
 {
     int count = (int)lua_rawlen(lua, index);
+    int entries = 0;
+    for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1))
+        entries++;
+    if (entries != count)
+        luaL_error(lua, "a list may have no names and no gaps, as in { \"a\", \"b\" }");
     const char **items = lua_newuserdatauv(lua, (size_t)count * sizeof *items, 0);
     lua_createtable(lua, count, 0);
     for (int i = 1; i <= count; i++) {
@@ -234,6 +240,8 @@ static int set_up(lua_State *lua)
     lua_getglobal(lua, "package");
     lua_pushstring(lua, MODULE_PATH);
     lua_setfield(lua, -2, "path");
+    lua_pushstring(lua, C_MODULE_PATH);
+    lua_setfield(lua, -2, "cpath");
     luaL_newmetatable(lua, PROXY);
     luaL_setfuncs(lua, methods, 0);
     runtime_run_file(lua, task->path, task->text);

@@ -9,6 +9,7 @@
 #define LARGEST_EXACT 9e15
 #define BYTES_PER_MIB (1024.0 * 1024)
 #define NANOSECONDS_PER_SECOND 1e9
+#define COUNTED_WORK_SECONDS 0.1
 
 enum {
     INSTRUCTIONS_PER_STEP = 100,
@@ -16,10 +17,10 @@ enum {
     MAX_FRAMES = 8
 };
 
-static double monotonic_seconds(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS_PER_SECOND;
 }
 
@@ -65,12 +66,24 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size)
     return resized;
 }
 
+/*
+ * One instruction can copy a megabyte, so counting is not enough. Processor time is used, which a
+ * busy machine does not stretch; reading it is dear, so only work that lasts for a step pays.
+ */
+static bool take_step(struct runtime *runtime)
+{
+    double now = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    if (runtime->deadline == 0)
+        runtime->deadline = now + COUNTED_WORK_SECONDS;
+    return --runtime->steps_left >= 0 && now < runtime->deadline;
+}
+
 /* Once the time is up every instruction fails, so that pcall cannot carry on. */
 static void check_limit(lua_State *lua, lua_Debug *frame)
 {
     struct runtime *runtime = runtime_of(lua);
-    bool is_over =
-        runtime->counts_steps ? --runtime->steps_left < 0 : monotonic_seconds() > runtime->deadline;
+    bool is_over = runtime->counts_steps ? !take_step(runtime)
+                                         : seconds_on(CLOCK_MONOTONIC) > runtime->deadline;
     if (!is_over)
         return;
     runtime->is_stopped = true;
@@ -124,7 +137,7 @@ int runtime_protect(struct runtime *runtime, lua_CFunction work, void *context,
     lua_State *lua = runtime->lua;
     runtime->counts_steps = allowance.instructions > 0;
     runtime->steps_left = allowance.instructions / INSTRUCTIONS_PER_STEP;
-    runtime->deadline = runtime->counts_steps ? 0 : monotonic_seconds() + allowance.seconds;
+    runtime->deadline = runtime->counts_steps ? 0 : seconds_on(CLOCK_MONOTONIC) + allowance.seconds;
     runtime->is_stopped = false;
     runtime->place[0] = '\0';
     lua_sethook(lua, check_limit, LUA_MASKCOUNT,

@@ -270,6 +270,8 @@ int keeper_start(struct keeper *keeper, const char *path)
                    socketpair(AF_UNIX, SOCK_STREAM, 0, streams.ends[KEEPER_CONTROL]) == 0;
     pid_t pid = is_open ? fork() : -1;
     if (pid == 0) {
+        if (keeper_is_hook(path)) /* it writes lines that are meant for the log */
+            dup2(STDERR_FILENO, streams.ends[KEEPER_ERRORS][1]);
         arrange_descriptors(&streams);
         become_keeper(path);
     }

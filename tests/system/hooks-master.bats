@@ -140,3 +140,38 @@ has_seven_seats() { has "$(qhost -F seats)" seats=7; }
     rejected 'not one of the hooks' drover hook test site/run-time.lua sumbit
     refused 'defines no global function prolog' drover hook test site/run-time.lua prolog
 }
+
+@test "requests answer to their shortcuts, and read back as numbers" {
+    file=$(hook submit 'function submit(job) job.requests.h_rt = "1:00:00"' \
+        'job:tell(job.requests.h_rt + job.requests.mf); job.requests.mf = nil end')
+    cluster_has submit_hook "$file"
+    job=$(submit -h -l mem_free=1K ok.sh 2>said)
+    has "$(cat said)" 4624
+    lacks "$(job_field "$job" 'hard resource_list')" mem_free
+}
+
+@test "a value that a hook gets wrong is an error at its line" {
+    for slip in 'job.requests.h_rt = "soon"' 'job.queues = { name = "all.q" }' 'job.slots = 0'; do
+        refused 'slip.lua:2:' drover hook test "$(hook slip 'function submit(job)' "$slip" end)" submit -pe smp 2
+    done
+    refused 'has an error' drover hook test "$(hook slip 'function submit(job) job.priority = 5000 end')" submit
+}
+
+@test "a priority that the hook gives is allowed again for qresub" {
+    needs_root
+    cluster_has submit_hook "$(hook submit 'function submit(job) job.priority = 100 end')"
+    job=$(submit_as nobody -h ok.sh)
+    as nobody qresub "$job"
+}
+
+@test "a command that outlasts the hook's time refuses the job" {
+    cluster_has hook_timeout 1
+    cluster_has submit_hook "$(hook submit 'function submit(job) job:run({ "sleep", "30" }) end')"
+    rejected 'submit hook failed' submit ok.sh
+}
+
+@test "a sensor's error is in the log, and qconf warns of a missing file" {
+    cluster_has load_sensor "$(hook sensor 'function sense() error("no licence server") end')"
+    eventually logged 'sensor.lua:1: no licence server'
+    has "$(cluster_has submit_hook lua:/no/such.lua 2>&1)" 'warning: submit_hook: /no/such.lua'
+}

@@ -117,3 +117,13 @@ few_runs_of() { (($(failed_codes "$1" | wc -w) < 10)); }
     TEXT='$(touch bad); `id`' sync_job -v TEXT -o out -b y 'printenv SEEN'
     file_is out '0$(touch bad); `id`false'
 }
+
+@test "the daemon's environment does not reach a hook's commands" {
+    drover stop
+    SECRET=hidden drover start
+    queue_has prolog "$(hook prolog 'function prolog(job)' \
+        'job.env.SEEN = select(2, job:run_as_owner({ "env" })) end')"
+    sync_job -o out -b y 'printenv SEEN'
+    has "$(cat out)" PATH=
+    lacks "$(cat out)" hidden
+}
