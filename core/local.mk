@@ -133,6 +133,7 @@ libloader_la_SOURCES = \
 	core/loader/inspect.c core/loader/inspect.h \
 	core/loader/loader.c core/loader/loader.h \
 	core/loader/policies.c core/loader/policies.h \
+	core/loader/rehearsal.c core/loader/rehearsal.h \
 	core/loader/scripts.c core/loader/scripts.h
 libloader_la_LIBADD = libsched.la $(LTDL_LIBS)
 

@@ -130,6 +130,11 @@ void plugin_directories(struct texts *directories)
 
 char *find_plugin_file(const char *name, struct drover_error *err)
 {
+    if (strchr(name, '/') || text_equal(strrchr(name, '.'), ".so")) {
+        error_set(err, DROVER_ERROR_INVALID, "name the plugin %s with no directory and no .so",
+                  name);
+        return NULL;
+    }
     struct texts directories = { 0 };
     plugin_directories(&directories);
     char *path = NULL;
@@ -142,8 +147,8 @@ char *find_plugin_file(const char *name, struct drover_error *err)
     if (!path) {
         char *searched = texts_join(&directories, ", ");
         error_set(err, DROVER_ERROR_NOT_FOUND,
-                  "there is no plugin %s.so in %s; install it, or set DROVER_PLUGIN_PATH to its "
-                  "absolute directory",
+                  "there is no plugin %s.so in %s; check the name and its letter case, install it, "
+                  "or set DROVER_PLUGIN_PATH to its absolute directory",
                   name, searched);
         free(searched);
     }

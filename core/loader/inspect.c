@@ -70,6 +70,8 @@ int inspect_file(const char *path, struct drover_error *err)
         return FAIL(err, "%m");
     if (!S_ISREG(file.st_mode))
         return FAIL(err, "it is not a plain file");
+    if (file.st_mode & S_IWOTH)
+        return FAIL(err, "anyone can write to it; chmod o-w it");
     ElfW(Ehdr) header;
     if (!read_header(path, &header))
         return 0;

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "loader/inspect.h"
+#include "loader/rehearsal.h"
 #include "loader/scripts.h"
 
 #define TABLE_SYMBOL "drover_plugin"
@@ -105,8 +106,11 @@ struct plugin *plugin_load_file(const char *path, struct drover_error *err)
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind, struct drover_error *err)
 {
     char *path = find_plugin_file(name, err);
-    struct plugin *plugin = path ? plugin_load_file(path, err) : NULL;
+    bool is_fatal = path && inspect_file(path, err) == 0 && rehearse_loading(path, err) < 0;
+    struct plugin *plugin = path && !is_fatal ? plugin_load_file(path, err) : NULL;
     free(path);
+    if (plugin)
+        error_set(err, DROVER_ERROR_FAILED, "it failed, and gave no reason");
     if (!plugin || plugin->ops.head.kind == kind)
         return plugin;
     error_set(err, DROVER_ERROR_FAILED, "%s is a plugin of kind %s, not %s", plugin->row.path,

@@ -33,7 +33,8 @@ extern const struct drover_services core_services;
 
 /*
  * Loads NAME.so from the first directory that has it: those in $DROVER_PLUGIN_PATH, then the
- * installed one. Returns NULL on failure, with the real cause.
+ * installed one. Returns NULL on failure, with the real cause. On success `err` is left fit for an
+ * operation of the plugin that fails without setting it.
  */
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind,
                            struct drover_error *err);

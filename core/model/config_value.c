@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/spelling.h"
+#include "model/hook_name.h"
 #include "model/quota_rule.h"
 
 #define BLANKS " \t"
@@ -275,7 +276,7 @@ int check_absolute_paths(const char *value, struct drover_error *err)
     value_items(value, &paths);
     int status = 0;
     for (size_t i = 0; status == 0 && i < paths.count; i++)
-        status = check_absolute_path(paths.items[i], err);
+        status = (is_hook(paths.items[i]) ? hook_check : check_absolute_path)(paths.items[i], err);
     texts_clear(&paths);
     return status;
 }

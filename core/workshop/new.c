@@ -59,7 +59,14 @@ static int check_name(const char *name, struct drover_error *err)
                        name, LONGEST_NAME);
     if (text_equal(name, "all") || text_equal(name, "check") || text_equal(name, "clean"))
         return INVALID(err, "\"%s\" is a target of the Makefile; choose another name", name);
-    return 0;
+    if (text_equal(name, "none"))
+        return INVALID(err, "\"none\" means an empty list of plugins; choose another name");
+    char *installed = find_plugin_file(name, err);
+    if (!installed)
+        return 0;
+    error_set(err, DROVER_ERROR_INVALID, "%s has that name already; choose another", installed);
+    free(installed);
+    return -1;
 }
 
 /* The caller frees the result. */

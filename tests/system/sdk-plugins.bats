@@ -30,6 +30,10 @@ setup_file() {
     cp sound.so foreign.so
     printf '\x02\x00' | dd of=foreign.so bs=1 seek=18 conv=notrunc status=none # e_machine: SPARC
     mkfifo pipe.so
+    install -m 666 sound.so open.so
+    echo 'static int no(const struct drover_policy_services *a, const struct drover_config *b, void **c,
+        struct drover_error *d) { return -1; }' >no.h
+    table_source policy curt '.create = no' | sed '1a#include "no.h"' | compile curt -I.
 }
 
 # What neither a check nor a daemon loads, and why.
@@ -42,6 +46,7 @@ mute requires: load, unload, defines, call
 strange is of kind 99
 renamed calls itself "sound"
 cut cut short
+open anyone can write
 text not built with cc -shared
 foreign another kind of processor
 pipe not a plain file'
@@ -72,6 +77,9 @@ plugin() { # plugin NAME MEMBER [OPTION]
     while read -r name cause; do
         rejected "$cause" qconf -aattr scheduler policies "$name" global
     done <<<"$REFUSALS"
+    rejected 'abrupt.so crashes' qconf -aattr scheduler policies abrupt global
+    rejected 'gave no reason' qconf -aattr scheduler policies curt global
+    rejected 'no .so' qconf -aattr scheduler policies idle.so global
     rejected 'kind sensor, not observer' qconf -aattr global observers sound global
     qsub -cwd -sync y ok.sh
     same "$(daemon_pid master)" "$master"
@@ -130,4 +138,9 @@ plugin() { # plugin NAME MEMBER [OPTION]
     prints '2.5 null' jq -r '.[] | select(.name == "sound") | "\(.version) \(.fault)"' all
     prints policy jq -r '.[] | select(.name == "fifo") | .kind' all
     has "$(jq -r '.[] | select(.name == "abrupt") | .fault' all)" crashes
+}
+
+@test "a new project cannot take an installed plugin's name" {
+    rejected 'has that name already' drover plugins new policy priority
+    rejected 'choose another name' drover plugins new sensor none
 }
