@@ -69,7 +69,8 @@ two_levels() { node 0 Root 0 1 1,4 && node 1 tools 1 70 2,3 && node 2 zed 0 3 NO
         qmod -e all.q
         eventually has_used
         drover shares
-        json_is '[]' 'map(select(.actual - .target | fabs > 0.08))' drover shares --json
+        # A task that a busy machine holds up skews the shares, until the policy has made up for it.
+        eventually json_is '[]' 'map(select(.actual - .target | fabs > 0.08))' drover shares --json
         qdel -u '*'
         eventually no_jobs
     done
