@@ -52,8 +52,10 @@ int request_parse_item(const struct resources *resources, const struct setting *
                        struct drover_error *err)
 {
     const struct resource *found = resources_find(resources, item->name);
-    if (!found)
-        return resources_refuse_unknown(resources, item->name, err);
+    if (!found) {
+        resources_refuse_unknown(resources, item->name, err);
+        return -1;
+    }
     if (found == &resources->items[RESOURCE_SLOTS])
         return INVALID(err, "\"slots\" cannot be requested with -l; use -pe smp N");
     if (!found->requestable)

@@ -601,7 +601,7 @@ static int match_in(const struct match *match, struct pe *pe)
     if (has_first)
         take_slots(&attempt);
     forget_pending(&attempt);
-    if (attempt.taken >= needed && match->allocation)
+    if (has_first && attempt.taken >= needed && match->allocation)
         grant(&attempt, match->allocation);
     else if (attempt.taken < needed && has_first && match->obstacles)
         explain_shortfall(&attempt, needed);
