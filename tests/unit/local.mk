@@ -91,7 +91,7 @@ check_PROGRAMS += tests/unit/test-executors
 tests_unit_test_executors_SOURCES = tests/unit/executors/binding.c \
 	core/shepherd/affinity.c core/shepherd/executors.c core/shepherd/processes.c
 tests_unit_test_executors_CPPFLAGS = $(UNIT_CPPFLAGS)
-tests_unit_test_executors_LDADD = $(UNIT_LIBS) libloader.la libmodel.la libbase.la
+tests_unit_test_executors_LDADD = $(UNIT_LIBS) libloader.la libwire.la
 
 # Plugins for the loader's tests. They bind lazily, as a site's plugin does unless it asks not to.
 # Without -rpath, libtool would make no shared object of a library that is not installed.
