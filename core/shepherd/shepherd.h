@@ -146,6 +146,7 @@ struct shepherd {
     struct cause warning;
     unsigned warned; /* a bit for each soft limit that has been passed */
     int64_t began;
+    bool has_had_step;
     int64_t last_sample;
     struct {
         int64_t attach;

@@ -15,6 +15,7 @@
 #include "shepherd/launch.h"
 #include "shepherd/stages.h"
 #include "shepherd/transcript.h"
+#include "shepherd/watch.h"
 
 #define MICROSECONDS_PER_SECOND 1e6
 
@@ -50,6 +51,7 @@ static int start_step(struct shepherd *shepherd, struct step *step, void (*enter
     }
     step->result.start_time = clock_now();
     shepherd->has_children = true;
+    watch_note_step(shepherd);
     return 0;
 }
 

@@ -39,6 +39,15 @@ static void plan_sample(struct shepherd *shepherd, int64_t now)
     shepherd->last_sample = now;
 }
 
+/* The clocks drop fractions of a millisecond, so one is added, lest a limit come early. */
+static void start_clocks(struct shepherd *shepherd)
+{
+    if (isfinite(shepherd->limits[RESOURCE_S_RT]))
+        shepherd->due.soft_run_time = deadline_in(shepherd->limits[RESOURCE_S_RT]) + 1;
+    if (isfinite(shepherd->limits[RESOURCE_H_RT]))
+        shepherd->due.hard_run_time = deadline_in(shepherd->limits[RESOURCE_H_RT]) + 1;
+}
+
 void watch_begin(struct shepherd *shepherd)
 {
     for (size_t i = 0; i < LIMIT_COUNT; i++) {
@@ -50,11 +59,16 @@ void watch_begin(struct shepherd *shepherd)
     if (container_limits_vmem(shepherd))
         shepherd->limits[RESOURCE_H_VMEM] = INFINITY;
     shepherd->began = clock_monotonic();
-    if (isfinite(shepherd->limits[RESOURCE_S_RT]))
-        shepherd->due.soft_run_time = deadline_in(shepherd->limits[RESOURCE_S_RT]);
-    if (isfinite(shepherd->limits[RESOURCE_H_RT]))
-        shepherd->due.hard_run_time = deadline_in(shepherd->limits[RESOURCE_H_RT]);
+    shepherd->has_had_step = false;
+    start_clocks(shepherd);
     plan_sample(shepherd, shepherd->began);
+}
+
+void watch_note_step(struct shepherd *shepherd)
+{
+    if (!shepherd->has_had_step)
+        start_clocks(shepherd);
+    shepherd->has_had_step = true;
 }
 
 /* `used` is NaN if it is not worth telling. The caller frees the result. */

@@ -9,6 +9,8 @@
 
 /* Reads the limits and starts the clock. */
 void watch_begin(struct shepherd *shepherd);
+/* A process has been started. Run time counts from the first, however long that took to start. */
+void watch_note_step(struct shepherd *shepherd);
 /* Does what is due: samples, warns or kills. */
 void watch_check(struct shepherd *shepherd, int64_t now);
 /*

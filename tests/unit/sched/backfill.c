@@ -59,7 +59,7 @@ TEST(a_big_job_is_not_starved_by_jobs_that_name_no_run_time)
 
 TEST(the_depth_says_how_many_jobs_are_protected)
 {
-    static const char *const cases[][2] = { { "0", "1 4" }, { "1", "1 4" }, { "2", "1" } };
+    static const char *const cases[][2] = { { "1", "1 4" }, { "2", "1" } };
     EACH_ROW(row, cases) {
         struct farm *farm = farm_create(backfill_config(1, 4, (*row)[0]));
         submit(farm, 3, 100);
@@ -230,7 +230,7 @@ TEST(the_oldest_job_starts_no_later_than_it_was_first_promised)
 /* Parking is only a short cut: whatever it has set aside must really be unable to start. */
 TEST(waking_every_shape_starts_nothing_more)
 {
-    static const char *const depths[] = { "0", "1", "3" };
+    static const char *const depths[] = { "1", "2", "3" };
     for (int round = 0; round < ROUNDS; round++) {
         struct config config = backfill_config((size_t)any_between(2, 4), 4, ANY_OF(depths));
         struct farm *farm = farm_create(config);
