@@ -56,7 +56,8 @@ static enum key split_line(const char *text, const char **value)
     size_t length = strcspn(text, "= ");
     *value = text + length + strspn(text + length, "= ");
     enum key key = KEY_ID;
-    while (key < KEY_COUNT && (strlen(keys[key]) != length || strncasecmp(text, keys[key], length)))
+    while (key < KEY_COUNT &&
+           (strlen(keys[key]) != length || strncasecmp(text, keys[key], length) != 0))
         key++;
     return key;
 }

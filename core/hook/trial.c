@@ -177,7 +177,8 @@ static void give_up(int signal)
 {
     (void)signal;
     static const char line[] = "has an error: it was blocked for too long\n";
-    write_all(STDOUT_FILENO, line, sizeof line - 1);
+    ssize_t written = write(STDOUT_FILENO, line, sizeof line - 1);
+    (void)written;
     _exit(EXIT_FAILURE);
 }
 

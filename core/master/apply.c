@@ -202,6 +202,16 @@ static void describe(struct event *event, const struct change *change)
     }
 }
 
+/* The flag that an event about a queue sets or clears. */
+static enum queue_flag queue_flag_of(enum event_type type)
+{
+    if (type == EVENT_QUEUE_DISABLED || type == EVENT_QUEUE_ENABLED)
+        return QUEUE_DISABLED;
+    if (type == EVENT_QUEUE_SUSPENDED || type == EVENT_QUEUE_RESUMED)
+        return QUEUE_SUSPENDED;
+    return QUEUE_ERROR;
+}
+
 static void make_change(struct state *state, struct change *change, const struct event *event)
 {
     switch (change->type) {
@@ -258,22 +268,14 @@ static void make_change(struct state *state, struct change *change, const struct
         finish(state, change->job);
         break;
     case EVENT_QUEUE_DISABLED:
-        change_queue(state, change, QUEUE_DISABLED, 0);
+    case EVENT_QUEUE_SUSPENDED:
+    case EVENT_QUEUE_ERRED:
+        change_queue(state, change, queue_flag_of(change->type), 0);
         break;
     case EVENT_QUEUE_ENABLED:
-        change_queue(state, change, 0, QUEUE_DISABLED);
-        break;
-    case EVENT_QUEUE_SUSPENDED:
-        change_queue(state, change, QUEUE_SUSPENDED, 0);
-        break;
     case EVENT_QUEUE_RESUMED:
-        change_queue(state, change, 0, QUEUE_SUSPENDED);
-        break;
-    case EVENT_QUEUE_ERRED:
-        change_queue(state, change, QUEUE_ERROR, 0);
-        break;
     case EVENT_QUEUE_CLEARED:
-        change_queue(state, change, 0, QUEUE_ERROR);
+        change_queue(state, change, 0, queue_flag_of(change->type));
         break;
     case EVENT_USAGE_CLEARED:
         ARRAY_EACH(account, &state->ledger.accounts)

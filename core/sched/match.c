@@ -255,7 +255,7 @@ static struct portion least_portion(const struct attempt *attempt)
     struct portion portion = { 1, rule == RULE_ONE_HOST, true, true };
     if (rule == RULE_ONE_HOST)
         portion.slots = request_slots(&attempt->match->need->request);
-    else if (rule == RULE_FIXED)
+    else if (attempt->pe && rule == RULE_FIXED)
         portion.slots = attempt->pe->slots_per_host;
     return portion;
 }

@@ -34,6 +34,8 @@ static void try_executor(const char *name, const struct drover_host_info *host,
     struct drover_error err = { 0 };
     struct plugin *plugin = plugin_load(name, DROVER_KIND_EXECUTOR, &err);
     uint32_t abilities = 0;
+    if (plugin)
+        err = (struct drover_error){ 0 }; /* even a usable executor may leave a remark there */
     if (plugin && (!plugin->ops.executor.open ||
                    plugin->ops.executor.open(&executor_services, host, &abilities, &err) == 0)) {
         *choice = (struct executor_choice){ .plugin = plugin, .abilities = abilities };
