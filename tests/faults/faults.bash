@@ -22,7 +22,6 @@ restart_master() { crash master && drover start; }
 spawner_pid() { pgrep -P "$(daemon_pid execd)" -x drover-spawner; }
 job_pid() { cat "$WORK/pid.$1"; }
 is_alive() { ! is_dead "$1"; }
-is_stopped() { grep -qs '^State:.T' "/proc/$1/status"; }
 results_are_spooled() { # a shepherd locks its run's record until the result is in it
     local file
     for file in "$DROVER_ROOT"/spool/*; do

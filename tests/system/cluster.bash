@@ -35,6 +35,11 @@ remove_cluster() { # kills the current cluster's jobs and daemons; shows its log
 
 daemon_pid() { cat "$DROVER_ROOT/run/$1.pid"; } # daemon_pid master|execd
 is_dead() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+# A shell that is stopped amid a vfork stays in state D, waiting for its stopped child.
+is_stopped() {
+    grep -qs '^State:.T' "/proc/$1/status" ||
+        { grep -qs '^State:.D' "/proc/$1/status" && pgrep -P "$1" --runstates T >/dev/null; }
+}
 crash() { # crash master|execd: kill -9, and wait until it is gone
     local pid
     pid=$(daemon_pid "$1") && kill -9 "$pid" && eventually is_dead "$pid"

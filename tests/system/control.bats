@@ -95,12 +95,12 @@ queue_is() { json_is "$1" '.queues[0].state' qstat -f --json; }
     qmod -sq all.q
     queue_is s
     in_state "$plain" S
-    eventually grep -q '^State:.T' "/proc/$(cat "pid.$plain")/status"
+    eventually is_stopped "$(cat "pid.$plain")"
     qmod -usq all.q
     release "$plain" "$own"
     finished "$plain"
     in_state "$own" s
-    eventually grep -q '^State:.T' "/proc/$(cat "pid.$own")/status"
+    eventually is_stopped "$(cat "pid.$own")"
 }
 
 @test "qmod -rq runs again only the jobs that may be" {

@@ -138,7 +138,7 @@ write_escapers() { # the script escape.sh, which leaves three processes and list
     job=$(submit escape.sh ./gate.sh)
     running "$job"
     qmod -sj "$job"
-    eventually grep -q '^State:.T' "/proc/$(head -n 1 pids)/status"
+    eventually is_stopped "$(head -n 1 pids)"
     qdel "$job"
     leaves_qstat "$job"
     all_dead pids 3

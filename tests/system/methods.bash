@@ -24,5 +24,4 @@ all_methods_speak() {
 failed_codes() { qacct -j "$1" --json | jq -r 'map(.result.failed) | join(" ")'; }
 queue_error() { qstat -f -explain E | grep -v '^---\|^queuename\|^all.q@' | grep -F 'job '; }
 queue_is_open() { lacks "$(qstat -f -q all.q | awk '/^all.q@/ { print $6 }')" E; }
-is_stopped() { grep -q '^State:.T' "/proc/$1/status"; }
 is_going() { grep -q '^State:.[RS]' "/proc/$1/status"; }
