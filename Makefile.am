@@ -9,7 +9,8 @@ AM_CPPFLAGS = $(SDK_CPPFLAGS) -I$(top_srcdir)/core -I$(top_srcdir)/sdk \
 	-DDROVER_PREFIX='"$(prefix)"' -DDROVER_BINDIR='"$(bindir)"' -DDROVER_SBINDIR='"$(sbindir)"' \
 	-DDROVER_LIBEXECDIR='"$(pkglibexecdir)"' -DDROVER_PLUGINDIR='"$(plugindir)"' \
 	-DDROVER_DATADIR='"$(pkgdatadir)"' \
-	$(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(CRYPTO_CFLAGS) $(PCRE_CFLAGS) $(CONFIG_CFLAGS)
+	$(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(CRYPTO_CFLAGS) $(PCRE_CFLAGS) $(CONFIG_CFLAGS) \
+	$(XAU_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-fstack-protector-strong $(WERROR) $(SANITIZERS)
 # Binding at start-up spares every forked shepherd from resolving the same symbols again.
@@ -31,8 +32,8 @@ include plugins/local.mk
 include tests/unit/local.mk
 
 # The one program is every command. Plugins are opened by their .so, so their .la files can go.
-COMMANDS = qacct qalter qconf qdel qhold qhost qmod qquota qrdel qresub qrls qrsh qrstat qrsub \
-	qselect qstat qsub
+COMMANDS = qacct qalter qconf qdel qhold qhost qlogin qmod qquota qrdel qresub qrls qrsh qrstat \
+	qrsub qselect qstat qsub
 
 install-exec-hook:
 	cd '$(DESTDIR)$(bindir)' && for name in $(COMMANDS); do rm -f $$name && $(LN_S) drover $$name; done

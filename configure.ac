@@ -29,6 +29,7 @@ DROVER_REQUIRE([CRYPTO], [libcrypto], [libssl-dev])
 DROVER_REQUIRE([PCRE], [libpcre2-8], [libpcre2-dev])
 DROVER_REQUIRE([CONFIG], [libconfig >= 1.5], [libconfig-dev])
 PKG_CHECK_MODULES([LUA], [lua5.4], [], [DROVER_REQUIRE([LUA], [lua >= 5.4], [liblua5.4-dev])])
+DROVER_REQUIRE([XAU], [xau], [libxau-dev])
 DROVER_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [DROVER_REQUIRE([MSGPACK], [msgpack], [libmsgpack-dev])])
 AC_CHECK_LIB([ltdl], [lt_dlopen], [AC_SUBST([LTDL_LIBS], [-lltdl])],
@@ -56,7 +57,7 @@ AC_ARG_ENABLE([static-commands],
 AS_IF([test "$enable_static_commands" != no && test "$enable_sanitizers" != yes],
       [AC_MSG_CHECKING([whether the commands can be linked statically])
        saved_LIBS=$LIBS
-       LIBS="-static $JANSSON_LIBS $PCRE_LIBS $CONFIG_LIBS $MSGPACK_LIBS"
+       LIBS="-static $JANSSON_LIBS $PCRE_LIBS $CONFIG_LIBS $MSGPACK_LIBS $XAU_LIBS"
        AC_LINK_IFELSE([AC_LANG_PROGRAM([], [])],
                       [AC_SUBST([COMMAND_LDFLAGS], [-all-static]) AC_MSG_RESULT([yes])],
                       [AC_MSG_RESULT([no])])

@@ -117,7 +117,10 @@ libwire_la_SOURCES = \
 	core/wire/reservation_messages.c core/wire/reservation_messages.h \
 	core/wire/share_messages.c core/wire/share_messages.h \
 	core/wire/socket.c core/wire/socket.h \
-	core/wire/spool.c core/wire/spool.h
+	core/wire/spool.c core/wire/spool.h \
+	core/wire/terminal_modes.c core/wire/terminal_modes.h \
+	core/wire/tunnels.c core/wire/tunnels.h \
+	core/wire/x11_greeting.c core/wire/x11_greeting.h
 libwire_la_LIBADD = libmodel.la libbase.la $(MSGPACK_LIBS)
 
 libloop_la_SOURCES = \
@@ -194,11 +197,12 @@ drover_SOURCES = \
 	core/cli/qconf_tree_text.c core/cli/qconf_tree_text.h \
 	core/cli/qdel.c \
 	core/cli/qhost.c \
+	core/cli/qlogin.c \
 	core/cli/qmod.c \
 	core/cli/qquota.c \
 	core/cli/qrdel.c \
 	core/cli/qresub.c \
-	core/cli/qrsh.c \
+	core/cli/qrsh.c core/cli/qrsh.h \
 	core/cli/qrstat.c \
 	core/cli/qrsub.c \
 	core/cli/qselect.c \
@@ -212,10 +216,14 @@ drover_SOURCES = \
 	core/cli/queues.c core/cli/queues.h \
 	core/cli/reservations.c core/cli/reservations.h \
 	core/cli/session.c core/cli/session.h \
+	core/cli/session_plan.c core/cli/session_plan.h \
 	core/cli/submit.c core/cli/submit.h \
+	core/cli/terminal.c core/cli/terminal.h \
 	core/cli/waiting.c core/cli/waiting.h \
+	core/cli/x11.c core/cli/x11.h \
+	core/cli/x11_server.c core/cli/x11_server.h \
 	core/cli/xml.c core/cli/xml.h
-drover_LDADD = libclient.la $(JANSSON_LIBS) $(CONFIG_LIBS)
+drover_LDADD = libclient.la $(JANSSON_LIBS) $(CONFIG_LIBS) $(XAU_LIBS)
 drover_LDFLAGS = $(AM_LDFLAGS) $(COMMAND_LDFLAGS)
 
 droverd_SOURCES = \
@@ -327,6 +335,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/affinity.c core/shepherd/affinity.h \
 	core/shepherd/command.c core/shepherd/command.h \
 	core/shepherd/container.c core/shepherd/container.h \
+	core/shepherd/display.c core/shepherd/display.h \
 	core/shepherd/executors.c core/shepherd/executors.h \
 	core/shepherd/hooks.c core/shepherd/hooks.h \
 	core/shepherd/identity.c core/shepherd/identity.h \
@@ -352,7 +361,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/variables.c core/shepherd/variables.h \
 	core/shepherd/verdict.c core/shepherd/verdict.h \
 	core/shepherd/watch.c core/shepherd/watch.h
-drover_shepherd_LDADD = libloader.la libwire.la
+drover_shepherd_LDADD = libloader.la libwire.la $(XAU_LIBS)
 
 pkglibexec_PROGRAMS += drover-hook
 drover_hook_SOURCES = \

@@ -25,6 +25,7 @@ libclient_la_SOURCES = \
 	sdk/libdrover/parameters.c sdk/libdrover/parameters.h \
 	sdk/libdrover/public.c \
 	sdk/libdrover/revisions.c sdk/libdrover/revisions.h \
+	sdk/libdrover/session_options.c sdk/libdrover/session_options.h \
 	sdk/libdrover/variables.c sdk/libdrover/variables.h \
 	sdk/libdrover/words.c sdk/libdrover/words.h
 libclient_la_LIBADD = libwire.la

@@ -13,7 +13,7 @@ typedef int command_main(struct drover_client *client, char **words);
 
 command_main drover_main, qacct_main, qalter_main, qconf_main, qdel_main, qhold_main, qhost_main,
     qmod_main, qquota_main, qresub_main, qrls_main, qrsh_main, qselect_main, qstat_main, qsub_main;
-command_main qrdel_main, qrstat_main, qrsub_main;
+command_main qlogin_main, qrdel_main, qrstat_main, qrsub_main;
 
 /* Each prints one line, with control characters made visible. */
 void say(const char *format, ...) PRINTF_LIKE(1);

@@ -16,7 +16,7 @@ static const struct {
     { "qmod", qmod_main },     { "qquota", qquota_main }, { "qresub", qresub_main },
     { "qrls", qrls_main },     { "qrsh", qrsh_main },     { "qselect", qselect_main },
     { "qstat", qstat_main },   { "qsub", qsub_main },     { "qrdel", qrdel_main },
-    { "qrstat", qrstat_main }, { "qrsub", qrsub_main },
+    { "qrstat", qrstat_main }, { "qrsub", qrsub_main },   { "qlogin", qlogin_main },
 };
 
 /* Otherwise a socket could become standard output, and be printed to. */

@@ -1,4 +1,6 @@
 /* qrsh: runs a command, or a shell, as a job, connected to this one's streams. */
+#include "cli/qrsh.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -87,7 +89,8 @@ static int explain_failure(struct drover_client *client, int64_t job, struct dro
     return complain(err, EXIT_FAILURE);
 }
 
-static int run_job(struct drover_client *client, struct job_options *options)
+static int run_job(struct drover_client *client, struct job_options *options,
+                   const struct session_plan *plan)
 {
     const struct job_spec *spec = &options->submission.spec;
     int64_t job;
@@ -95,21 +98,20 @@ static int run_job(struct drover_client *client, struct job_options *options)
     if (!job)
         return status;
     client->cancel_fd = catch_interruptions();
-    if (options->verbose)
+    bool verbose = options->verbose || (options->front_end != FOR_QRSH && isatty(STDERR_FILENO));
+    if (verbose)
         submit_announce(job, spec, false, stderr);
-    status = wait_for_start(client, job, spec, options->verbose);
+    status = wait_for_start(client, job, spec, verbose);
     if (status != EXIT_SUCCESS)
         return status;
 
-    bool pty = options->pty == ANSWER_YES ||
-               (options->pty == ANSWER_DEFAULT && !spec->command && isatty(STDIN_FILENO));
-    struct attachment attachment = { .pty = pty, .window = session_window() };
+    struct attachment attachment = session_plan_attachment(plan);
     struct channel channel;
     struct drover_error err;
     if (attach(client, &(struct ticket_query){ .job = job }, &attachment, &channel, &err) < 0)
         return explain_failure(client, job, &err);
     channel_close(&client->channel);
-    return session_run(&channel, client->cancel_fd, pty, !options->no_stdin);
+    return session_run(&channel, client->cancel_fd, plan);
 }
 
 static int find_calling_job(struct ticket_query *query, struct drover_error *err)
@@ -122,7 +124,8 @@ static int find_calling_job(struct ticket_query *query, struct drover_error *err
     return 0;
 }
 
-static int run_step(struct drover_client *client, const struct job_options *options)
+static int run_step(struct drover_client *client, const struct job_options *options,
+                    const struct session_plan *plan)
 {
     const struct job_spec *spec = &options->submission.spec;
     struct ticket_query query = { .host = spec->command };
@@ -133,12 +136,11 @@ static int run_step(struct drover_client *client, const struct job_options *opti
     }
     struct texts environment = { 0 };
     compose_environment(options, &environment);
-    struct attachment attachment = { .pty = options->pty == ANSWER_YES, /* it borrows */
-                                     .window = session_window(),
-                                     .command = spec->arguments,
-                                     .no_shell = spec->no_shell,
-                                     .environment = environment_pack(&environment),
-                                     .directory = spec->directory };
+    struct attachment attachment = session_plan_attachment(plan); /* it borrows */
+    attachment.command = spec->arguments;
+    attachment.no_shell = spec->no_shell;
+    attachment.environment = environment_pack(&environment);
+    attachment.directory = spec->directory;
     texts_clear(&environment);
     struct channel channel;
     int status = find_calling_job(&query, &err);
@@ -150,7 +152,21 @@ static int run_step(struct drover_client *client, const struct job_options *opti
     if (options->verbose)
         say_on_stderr("Started a task of job %" PRId64 " on host %s", query.job, query.host);
     channel_close(&client->channel);
-    return session_run(&channel, catch_interruptions(), attachment.pty, !options->no_stdin);
+    return session_run(&channel, catch_interruptions(), plan);
+}
+
+int qrsh_run(struct drover_client *client, struct job_options *options)
+{
+    struct session_plan plan;
+    struct drover_error err;
+    int status;
+    if (session_plan_make(&plan, options, &err) < 0)
+        status = complain(&err, EXIT_FAILURE);
+    else
+        status =
+            options->inherit ? run_step(client, options, &plan) : run_job(client, options, &plan);
+    session_plan_clear(&plan);
+    return status;
 }
 
 int qrsh_main(struct drover_client *client, char **words)
@@ -163,7 +179,7 @@ int qrsh_main(struct drover_client *client, char **words)
     else if (options.help)
         submit_print_help(usage, FOR_QRSH);
     else
-        status = options.inherit ? run_step(client, &options) : run_job(client, &options);
+        status = qrsh_run(client, &options);
     job_options_clear(&options);
     return status;
 }

@@ -1,5 +1,6 @@
 /* qsub: submits a batch job. */
 #include "cli/job_detail.h"
+#include "cli/qrsh.h"
 #include "cli/submit.h"
 #include "cli/waiting.h"
 #include "libdrover/compose.h"
@@ -7,7 +8,8 @@
 static const char usage[] =
     "usage: qsub [OPTION...] [SCRIPT|- [ARGUMENT...]]\n"
     "Submits a batch job, and answers once it is safely on disk. Without SCRIPT, reads one from\n"
-    "standard input. Options may also stand in the script, on lines that start with \"#$ \".\n";
+    "standard input. Options may also stand in the script, on lines that start with \"#$ \".\n"
+    "With -I, the job is connected to this terminal, and is a login shell if there is no SCRIPT.\n";
 
 static int print_job(const struct submission *submission)
 {
@@ -46,6 +48,8 @@ int qsub_main(struct drover_client *client, char **words)
         submit_print_help(usage, FOR_QSUB);
     else if (options.print_only)
         status = print_job(&options.submission);
+    else if (options.submission.spec.interactive)
+        status = qrsh_run(client, &options);
     else
         status = submit_and_wait(client, &options);
     job_options_clear(&options);

@@ -4,13 +4,13 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/ioctl.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "cli/terminal.h"
 
 /*
  * As ssh does for a session that broke. A job that ignores three interruptions is left, and dies.
@@ -22,6 +22,8 @@ enum {
 
 struct session {
     struct channel *channel;
+    const struct session_plan *plan;
+    struct terminal terminal;
     int signals;
     bool reading;
     int64_t unacknowledged;
@@ -29,16 +31,8 @@ struct session {
     bool over;
     int status;
     char *reason;
+    int log_failure; /* an errno, or 0 */
 };
-
-struct window session_window(void)
-{
-    struct winsize size = { 0 };
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (ioctl(fd, TIOCGWINSZ, &size) == 0)
-            break;
-    return (struct window){ .rows = size.ws_row, .columns = size.ws_col };
-}
 
 static void end_session(struct session *session, int status, const char *reason)
 {
@@ -49,23 +43,36 @@ static void end_session(struct session *session, int status, const char *reason)
     session->reason = xstrdup(reason);
 }
 
-static void send_input(struct session *session)
+/* No bytes mean the end of the input. */
+static void send_input(struct session *session, struct bytes input)
+{
+    session->unacknowledged += (int64_t)input.size;
+    channel_send(session->channel, MESSAGE_DATA, &(struct stream_data){ STDIN_FILENO, input });
+}
+
+static void read_input(struct session *session)
 {
     char chunk[STREAM_CHUNK];
     ssize_t got = read(STDIN_FILENO, chunk, sizeof chunk);
     if (got < 0 && (errno == EAGAIN || errno == EINTR))
         return;
     session->reading = got > 0;
-    size_t size = got > 0 ? (size_t)got : 0;
-    session->unacknowledged += (int64_t)size;
-    channel_send(session->channel, MESSAGE_DATA,
-                 &(struct stream_data){ STDIN_FILENO, { chunk, size } });
+    send_input(session, (struct bytes){ chunk, got > 0 ? (size_t)got : 0 });
+}
+
+/* A full disk is no reason to end somebody's work. */
+static void write_log(struct session *session, const struct bytes *output)
+{
+    int log = session->plan->log;
+    if (log >= 0 && !session->log_failure && write_all(log, output->data, output->size) < 0)
+        session->log_failure = errno;
 }
 
 /* In pieces that cannot block, so that a reader who has stopped cannot keep a signal waiting. */
 static void write_output(struct session *session, const struct stream_data *output)
 {
     int fd = output->stream == STDERR_FILENO ? STDERR_FILENO : STDOUT_FILENO;
+    write_log(session, &output->data);
     for (size_t done = 0; done < output->data.size && !session->over; done += PIPE_BUF) {
         struct pollfd watched[] = { { .fd = fd, .events = POLLOUT },
                                     { .fd = session->signals, .events = POLLIN } };
@@ -96,86 +103,120 @@ static void take_messages(struct session *session)
         else if (message.type == MESSAGE_EXITED)
             end_session(session, (int)result->exit_status,
                         session->interruptions && result->signal ? NULL : result->reason);
+        else
+            x11_hear(session->plan->x11, &message, &session->channel->out);
         message_clear(&message);
     }
     if (status < 0)
         end_session(session, EXIT_BROKEN, err.message);
 }
 
+static void send_window(const struct session *session)
+{
+    struct window window = terminal_window();
+    channel_send(session->channel, MESSAGE_RESIZE, &window);
+}
+
 static void pass_signal(struct session *session, int number)
 {
-    struct window window = session_window();
-    if (number == SIGWINCH)
-        channel_send(session->channel, MESSAGE_RESIZE, &window);
+    if (number == SIGCONT)
+        terminal_retake(&session->terminal);
+    if (number == SIGWINCH || number == SIGCONT)
+        send_window(session);
     else if (number == SIGHUP || ++session->interruptions >= MAX_INTERRUPTIONS)
         end_session(session, EXIT_SIGNAL_BASE + number, NULL);
     else
         channel_send(session->channel, MESSAGE_SIGNAL, &(struct stream_number){ number });
 }
 
-static void take_turn(struct session *session, int others)
+static void take_turn(struct session *session, int terminal_signals)
 {
     enum {
         SHEPHERD,
         INPUT,
         INTERRUPTIONS,
-        OTHERS
+        TERMINAL_SIGNALS
     };
     bool wants_input = session->reading && session->unacknowledged < STREAM_WINDOW;
     short to_shepherd = channel_unsent(session->channel) ? POLLOUT : 0;
-    struct pollfd watched[] = {
-        [SHEPHERD] = { .fd = session->channel->fd, .events = POLLIN | to_shepherd },
-        [INPUT] = { .fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN },
-        [INTERRUPTIONS] = { .fd = session->signals, .events = POLLIN },
-        [OTHERS] = { .fd = others, .events = POLLIN },
-    };
-    poll(watched, LENGTH_OF(watched), WAIT_FOREVER);
-    if (watched[INPUT].revents)
-        send_input(session);
-    for (size_t i = INTERRUPTIONS; i <= OTHERS; i++)
-        if (watched[i].revents)
-            pass_signal(session, take_signal(watched[i].fd));
+    struct poll_set set = { 0 };
+    *ARRAY_PUSH(&set) =
+        (struct pollfd){ .fd = session->channel->fd, .events = POLLIN | to_shepherd };
+    *ARRAY_PUSH(&set) = (struct pollfd){ .fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN };
+    *ARRAY_PUSH(&set) = (struct pollfd){ .fd = session->signals, .events = POLLIN };
+    *ARRAY_PUSH(&set) = (struct pollfd){ .fd = terminal_signals, .events = POLLIN };
+    x11_watch(session->plan->x11, &set);
+    poll(set.items, set.count, WAIT_FOREVER);
+
+    /* Signals first: what is typed after a change of size must find the new one. */
+    for (size_t i = INTERRUPTIONS; i <= TERMINAL_SIGNALS; i++)
+        if (set.items[i].revents)
+            pass_signal(session, take_signal(set.items[i].fd));
+    if (set.items[INPUT].revents)
+        read_input(session);
+    x11_pump(session->plan->x11, &session->channel->out);
     channel_flush(session->channel);
-    bool gone = watched[SHEPHERD].revents && channel_fill(session->channel) < 0;
+    bool gone = set.items[SHEPHERD].revents && channel_fill(session->channel) < 0;
     take_messages(session);
     if (gone)
         end_session(session, EXIT_BROKEN, "lost the connection to the job");
+    ARRAY_CLEAR(&set);
 }
 
-static int catch_resizing(void)
+static int catch_terminal_signals(void)
 {
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGWINCH);
+    sigaddset(&set, SIGCONT);
     sigprocmask(SIG_BLOCK, &set, NULL);
     return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-int session_run(struct channel *channel, int signals, bool pty, bool send_input)
+static void hand_over_terminal(struct session *session)
 {
-    struct session session = { .channel = channel, .signals = signals, .reading = send_input };
-    signal(SIGPIPE, SIG_IGN); /* so that the terminal is put back whatever happens */
-    int resizing = pty ? catch_resizing() : -1;
-    struct termios saved;
-    bool is_raw = pty && send_input && tcgetattr(STDIN_FILENO, &saved) == 0;
-    if (is_raw) {
-        struct termios raw = saved;
-        cfmakeraw(&raw);
-        tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
-    }
-    if (!send_input)
-        channel_send(channel, MESSAGE_DATA, &(struct stream_data){ .stream = STDIN_FILENO });
+    send_window(session); /* it may have changed while a prolog ran */
+    if (!session->plan->sends_input)
+        return;
+    struct buffer typed = { 0 };
+    terminal_take(&session->terminal, &typed);
+    if (typed.size)
+        send_input(session, (struct bytes){ typed.data, typed.size });
+    buffer_clear(&typed);
+}
+
+static void tell_of_troubles(const struct session *session)
+{
+    const char *command = program_invocation_short_name;
+    if (session->reason)
+        say_on_stderr("%s: %s", command, session->reason);
+    if (session->log_failure)
+        say_on_stderr("%s: the log \"%s\" is incomplete: %s", command, session->plan->log_path,
+                      strerror(session->log_failure));
+}
+
+int session_run(struct channel *channel, int signals, const struct session_plan *plan)
+{
+    struct session session = {
+        .channel = channel, .plan = plan, .signals = signals, .reading = plan->sends_input
+    };
+    /* So that the terminal is put back whatever happens. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    int terminal_signals = plan->pty ? catch_terminal_signals() : -1;
+    if (plan->pty)
+        hand_over_terminal(&session);
+    if (!plan->sends_input)
+        send_input(&session, (struct bytes){ 0 });
 
     take_messages(&session);
     while (!session.over)
-        take_turn(&session, resizing);
+        take_turn(&session, terminal_signals);
 
-    if (is_raw)
-        tcsetattr(STDIN_FILENO, TCSADRAIN, &saved);
-    if (session.reason)
-        say_on_stderr("qrsh: %s", session.reason);
+    terminal_give_back(&session.terminal);
+    tell_of_troubles(&session);
     free(session.reason);
-    close_fd(&resizing);
+    close_fd(&terminal_signals);
     channel_close(channel);
     return session.status;
 }

@@ -3,13 +3,12 @@
 #define DROVER_CLI_SESSION_H
 
 #include "cli/cli.h"
+#include "cli/session_plan.h"
 
-/* The size of this process's terminal; zero if it has none. */
-struct window session_window(void);
 /*
- * Carries streams, signals and window sizes until the step ends, and returns its exit status.
+ * Carries streams, signals, window sizes and X11 until the step ends, and returns its exit status.
  * `signals` comes from catch_interruptions. Closes the channel.
  */
-int session_run(struct channel *channel, int signals, bool pty, bool send_input);
+int session_run(struct channel *channel, int signals, const struct session_plan *plan);
 
 #endif

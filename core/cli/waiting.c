@@ -51,6 +51,10 @@ static bool see_start(void *context, void *reply)
                       text_or(event->reason, ""));
         wait->status = EXIT_FAILURE;
     }
+    if (event->type == EVENT_UNMEETABLE)
+        say_on_stderr("Your job %" PRId64 " waits for qalter -depend or qdel, as its condition can "
+                      "never be met: %s",
+                      wait->job, text_or(event->reason, ""));
     return wait->unsettled.spans.count > 0 && wait->status == EXIT_SUCCESS;
 }
 

@@ -164,8 +164,10 @@ int job_check_spec(const struct job_spec *spec, struct drover_error *err)
         return -1;
     if (!spec->command && !spec->interactive)
         return INVALID(err, "the job has no command");
-    if (spec->interactive && (job_is_array(spec) || !spec->binary))
-        return INVALID(err, "an interactive job can be neither an array nor a script");
+    if (!spec->command && !spec->binary)
+        return INVALID(err, "the interactive job's script has no name");
+    if (spec->interactive && job_is_array(spec))
+        return INVALID(err, "an interactive job cannot be an array; leave out -t");
     if (spec->directory && spec->directory[0] != '/')
         return INVALID(err, "the working directory \"%s\" is not absolute", spec->directory);
     if (spec->account && (strchr(spec->account, ':') || text_has_control(spec->account)))

@@ -13,6 +13,7 @@
 #include "model/environment.h"
 #include "shepherd/affinity.h"
 #include "shepherd/command.h"
+#include "shepherd/display.h"
 #include "shepherd/identity.h"
 #include "shepherd/streams.h"
 #include "shepherd/transcript.h"
@@ -184,6 +185,9 @@ _Noreturn void launch_enter(void *argument)
     if (enter_directory(launch, &environment, &err) < 0)
         launch_give_up(launch, FAILURE_DIRECTORY, &err);
     if (open_streams(launch, &environment, &err) < 0)
+        launch_give_up(launch, FAILURE_STREAM, &err);
+    if (launch->display && display_announce(launch->display, &launch->attachment->x11,
+                                            shepherd->tmpdir, &environment, &err) < 0)
         launch_give_up(launch, FAILURE_STREAM, &err);
     struct command command = command_for_step(shepherd, launch->attachment, &environment);
     execute(launch, &command, &environment);

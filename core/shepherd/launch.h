@@ -8,6 +8,7 @@ struct launch {
     const struct shepherd *shepherd;
     const struct attachment *attachment; /* NULL for a batch job, whose streams are files */
     int streams[3];                      /* with an attachment */
+    const struct display *display;       /* likewise, if X11 is forwarded */
     const struct procedure *procedure;   /* in place of a step */
     const char *user;                    /* the procedure's USER@, or NULL */
     int hook;                            /* a hook's end of its channel */

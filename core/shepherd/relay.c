@@ -5,11 +5,17 @@
 #include <pty.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "shepherd/display.h"
 #include "shepherd/identity.h"
+#include "wire/terminal_modes.h"
+
+/* The owner's group, which the terminal gets, is no reason to write to it. */
+#define TERMINAL_MODE 0600
 
 enum {
     STREAM_COUNT = 3
@@ -19,7 +25,8 @@ struct relay {
     struct channel client;
     int streams[STREAM_COUNT]; /* our ends; -1 once closed. A terminal has no third */
     bool is_terminal;
-    struct buffer input; /* not yet taken by the step */
+    struct display *display; /* or NULL */
+    struct buffer input;     /* not yet taken by the step */
     bool input_ended;
     bool line_is_open; /* the last input did not end in a line feed */
     bool result_sent;
@@ -39,6 +46,7 @@ void relay_destroy(struct relay *relay)
     channel_close(&relay->client);
     for (int i = 0; i < STREAM_COUNT; i++)
         close_fd(&relay->streams[i]);
+    display_destroy(relay->display);
     buffer_clear(&relay->input);
     buffer_clear(&relay->early);
     free(relay);
@@ -55,6 +63,16 @@ static void resize(const struct relay *relay, const struct window *window)
 static int duplicate(int fd)
 {
     return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
+static void set_up_terminal(int terminal, const struct terminal_modes *modes)
+{
+    fchmod(terminal, TERMINAL_MODE);
+    struct termios settings;
+    if (tcgetattr(terminal, &settings) < 0)
+        return;
+    terminal_modes_apply(modes, &settings);
+    tcsetattr(terminal, TCSANOW, &settings);
 }
 
 static int open_terminal(struct relay *relay, int step_ends[3])
@@ -101,8 +119,18 @@ int relay_open_streams(struct relay *relay, const struct attachment *attachment,
         if (relay->streams[i] >= 0)
             set_nonblocking(relay->streams[i]);
     }
+    if (relay->is_terminal)
+        set_up_terminal(step_ends[STDIN_FILENO], &attachment->modes);
     resize(relay, &attachment->window);
-    return 0;
+    if (attachment->x11.cookie.size == 0)
+        return 0;
+    relay->display = display_create(err);
+    return relay->display ? 0 : -1;
+}
+
+const struct display *relay_display(const struct relay *relay)
+{
+    return relay->display;
 }
 
 void relay_accept(struct relay *relay)
@@ -151,13 +179,16 @@ void relay_watch(const struct relay *relay, struct poll_set *set)
         *ARRAY_PUSH(set) = (struct pollfd){ .fd = relay->streams[STDIN_FILENO], .events = POLLOUT };
     for (int i = STDOUT_FILENO; i < STREAM_COUNT && client_has_room(relay); i++)
         *ARRAY_PUSH(set) = (struct pollfd){ .fd = relay->streams[i], .events = POLLIN };
+    display_watch(relay->display, client_has_room(relay), set);
 }
 
 /* A terminal cannot be closed for writing alone, so the end of input is typed as a person would. */
 static void type_end_of_input(struct relay *relay)
 {
+    struct termios settings = { .c_cc[VEOF] = CEOF };
+    tcgetattr(relay->streams[STDIN_FILENO], &settings);
     for (int times = relay->line_is_open ? 2 : 1; times > 0; times--)
-        buffer_add_char(&relay->input, CEOF);
+        buffer_add_char(&relay->input, (char)settings.c_cc[VEOF]);
 }
 
 static void take_input(struct relay *relay, const struct bytes *data)
@@ -194,6 +225,8 @@ static bool hear_client(struct relay *relay, const struct step *step)
             pass_signal(step, ((struct stream_number *)message.body)->number);
         else if (message.type == MESSAGE_RESIZE)
             resize(relay, message.body);
+        else
+            display_hear(relay->display, &message, &relay->client.out);
         message_clear(&message);
     }
     return status == 0 && relay->input.size <= 2 * (size_t)STREAM_WINDOW;
@@ -237,6 +270,7 @@ bool relay_pump(struct relay *relay, const struct step *step, bool over)
         return false;
     if (over && !relay->accepted)
         relay_accept(relay); /* the step never started, and its result says why */
+    display_pump(relay->display, client_has_room(relay), &relay->client.out);
     feed_step(relay);
     drain_step(relay, STDERR_FILENO, over);
     drain_step(relay, STDOUT_FILENO, over);
@@ -244,6 +278,8 @@ bool relay_pump(struct relay *relay, const struct step *step, bool over)
     if (over && drained && !relay->result_sent) {
         message_encode(&relay->client.out, MESSAGE_EXITED, &step->result);
         relay->result_sent = true;
+        display_destroy(relay->display);
+        relay->display = NULL;
     }
     if (channel_flush(&relay->client) < 0)
         return false;

@@ -2,21 +2,20 @@
 #ifndef DROVER_SHEPHERD_RELAY_H
 #define DROVER_SHEPHERD_RELAY_H
 
-#include <poll.h>
-
 #include "shepherd/shepherd.h"
-
-struct poll_set {
-    ARRAY_MEMBERS(struct pollfd);
-};
 
 /* The relay owns the client's socket. */
 struct relay *relay_create(int client) NEVER_NULL;
 void relay_destroy(struct relay *relay);
 
-/* Makes the step's three streams. The caller closes the step's ends, even after a failure. */
+/*
+ * Makes the step's three streams, and its X display if the client offers one. The caller closes the
+ * step's ends, even after a failure.
+ */
 int relay_open_streams(struct relay *relay, const struct attachment *attachment,
                        const struct login *owner, int step_ends[3], struct drover_error *err);
+/* The step's X display, or NULL. */
+const struct display *relay_display(const struct relay *relay);
 /* Each answers the client's ATTACH. Refusing also destroys the relay. */
 void relay_accept(struct relay *relay);
 void relay_refuse(struct relay *relay, const struct drover_error *err);

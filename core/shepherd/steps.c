@@ -68,6 +68,7 @@ static int start_attached(struct shepherd *shepherd, struct step *step,
     struct launch launch = { .attachment = attachment };
     int status =
         relay_open_streams(step->relay, attachment, &shepherd->start.login, launch.streams, err);
+    launch.display = relay_display(step->relay);
     if (status == 0)
         status = start_step(shepherd, step, launch_enter, &launch, err);
     for (size_t i = 0; i < LENGTH_OF(launch.streams); i++)

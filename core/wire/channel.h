@@ -5,10 +5,16 @@
 #ifndef DROVER_WIRE_CHANNEL_H
 #define DROVER_WIRE_CHANNEL_H
 
+#include <poll.h>
+
 #include "wire/message.h"
 
 struct descriptors {
     ARRAY_MEMBERS(int);
+};
+
+struct poll_set {
+    ARRAY_MEMBERS(struct pollfd);
 };
 
 struct channel {

@@ -70,9 +70,22 @@ SCHEMA(begun, MOMENT(1, time), FIELD(2, uid), FIELD(3, gid), REQUIRED(4, tmpdir)
 SCHEMA(window, FIELD(1, rows), FIELD(2, columns));
 #undef RECORD
 
+#define RECORD struct terminal_modes
+SCHEMA(terminal_modes, FIELD(1, keys), FIELD(2, is_utf8), FIELD(3, passes_stop_key));
+#undef RECORD
+
+#define RECORD struct x11_offer
+SCHEMA(x11_offer, FIELD(1, cookie), FIELD(2, screen));
+#undef RECORD
+
 #define RECORD struct attachment
 SCHEMA(attachment, FIELD(1, run), FIELD(2, secret), FIELD(3, pty), NESTED(4, window, window_schema),
-       FIELD(5, command), FIELD(6, no_shell), FIELD(7, environment), FIELD(8, directory));
+       FIELD(5, command), FIELD(6, no_shell), FIELD(7, environment), FIELD(8, directory),
+       NESTED(60, modes, terminal_modes_schema), NESTED(61, x11, x11_offer_schema));
+#undef RECORD
+
+#define RECORD struct tunnel_credit
+SCHEMA(tunnel_credit, FIELD(1, tunnel), FIELD(2, bytes));
 #undef RECORD
 
 #define RECORD struct stream_data

@@ -140,12 +140,32 @@ struct window {
     int64_t columns;
 };
 
+/* See terminal_modes.h. */
+struct terminal_modes {
+    struct integers keys;
+    bool is_utf8;
+    bool passes_stop_key; /* Ctrl-S is a key like any other */
+};
+
+#define X11_COOKIE_SCHEME "MIT-MAGIC-COOKIE-1"
+
+enum {
+    X11_FIRST_PORT = 6000
+};
+
+struct x11_offer {
+    struct bytes cookie; /* made up for the session; empty if X11 is not forwarded */
+    int64_t screen;
+};
+
 /* Asks for the streams of an interactive job, or for a new step. The reply is DONE or FAILED. */
 struct attachment {
     int64_t run;
     int64_t secret;
     bool pty;
     struct window window;
+    struct terminal_modes modes;
+    struct x11_offer x11;
     struct texts command; /* of a new step; the rest, too, is only for that */
     bool no_shell;
     struct bytes environment;
@@ -159,7 +179,7 @@ enum {
 };
 
 struct stream_data {
-    int64_t stream;    /* 0, 1 or 2 */
+    int64_t stream;    /* 0, 1 or 2; or a tunnel */
     struct bytes data; /* empty at the end of input */
 };
 
@@ -167,6 +187,12 @@ struct stream_number {
     int64_t number;
 };
 
+struct tunnel_credit {
+    int64_t tunnel;
+    int64_t bytes;
+};
+
+extern const struct schema terminal_modes_schema, tunnel_credit_schema;
 extern const struct schema hook_item_schema, hook_resources_schema, hello_schema, welcome_schema,
     load_report_schema, login_schema, start_schema, order_schema, usage_report_schema,
     run_reference_schema, begun_schema, window_schema, attachment_schema, stream_data_schema,

@@ -89,6 +89,10 @@ enum {
     X(73, SIGNAL, stream_number)                                   \
     X(74, RESIZE, window)                                          \
     X(75, EXITED, step_result)                                     \
+    X(140, TUNNEL_OPEN, stream_number)                             \
+    X(141, TUNNEL_DATA, stream_data)                               \
+    X(142, TUNNEL_CREDIT, tunnel_credit)                           \
+    X(143, TUNNEL_CLOSE, stream_number)                            \
     /* From a client to the master, about reservations. */         \
     X(85, RESERVE, reservation_order)                              \
     X(86, RESERVATION, reservation_report)                         \

@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "libdrover/client_jsv.h"
 #include "libdrover/job_classes.h"
+#include "libdrover/session_options.h"
 #include "libdrover/words.h"
 #include "model/environment.h"
 
@@ -183,7 +184,7 @@ static void add_environment(struct job_options *options)
 {
     static const char *const described[] = { "HOME", "LOGNAME", "MAIL", "PATH", "SHELL", "TZ" };
     struct texts environment = { 0 };
-    if (options->front_end == FOR_QRSH)
+    if (options->submission.spec.interactive)
         environment_set(&environment, "TERM", getenv("TERM"));
     compose_environment(options, &environment);
     for (size_t i = 0; i < LENGTH_OF(described); i++)
@@ -193,11 +194,18 @@ static void add_environment(struct job_options *options)
     texts_clear(&environment);
 }
 
+static const char *name_of_login_shell(enum front_end front_end)
+{
+    if (front_end == FOR_QSUB)
+        return "INTERACTIVE";
+    return front_end == FOR_QLOGIN ? "QLOGIN" : "QRLOGIN";
+}
+
 /* A command line for a shell is named after its first word. */
-static char *name_for(const struct job_spec *spec)
+static char *name_for(const struct job_spec *spec, enum front_end front_end)
 {
     if (!spec->command)
-        return xstrdup("QRLOGIN");
+        return xstrdup(name_of_login_shell(front_end));
     const char *start = spec->command + strspn(spec->command, " \t\n");
     char *word = xmemdup(start, spec->binary ? strcspn(start, " \t\n;|&") : strlen(start));
     char *name = job_default_name(word);
@@ -226,6 +234,11 @@ static void note_places(const struct sources *sources, struct job_options *optio
                     (struct setting){ xstrdup(mention->arguments[0]), xstrdup(mention->place) };
 }
 
+static bool is_always_interactive(enum front_end front_end)
+{
+    return front_end == FOR_QRSH || front_end == FOR_QLOGIN;
+}
+
 static void complete(const struct sources *sources, struct job_options *options)
 {
     struct job_spec *spec = &options->submission.spec;
@@ -233,11 +246,11 @@ static void complete(const struct sources *sources, struct job_options *options)
     gethostname(host, HOST_NAME_MAX);
     add_arguments(sources, spec);
     if (!spec->name)
-        spec->name = name_for(spec);
+        spec->name = name_for(spec, options->front_end);
     spec->submit_host = xstrdup(host);
     spec->submit_directory = xstrdup(sources->here);
-    spec->immediate =
-        options->now == ANSWER_YES || (options->now == ANSWER_DEFAULT && spec->interactive);
+    spec->immediate = options->now == ANSWER_DEFAULT ? is_always_interactive(options->front_end)
+                                                     : options->now == ANSWER_YES;
     options->submission.token = random_id();
     add_environment(options);
     note_places(sources, options);
@@ -246,9 +259,9 @@ static void complete(const struct sources *sources, struct job_options *options)
 /* A further task runs in a job that has been scheduled already. */
 static int check_inherited(const struct mentions *mentions, struct drover_error *err)
 {
-    static const char *const allowed[] = { "-@",       "-cwd",     "-inherit", "-noshell",
-                                           "-nostdin", "-pty",     "-shell",   "-v",
-                                           "-V",       "-verbose", "-wd" };
+    static const char *const allowed[] = { "-@",   "-cwd",     "-inherit", "-noshell", "-nostdin",
+                                           "-pty", "-shell",   "-v",       "-V",       "-verbose",
+                                           "-wd",  "-display", "-log",     "-X" };
     ARRAY_EACH(mention, mentions) {
         bool applies = false;
         for (size_t i = 0; i < LENGTH_OF(allowed); i++)
@@ -261,11 +274,43 @@ static int check_inherited(const struct mentions *mentions, struct drover_error 
 }
 
 /* Verifiers know programs that submit through a library by the name of Grid Engine's. */
-static const char *command_name(enum front_end front_end)
+static const char *command_name(const struct job_options *options)
 {
-    if (front_end == FOR_LIBRARY)
+    if (options->front_end == FOR_LIBRARY)
         return "drmaa";
-    return front_end == FOR_QRSH ? "qrsh" : "qsub";
+    return options->submission.spec.interactive ? "qrsh" : "qsub";
+}
+
+static int add_login_or_command(const struct sources *sources, struct job_options *options,
+                                struct drover_error *err)
+{
+    if (options->front_end == FOR_QLOGIN && sources->operands[0])
+        return INVALID(err, "qlogin takes no command; to run \"%s\", use qrsh -pty y",
+                       sources->operands[0]);
+    options->submission.spec.interactive = true;
+    options->submission.spec.binary = true;
+    return 0;
+}
+
+/* Settles what the job runs, and whether it is interactive. */
+static int add_work(struct sources *sources, struct job_options *options, struct drover_error *err)
+{
+    if (is_always_interactive(options->front_end))
+        return add_login_or_command(sources, options, err);
+    struct job_spec *spec = &options->submission.spec;
+    bool is_interactive = session_options_ask_for_session(&sources->mentions[FROM_WORDS]);
+    if (session_options_check(&sources->mentions[FROM_WORDS], is_interactive, err) < 0)
+        return -1;
+    if (is_interactive && !sources->operands[0])
+        spec->binary = true;
+    else if (spec->binary && !sources->operands[0])
+        return INVALID(err, "-b y needs a command to run");
+    else if (!spec->binary && add_script(sources, options, err) < 0)
+        return -1;
+    spec->interactive = is_interactive;
+    if (is_interactive)
+        session_options_override(options);
+    return session_options_check(&sources->mentions[FROM_SCRIPT], is_interactive, err);
 }
 
 static int compose(struct sources *sources, const char *root, struct job_options *options,
@@ -283,18 +328,10 @@ static int compose(struct sources *sources, const char *root, struct job_options
         return check_inherited(&sources->mentions[FROM_WORDS], err);
     }
     if (read_defaults(sources, root, options->front_end, err) < 0 ||
-        apply_with_class(sources, options, err) < 0)
+        apply_with_class(sources, options, err) < 0 || add_work(sources, options, err) < 0)
         return -1;
-    if (options->front_end == FOR_QRSH) {
-        spec->interactive = true;
-        spec->binary = true;
-    } else if (spec->binary && !sources->operands[0]) {
-        return INVALID(err, "-b y needs a command to run");
-    } else if (!spec->binary && add_script(sources, options, err) < 0) {
-        return -1;
-    }
     complete(sources, options);
-    return client_jsv_run(root, command_name(options->front_end), options, err);
+    return client_jsv_run(root, command_name(options), options, err);
 }
 
 static void clear_sources(struct sources *sources)

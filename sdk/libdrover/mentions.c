@@ -58,6 +58,8 @@ static int check_option(const struct reader *reader, const struct option *option
     if (!option->apply)
         return INVALID(err, "option \"%s\" is refused, because Drover has no %s; leave it out",
                        word, option->help);
+    if (reader->place && strcmp(word, "-I") == 0)
+        return INVALID(err, "option \"-I\" belongs on the command line; move it there");
     if (reader->is_class && !suits_class(option))
         return INVALID(err, "option \"%s\" cannot be part of a class; leave it out", word);
     if (!(option->front_ends & reader->front_end) && !reader->skips_foreign)

@@ -7,7 +7,8 @@
 
 enum {
     BATCH = FOR_QSUB | FOR_LIBRARY,
-    NEW = BATCH | FOR_QRSH,
+    SESSION = FOR_QSUB | FOR_QRSH | FOR_QLOGIN, /* qsub only with -I */
+    NEW = BATCH | SESSION,
     ALTERABLE_BATCH = BATCH | FOR_QALTER,
     ALL = NEW | FOR_QALTER,
     HELP_COLUMN = 28,
@@ -28,7 +29,7 @@ static const struct option table[] = {
     { "-ac", "NAME[=VALUE],...", ALL, option_add_context, .help = "add context variables", .keeps_quotes = true },
     { "-adds", "LIST KEY VALUE", ALL, option_edit_list, .help = "add an entry to l_hard, l_soft, q_hard, q_soft, v, ac, M or hold_jid" },
     { "-ar", "ID", ALL, option_count, SPEC(reservation), "run in this advance reservation; see qrstat" },
-    { "-b", "y|n", NEW, option_binary, SPEC(binary), "run a program rather than a script" },
+    { "-b", "y|n", NEW & ~FOR_QLOGIN, option_binary, SPEC(binary), "run a program rather than a script" },
     { "-C", "PREFIX", BATCH, option_text, AT(prefix), "what starts a directive, instead of #$" },
     { "-clear", NULL, NEW, option_clear, .help = "forget all options so far" },
     { "-clearp", "PARAMETER", ALL, option_clear_parameter, .help = "forget one parameter, such as l_hard, pe or P" },
@@ -36,6 +37,7 @@ static const struct option table[] = {
     { "-cwd", NULL, ALL, option_directory, .help = "run in the current directory, not at home" },
     { "-dc", "NAME,...", ALL, option_delete_context, .help = "delete context variables" },
     { "-depend", "EXPRESSION", ALTERABLE_BATCH, option_text_or_none, SPEC(depend), "start only while this is true, such as done(7) || exit(a, >1)" },
+    { "-display", "DISPLAY", SESSION, option_text, AT(display), "as -X, to this display in place of $DISPLAY" },
     { "-dl", "DATE", ALL, option_date, SPEC(deadline), "grow more urgent until then; for operators and deadlineusers" },
     { "-e", "PATH", ALTERABLE_BATCH, option_text, SPEC(stderr_path), "file or directory for standard error" },
     { "-h", NULL, NEW, option_hold, .help = "hold the job until qrls" },
@@ -44,18 +46,20 @@ static const struct option table[] = {
     { "-hold_jid", "JOB,...", ALL, option_list, SPEC(hold_jobs), "wait until these jobs have ended" },
     { "-hold_jid_ad", "JOB,...", ALTERABLE_BATCH, option_list, SPEC(hold_tasks), "each task waits for its twin in these arrays" },
     { "-i", "FILE", ALTERABLE_BATCH, option_text, SPEC(stdin_path), "file for standard input" },
+    { "-I", NULL, FOR_QSUB, option_nothing, .help = "make the job interactive: wait for it, and connect it to this terminal" },
     { "-inherit", NULL, FOR_QRSH, option_flag, AT(inherit), "run HOST COMMAND inside the calling parallel job" },
     { "-j", "y|n", ALTERABLE_BATCH, option_yes_no, SPEC(merge_stderr), "send standard error to the output file" },
     { "-jc", "CLASS", NEW, option_text_or_none, SPEC(job_class), "take options from a job class; see qconf -sjcl" },
     { "-js", "SHARE", ALL, option_count, SPEC(share), "the job's share of the functional tickets" },
     { "-jsv", "SCRIPT", NEW, option_verifier, .help = "let a script verify and correct the job first" },
     { "-l", "NAME=VALUE,...", ALL, option_resources, .help = "request resources; see qconf -sc" },
+    { "-log", "FILE", SESSION, option_text, AT(log_path), "append all that an interactive job shows to this file" },
     { "-m", "b|e|a|s|n", ALL, option_mail_when, .help = "send mail at begin, end, abort, suspension, or never" },
     { "-M", "USER[@HOST],...", ALL, option_mail_to, SPEC(mail_to), "where mail goes" },
     { "-mods", "LIST KEY VALUE", ALL, option_edit_list, .help = "change an entry of a list, as in -adds" },
     { "-N", "NAME", ALL, option_name, .help = "the job's name" },
     { "-noshell", NULL, FOR_QRSH, option_flag, SPEC(no_shell), "run the command without a shell" },
-    { "-nostdin", NULL, FOR_QRSH, option_flag, AT(no_stdin), "give the command no input" },
+    { "-nostdin", NULL, FOR_QSUB | FOR_QRSH, option_flag, AT(no_stdin), "give an interactive job no input" },
     { "-notify", NULL, ALL, option_flag, SPEC(notify), "send SIGUSR1 before suspending, SIGUSR2 before killing" },
     { "-now", "y|n", NEW, option_answer, AT(now), "start at once or not at all" },
     { "-o", "PATH", ALTERABLE_BATCH, option_text, SPEC(stdout_path), "file or directory for standard output" },
@@ -65,7 +69,7 @@ static const struct option table[] = {
     { "-pe", "NAME SLOTS", ALL, option_pe, .help = "N or MIN-MAX slots in a parallel environment" },
     { "-post", "COMMAND", ALL, option_text_or_none, SPEC(post_command), "run this after the job" },
     { "-pre", "COMMAND", ALL, option_text_or_none, SPEC(pre_command), "run this first; if it fails, the job waits again" },
-    { "-pty", "y|n", FOR_QRSH, option_answer, AT(pty), "give the command a terminal" },
+    { "-pty", "y|n", SESSION, option_answer, AT(pty), "give an interactive job a terminal" },
     { "-q", "QUEUE[@HOST],...", ALL, option_queues, .help = "the queues that may be used" },
     { "-r", "y|n", ALTERABLE_BATCH, option_rerun, .help = "the job may be run again if it is interrupted" },
     { "-R", "y|n", ALL, option_yes_no, SPEC(request.reserve), "keep freed slots for this job until it fits" },
@@ -80,15 +84,15 @@ static const struct option table[] = {
     { "-terse", NULL, BATCH, option_flag, AT(terse), "print only the job's id" },
     { "-v", "NAME[=VALUE],...", ALL, option_variables, .help = "pass environment variables", .keeps_quotes = true },
     { "-V", NULL, ALL, option_flag, AT(export_all), "pass the whole environment" },
-    { "-verbose", NULL, FOR_QRSH, option_flag, AT(verbose), "report progress on standard error" },
+    { "-verbose", NULL, SESSION, option_flag, AT(verbose), "report an interactive job's progress on standard error" },
     { "-verify", NULL, FOR_QSUB, option_flag, AT(print_only), "show the job instead of submitting it" },
     { "-w", "e|w|n|v|p", ALL, option_verification, .help = "if no queue suits: error, warn, nothing; or only verify, or poke" },
     { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
+    { "-X", NULL, SESSION, option_flag, AT(forwards_x11), "show an interactive job's X11 windows on $DISPLAY" },
 
     REFUSED("-binding", "core binding"),
     REFUSED("-c", "checkpointing"),
     REFUSED("-ckpt", "checkpointing"),
-    REFUSED("-display", "X11 forwarding"),
     REFUSED("-masterq", "master queues"),
     REFUSED("-mbind", "memory binding"),
     REFUSED("-par", "per-job allocation rules"),
@@ -136,6 +140,8 @@ void job_options_clear(struct job_options *options)
     texts_clear(&options->verifiers);
     settings_clear(&options->places);
     free(options->prefix);
+    free(options->display);
+    free(options->log_path);
     ARRAY_CLEAR(&options->replaced);
     *options = (struct job_options){ .front_end = options->front_end, .catalog = options->catalog };
 }

@@ -1,4 +1,4 @@
-/* The options of qsub, qrsh and qalter: one table of what each means. */
+/* The options of qsub, qrsh, qlogin and qalter: one table of what each means. */
 #ifndef DROVER_LIBDROVER_OPTIONS_H
 #define DROVER_LIBDROVER_OPTIONS_H
 
@@ -13,6 +13,7 @@ enum front_end {
     FOR_QRSH = 1 << 1,
     FOR_QALTER = 1 << 2,
     FOR_LIBRARY = 1 << 3,
+    FOR_QLOGIN = 1 << 4,
 };
 
 /* What a series of options adds up to. */
@@ -33,11 +34,14 @@ struct job_options {
     bool help;
     enum answer now;
     struct settings places; /* each option's argument, and the file and line that it stood on */
-    /* qrsh */
+    /* qrsh, qlogin and qsub -I */
     enum answer pty;
     bool inherit;
     bool no_stdin;
     bool verbose;
+    bool forwards_x11;
+    char *display;
+    char *log_path;
     /* qalter */
     ARRAY_OF(void *) replaced; /* the lists that have been emptied to take new values */
 };

@@ -65,7 +65,8 @@ tests_unit_test_sched_LDADD = $(UNIT_LIBS) libloader.la libwire.la
 
 tests_unit_test_wire_SOURCES = \
 	tests/unit/wire/channel.c tests/unit/wire/codec.c tests/unit/wire/message.c \
-	tests/unit/wire/samples.c tests/unit/wire/samples.h tests/unit/wire/spool.c
+	tests/unit/wire/samples.c tests/unit/wire/samples.h tests/unit/wire/spool.c \
+	tests/unit/wire/tunnels.c tests/unit/wire/x11_greeting.c
 tests_unit_test_wire_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_wire_LDADD = $(UNIT_LIBS) libwire.la
 
