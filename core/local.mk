@@ -349,6 +349,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/remains.c core/shepherd/remains.h \
 	core/shepherd/scratch.c core/shepherd/scratch.h \
 	core/shepherd/service.c core/shepherd/service.h \
+	core/shepherd/settling.c core/shepherd/settling.h \
 	core/shepherd/shepherd.c core/shepherd/shepherd.h \
 	core/shepherd/spawner.c core/shepherd/spawner.h \
 	core/shepherd/stages.c core/shepherd/stages.h \

@@ -10,10 +10,12 @@
 #include "base/units.h"
 
 #define MAX_ENVIRONMENT (8 * MIB)
+#define FLAG_NO_EXEC_YET 0x40 /* the kernel's PF_FORKNOEXEC */
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
     STAT_PARENT = 4,
+    STAT_FLAGS = 9,
     STAT_USER_TIME = 14,
     STAT_CHILDREN_SYSTEM_TIME = 17,
     STAT_THREADS = 20,
@@ -27,6 +29,8 @@ struct entry {
     pid_t pid;
     bool stopped;
     bool dead;
+    bool uninterruptible;
+    bool before_exec;
     bool found;
     struct drover_usage usage;
 };
@@ -48,6 +52,8 @@ static bool parse_stat(char *text, struct entry *entry)
 
     entry->parent = fields[STAT_PARENT];
     entry->stopped = state == 'T' || state == 't';
+    entry->uninterruptible = state == 'D';
+    entry->before_exec = fields[STAT_FLAGS] & FLAG_NO_EXEC_YET;
     /* A process whose first thread has exited also shows as a zombie. */
     entry->dead = state == 'Z' && fields[STAT_THREADS] <= 1;
     entry->usage = (struct drover_usage){ .size = sizeof entry->usage,
@@ -137,6 +143,46 @@ void processes_each_except(const struct integers *spared, process_visit *visit, 
 void processes_each(process_visit *visit, void *context)
 {
     processes_each_except(&(struct integers){ 0 }, visit, context);
+}
+
+/* Until its exec, the child of a vfork has its parent's very memory. */
+static bool waits_for(const struct entry *parent, const struct entry *child)
+{
+    return parent->uninterruptible && child->before_exec &&
+           parent->usage.virtual_bytes == child->usage.virtual_bytes &&
+           parent->usage.resident_bytes == child->usage.resident_bytes;
+}
+
+static void add_awaited(const struct entries *entries, const struct entry *parent,
+                        struct integers *children)
+{
+    const struct entry *end = entries->items + entries->count;
+    for (const struct entry *child = first_child(entries, parent->pid);
+         child && child < end && child->parent == parent->pid; child++)
+        if (waits_for(parent, child))
+            *ARRAY_PUSH(children) = child->pid;
+}
+
+struct stragglers_search {
+    struct search search;
+    struct stragglers result;
+};
+
+static void note_straggler(const struct drover_process *process, void *context)
+{
+    struct stragglers_search *hunt = context;
+    const struct entry *entry = CONTAINER_OF(process->usage, const struct entry, usage);
+    hunt->result.any = hunt->result.any || !entry->stopped;
+    add_awaited(&hunt->search.entries, entry, &hunt->result.vforked);
+}
+
+struct stragglers processes_find_stragglers(void)
+{
+    struct stragglers_search hunt = { .search = { .visit = note_straggler, .context = &hunt } };
+    read_all_entries(&hunt.search.entries);
+    *ARRAY_PUSH(&hunt.search.found) = getpid();
+    descend(&hunt.search, &(struct integers){ 0 });
+    return hunt.result;
 }
 
 static bool has_in_environment(pid_t pid, const char *wanted)

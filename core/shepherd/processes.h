@@ -15,4 +15,12 @@ void processes_each_marked(const char *entry, process_visit *visit, void *contex
 /* As processes_each, but for those in the sorted list `spared` and all below them. */
 void processes_each_except(const struct integers *spared, process_visit *visit, void *context);
 
+struct stragglers {
+    bool any;                /* some descendant is not stopped */
+    struct integers vforked; /* those for whose exec a parent waits, and meanwhile cannot stop */
+};
+
+/* The caller clears `vforked`. */
+struct stragglers processes_find_stragglers(void);
+
 #endif

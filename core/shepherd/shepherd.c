@@ -185,7 +185,7 @@ static int time_to_next_deadline(const struct shepherd *shepherd)
         shepherd->due.attach,        shepherd->due.kill,          shepherd->due.suspend,
         shepherd->due.soft_run_time, shepherd->due.hard_run_time, shepherd->due.warning_ends,
         shepherd->due.sample,        shepherd->due.reconnect,     shepherd->due.sweep,
-        shepherd->due.method,        shepherd->due.control,
+        shepherd->due.method,        shepherd->due.control,       shepherd->due.settle,
     };
     int64_t now = clock_monotonic();
     int64_t sleep = LONGEST_SLEEP_MS;

@@ -17,6 +17,7 @@ struct site {
     const struct drover_executor_ops *executor;
     uint32_t abilities; /* enum drover_ability */
     int64_t descriptor_limit;
+    pid_t spawner;
     int signals; /* a signalfd for SIGCHLD and SIGTERM */
 };
 
@@ -97,6 +98,7 @@ struct suspension {
     bool awaits_command;
     struct step command;
     int64_t method_time_left; /* while frozen */
+    int64_t settle_ms;        /* see settling.h */
 };
 
 /* Deadlines are on the monotonic clock, and 0 when they are not set. */
@@ -155,6 +157,7 @@ struct shepherd {
         int64_t method;
         int64_t suspend;
         int64_t control;
+        int64_t settle;
         int64_t soft_run_time;
         int64_t hard_run_time;
         int64_t warning_ends;

@@ -13,6 +13,7 @@
 #include "model/method.h"
 #include "shepherd/hooks.h"
 #include "shepherd/launch.h"
+#include "shepherd/settling.h"
 #include "shepherd/stages.h"
 #include "shepherd/transcript.h"
 #include "shepherd/watch.h"
@@ -173,8 +174,10 @@ static void start_further(struct shepherd *shepherd, const struct attachment *at
         return;
     }
     *ARRAY_PUSH(&shepherd->steps) = step;
-    if (shepherd->suspension.frozen)
+    if (shepherd->suspension.frozen) {
         shepherd->site->executor->suspend(shepherd->container);
+        settling_begin(shepherd);
+    }
 }
 
 /* The main step's client is answered when that starts. Until then, Ctrl-C deletes its job. */

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "model/method.h"
 #include "shepherd/members.h"
+#include "shepherd/settling.h"
 #include "shepherd/steps.h"
 #include "shepherd/verdict.h"
 
@@ -16,6 +17,7 @@ static void freeze(struct shepherd *shepherd)
     struct suspension *suspension = &shepherd->suspension;
     shepherd->site->executor->suspend(shepherd->container);
     suspension->frozen = true;
+    settling_begin(shepherd);
     if (shepherd->due.method) {
         suspension->method_time_left = shepherd->due.method - clock_monotonic();
         shepherd->due.method = 0;
@@ -86,6 +88,7 @@ void suspension_check(struct shepherd *shepherd, int64_t now)
 {
     struct suspension *suspension = &shepherd->suspension;
     deadline_has_come(&shepherd->due.suspend, now);
+    settling_check(shepherd, now);
     if (deadline_has_come(&shepherd->due.control, now))
         step_signal(&suspension->command, SIGKILL);
     while (shepherd->phase == PHASE_RUNNING && !suspension->command.pid) {
