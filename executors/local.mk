@@ -13,6 +13,7 @@ cgroup_la_SOURCES = executors/cgroup/cgroup.c executors/cgroup/container.h \
 	executors/cgroup/hierarchies.c executors/cgroup/hierarchies.h \
 	executors/cgroup/home.c executors/cgroup/home.h \
 	executors/cgroup/rules.c executors/cgroup/rules.h \
+	executors/cgroup/seats.c executors/cgroup/seats.h \
 	executors/cgroup/meter.c executors/cgroup/meter.h \
 	executors/cgroup/signals.c executors/cgroup/signals.h
 cgroup_la_CPPFLAGS = $(SDK_CPPFLAGS) $(CGROUP_CFLAGS)

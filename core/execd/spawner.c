@@ -13,7 +13,7 @@
 #define PROGRAM "drover-shepherd"
 
 enum {
-    EXIT_PATIENCE_MS = 2000
+    EXIT_PATIENCE_MS = 10000
 };
 
 static void on_message(void *owner, struct message *message)

@@ -98,4 +98,6 @@ void service_run(const struct site *site, int socket)
     discard_spares(&shepherd);
     forget_run(&shepherd);
     channel_close(&shepherd.execd);
+    if (getppid() != site->spawner && site->executor->leave)
+        site->executor->leave();
 }

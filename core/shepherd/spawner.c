@@ -144,6 +144,7 @@ int spawner_run(const struct executor_wish *wish, int64_t descriptor_limit)
                   .executor = is_ready ? &choice.plugin->ops.executor : NULL,
                   .abilities = choice.abilities,
                   .descriptor_limit = descriptor_limit,
+                  .spawner = getpid(),
                   .signals = signals },
         .execd = channel_open(HELPER_CHANNEL_FD),
     };

@@ -3,7 +3,6 @@
  * stays outside them, so no limit and no freezer ever holds it up.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/sched.h>
 #include <signal.h>
@@ -13,7 +12,6 @@
 #include <unistd.h>
 
 #include "controls.h"
-#include "group.h"
 #include "meter.h"
 #include "rules.h"
 #include "signals.h"
@@ -24,65 +22,29 @@ enum {
 
 static struct home home;
 
-/* Renaming is cheaper than removing and making, so a shepherd keeps groups for its next run. */
-static struct {
-    char name[GROUP_NAME_SIZE];
-    int groups[MAX_HIERARCHIES]; /* -1 for none */
-} spares;
-
 static const struct hierarchy *hierarchy_at(size_t index)
 {
     return &home.layout.hierarchies[index];
 }
 
-/* Version 2 cannot rename, and these controllers would remember the last run. */
-static bool is_reusable(const struct hierarchy *hierarchy)
-{
-    return !hierarchy->is_v2 &&
-           !(hierarchy->mounted & (1U << MEMORY | 1U << CPUSET | 1U << DEVICES));
-}
-
-/* What cannot be removed becomes a stray, which is tried again later. */
-static void discard(size_t index, const char *name, int *group, bool may_kill)
-{
-    const struct hierarchy *hierarchy = hierarchy_at(index);
-    if (*group < 0)
-        return;
-    int status = may_kill ? group_remove(hierarchy->home, name, *group)
-                          : unlinkat(hierarchy->home, name, AT_REMOVEDIR);
-    if (status < 0)
-        home.core->log(DROVER_LOG_WARNING, "cannot remove the cgroup %s/%s/%s: %m", hierarchy->base,
-                       home.name, name);
-    close_descriptor(group);
-}
-
-static bool hand_over(size_t index, int *from, const char *old_name, int *to, const char *name)
-{
-    int parent = hierarchy_at(index)->home;
-    if (*from < 0 || renameat(parent, old_name, parent, name) < 0)
-        return false;
-    *to = *from;
-    *from = -1;
-    return true;
-}
-
 static void rest(void)
 {
-    for (size_t i = 0; i < home.layout.count; i++)
-        discard(i, spares.name, &spares.groups[i], true);
+    seats_discard_spares(&home);
 }
 
+/* The freezer's group has all of a run's processes, so it alone is searched for any that stay. */
 static void clean_up(void *self)
 {
     struct container *container = self;
+    struct seat *tracker = container_seat(container, FREEZER);
+    bool is_deserted =
+        tracker && !container->is_frozen &&
+        seat_release_if_bare(&home, (size_t)(tracker - container->seats), container->name, tracker);
     close_descriptor(&container->memory_alarm);
-    snprintf(spares.name, sizeof spares.name, "spare.%d", (int)getpid());
     for (size_t i = 0; i < home.layout.count; i++) {
-        int *group = &container->groups[i];
-        if (*group >= 0 && spares.groups[i] < 0 && is_reusable(hierarchy_at(i)) &&
-            !container->is_frozen && group_is_bare(*group))
-            hand_over(i, group, container->name, &spares.groups[i], spares.name);
-        discard(i, container->name, group, !container->spares_strangers);
+        if (is_deserted)
+            seat_keep(&home, i, container->name, &container->seats[i]);
+        seat_discard(&home, i, container->name, &container->seats[i], !container->spares_strangers);
     }
     free(container);
 }
@@ -100,18 +62,15 @@ static int make_groups(struct container *container, const struct drover_run_info
 {
     for (size_t i = 0; i < home.layout.count; i++) {
         const struct hierarchy *hierarchy = hierarchy_at(i);
-        int *group = &container->groups[i];
-        if (!is_needed(hierarchy, run) ||
-            hand_over(i, &spares.groups[i], spares.name, group, container->name))
-            continue;
-        *group = group_create(hierarchy->home, container->name);
-        if (*group < 0)
+        if (is_needed(hierarchy, run) &&
+            seat_take(&home, i, container->name, &container->seats[i]) < 0)
             return home.core->fail(err, "cannot make the cgroup %s/%s/%s: %m", hierarchy->base,
                                    home.name, container->name);
     }
     for (enum controller controller = 0; controller < CONTROLLER_COUNT; controller++)
         container->of[controller] =
-            home.of[controller] ? container->groups[home.of[controller] - hierarchy_at(0)] : -1;
+            home.of[controller] ? container->seats[home.of[controller] - hierarchy_at(0)].group
+                                : -1;
     return 0;
 }
 
@@ -128,7 +87,9 @@ static int prepare(const struct drover_executor_services *services,
                                      .memory_alarm = -1 };
     snprintf(container->name, sizeof container->name, "%" PRId64 ".%" PRId64, run->job, run->task);
     for (size_t i = 0; i < MAX_HIERARCHIES; i++)
-        container->groups[i] = -1;
+        container->seats[i] = NO_SEAT;
+    for (enum controller controller = 0; controller < CONTROLLER_COUNT; controller++)
+        container->of[controller] = -1;
     if (make_groups(container, run, err) < 0 || rules_apply(container, run, err) < 0) {
         clean_up(container);
         return -1;
@@ -145,11 +106,11 @@ static int prepare(const struct drover_executor_services *services,
 static pid_t fork_into(const struct container *container, bool *is_born_inside)
 {
     *is_born_inside = false;
-    if (!hierarchy_at(0)->is_v2 || container->groups[0] < 0 || container->was_killed)
+    if (!hierarchy_at(0)->is_v2 || container->seats->group < 0 || container->was_killed)
         return fork();
     struct clone_args arguments = { .flags = CLONE_INTO_CGROUP,
                                     .exit_signal = SIGCHLD,
-                                    .cgroup = (uint64_t)container->groups[0] };
+                                    .cgroup = (uint64_t)container->seats->group };
     pid_t pid = (pid_t)syscall(SYS_clone3, &arguments, sizeof arguments);
     *is_born_inside = pid >= 0;
     return pid >= 0 || errno == EAGAIN ? pid : fork();
@@ -158,20 +119,17 @@ static pid_t fork_into(const struct container *container, bool *is_born_inside)
 /* A child that kept the locks would hide the groups from being cleared as strays. */
 static void drop_locks(struct container *container)
 {
-    for (size_t i = 0; i < home.layout.count; i++) {
-        close_descriptor(&container->groups[i]);
-        close_descriptor(&spares.groups[i]);
-    }
+    for (size_t i = 0; i < home.layout.count; i++)
+        seat_close(&container->seats[i]);
+    seats_close_spares();
 }
 
-/* In version 1, "tasks" is spared that wait too, and the child has only one thread to move. */
 static void join(const struct container *container, bool is_born_inside)
 {
     for (size_t i = home.layout.count; i-- > 0;) {
-        bool is_v2 = hierarchy_at(i)->is_v2;
-        if (container->groups[i] < 0 || (is_v2 && is_born_inside))
+        if (container->seats[i].group < 0 || (hierarchy_at(i)->is_v2 && is_born_inside))
             continue;
-        if (control_write(container->groups[i], is_v2 ? "cgroup.procs" : "tasks", "0") < 0) {
+        if (seat_join(&container->seats[i]) < 0) {
             home.core->log(DROVER_LOG_ERROR, "cannot join the cgroup %s/%s/%s: %m",
                            hierarchy_at(i)->base, home.name, container->name);
             _exit(EXIT_CANNOT_JOIN);
@@ -205,7 +163,7 @@ static int start_beside(void *self, void (*enter)(void *argument), void *argumen
 
 static void set_cpu_weight(void *self, double weight)
 {
-    const struct container *container = self;
+    struct container *container = self;
     if (rules_set_weight(container, weight) < 0)
         home.core->log(DROVER_LOG_WARNING, "cannot set the CPU weight of %s: %m", container->name);
 }
@@ -246,8 +204,6 @@ static int open_host(const struct drover_executor_services *services,
                      struct drover_error *err)
 {
     home = (struct home){ 0 };
-    for (size_t i = 0; i < MAX_HIERARCHIES; i++)
-        spares.groups[i] = -1;
     if (home_open(&home, services->core, host, err) < 0)
         return -1;
     if (try_out(services, err) < 0) {
@@ -286,4 +242,5 @@ DROVER_EXPORT const struct drover_executor_ops drover_plugin = {
     .totals = meter_totals,
     .memory_kill = meter_memory_kill,
     .memory_alarm = meter_memory_alarm,
+    .leave = close_host,
 };

@@ -2,18 +2,14 @@
 #ifndef DROVER_CGROUP_CONTAINER_H
 #define DROVER_CGROUP_CONTAINER_H
 
-#include "home.h"
-
-enum {
-    GROUP_NAME_SIZE = 48
-};
+#include "seats.h"
 
 struct container {
     const struct drover_executor_services *services;
     const struct home *home;
     char name[GROUP_NAME_SIZE];
-    int groups[MAX_HIERARCHIES]; /* their directories, in the layout's order; -1 for none */
-    int of[CONTROLLER_COUNT];    /* the same by controller */
+    struct seat seats[MAX_HIERARCHIES]; /* in the layout's order */
+    int of[CONTROLLER_COUNT];           /* their directories by controller; -1 for none */
     bool freezes;
     bool spares_strangers;
     bool is_frozen;
@@ -27,6 +23,15 @@ struct container {
 static inline bool container_is_v2(const struct container *container, enum controller controller)
 {
     return container->home->of[controller]->is_v2;
+}
+
+/* NULL if the container does not have that controller. */
+static inline struct seat *container_seat(struct container *container, enum controller controller)
+{
+    const struct home *home = container->home;
+    return container->of[controller] < 0
+               ? NULL
+               : &container->seats[home->of[controller] - home->layout.hierarchies];
 }
 
 #endif

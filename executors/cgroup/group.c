@@ -58,7 +58,7 @@ int group_create(int parent, const char *name)
     return make_and_lock(parent, name, LOCK_EX);
 }
 
-static bool has_children(int group)
+bool group_has_children(int group)
 {
     struct stat status;
     return fstat(group, &status) == 0 && status.st_nlink > LINKS_OF_LEAF;
@@ -67,7 +67,7 @@ static bool has_children(int group)
 static void each_child(int group, void (*visit)(int parent, const char *name, void *context),
                        void *context)
 {
-    int fd = has_children(group) ? open_directory(group, ".") : -1;
+    int fd = group_has_children(group) ? open_directory(group, ".") : -1;
     DIR *directory = fd < 0 ? NULL : fdopendir(fd);
     if (!directory) {
         close_descriptor(&fd);
@@ -117,7 +117,7 @@ void group_list(int group, struct pids *pids)
 bool group_is_bare(int group)
 {
     char text[CONTROL_SIZE];
-    return !has_children(group) && control_read(group, "cgroup.procs", text) == 0 && !*text;
+    return !group_has_children(group) && control_read(group, "cgroup.procs", text) == 0 && !*text;
 }
 
 void group_freeze(int group, bool frozen)

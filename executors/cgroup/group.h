@@ -20,6 +20,8 @@ int group_share(int parent, const char *name);
 int group_create(int parent, const char *name);
 /* Adds the processes in it and in the groups beneath it. The caller frees `pids->items`. */
 void group_list(int group, struct pids *pids);
+/* Whether there are groups beneath it. */
+bool group_has_children(int group);
 /* Whether it has neither processes nor groups beneath it. */
 bool group_is_bare(int group);
 /* Does nothing to a group that has no freezer. */

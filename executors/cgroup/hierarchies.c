@@ -3,7 +3,10 @@
 #include <libcgroup.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "controls.h"
 
@@ -159,8 +162,8 @@ static void find_bases(struct layout *layout, const char *wanted)
         *layout->service_group = '\0';
 }
 
-int hierarchies_find(const struct drover_services *core, const struct drover_host_info *info,
-                     struct layout *layout, struct drover_error *err)
+static int find_layout(const struct drover_services *core, const struct drover_host_info *info,
+                       struct layout *layout, struct drover_error *err)
 {
     if (info->cgroup_path && strcasecmp(info->cgroup_path, "none") == 0)
         return core->fail(err, "cgroups_params has cgroup_path=none");
@@ -176,4 +179,38 @@ int hierarchies_find(const struct drover_services *core, const struct drover_hos
             err, "no cgroups are mounted; mount them, or put mount=true in cgroups_params");
     find_bases(layout, wanted_group(layout, info->cgroup_path));
     return 0;
+}
+
+struct survey {
+    bool is_complete;
+    int status;
+    struct layout layout;
+    struct drover_error error;
+};
+
+/* libcgroup fills a megabyte of tables, which would slow every later fork, so a child asks it. */
+int hierarchies_find(const struct drover_services *core, const struct drover_host_info *info,
+                     struct layout *layout, struct drover_error *err)
+{
+    struct survey *survey =
+        mmap(NULL, sizeof *survey, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (survey == MAP_FAILED)
+        return core->fail(err, "out of memory");
+    survey->error = *err;
+    pid_t child = fork();
+    if (child == 0) {
+        survey->status = find_layout(core, info, &survey->layout, &survey->error);
+        survey->is_complete = true;
+        _exit(EXIT_SUCCESS);
+    }
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    *layout = survey->layout;
+    *err = survey->error;
+    int status = survey->status;
+    if (!survey->is_complete)
+        status = core->fail(err, "the process that looks for cgroups %s",
+                            child < 0 ? "cannot be forked" : "has died");
+    munmap(survey, sizeof *survey);
+    return status;
 }

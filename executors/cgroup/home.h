@@ -1,6 +1,6 @@
 /*
  * The group of one cluster on one host, in every hierarchy that is of use. The spawners of an old
- * and a new execd share it, and the last to leave removes it.
+ * and a new execd share it, with any shepherd whose spawner has died. The last to leave removes it.
  */
 #ifndef DROVER_CGROUP_HOME_H
 #define DROVER_CGROUP_HOME_H

@@ -56,6 +56,15 @@ static int fail_to_set(const struct container *container, const char *control,
                                        container->home->name, container->name);
 }
 
+/* Only a shepherd that has a memory limit to set pays for libcgroup's tables. */
+static int start_libcgroup(void)
+{
+    static int code = ECGROUPNOTINITIALIZED;
+    if (code != 0)
+        code = cgroup_init();
+    return code;
+}
+
 /* libcgroup reads the mount table for each value, so what every run gets is written directly. */
 static int set_memory(const struct container *container, const char *control, int64_t bytes,
                       struct drover_error *err)
@@ -65,10 +74,12 @@ static int set_memory(const struct container *container, const char *control, in
     char path[PATH_MAX + NAME_MAX + GROUP_NAME_SIZE + 2];
     snprintf(path, sizeof path, "%s/%s/%s", hierarchy->base + strlen(hierarchy->mount), home->name,
              container->name);
-    struct cgroup *group = cgroup_new_cgroup(path);
+    int code = start_libcgroup();
+    struct cgroup *group = code == 0 ? cgroup_new_cgroup(path) : NULL;
     struct cgroup_controller *memory =
         group ? cgroup_add_controller(group, controller_names[MEMORY]) : NULL;
-    int code = memory ? cgroup_add_value_int64(memory, control, bytes) : ECGFAIL;
+    if (code == 0)
+        code = memory ? cgroup_add_value_int64(memory, control, bytes) : ECGFAIL;
     if (code == 0)
         code = cgroup_modify_cgroup(group);
     if (group)
@@ -119,18 +130,28 @@ int rules_weigh_group(int group, bool is_v2, double weight)
     return control_write(group, scale->control, "%.0f", value);
 }
 
-int rules_set_weight(const struct container *container, double weight)
+int rules_set_weight(struct container *container, double weight)
 {
-    int group = container->of[CPU];
-    return group < 0 ? 0 : rules_weigh_group(group, container_is_v2(container, CPU), weight);
+    struct seat *seat = container_seat(container, CPU);
+    if (!seat || seat->weight == weight)
+        return 0;
+    if (rules_weigh_group(seat->group, container_is_v2(container, CPU), weight) < 0)
+        return -1;
+    seat->weight = weight;
+    return 0;
 }
 
 /* A group that serves again may still have the last run's limit. */
-static int limit_processes(const struct container *container, int64_t most)
+static int limit_processes(struct seat *seat, int64_t most)
 {
-    if (most == 0 || most >= MOST_PROCESSES)
-        return control_write(container->of[PIDS], "pids.max", "max");
-    return control_write(container->of[PIDS], "pids.max", "%" PRId64, most);
+    if (seat->max_processes == most)
+        return 0;
+    int status = most == 0 || most >= MOST_PROCESSES
+                     ? control_write(seat->group, "pids.max", "max")
+                     : control_write(seat->group, "pids.max", "%" PRId64, most);
+    if (status == 0)
+        seat->max_processes = most;
+    return status;
 }
 
 int rules_apply(struct container *container, const struct drover_run_info *run,
@@ -139,7 +160,7 @@ int rules_apply(struct container *container, const struct drover_run_info *run,
     const int *of = container->of;
     if (of[MEMORY] >= 0 && limit_memory(container, run, err) < 0)
         return -1;
-    if (of[PIDS] >= 0 && limit_processes(container, run->max_processes) < 0)
+    if (of[PIDS] >= 0 && limit_processes(container_seat(container, PIDS), run->max_processes) < 0)
         return fail_to_set(container, "pids.max", err);
     if (rules_set_weight(container, run->cpu_weight) < 0)
         return fail_to_set(container, "the CPU weight", err);

@@ -11,6 +11,6 @@ int rules_apply(struct container *container, const struct drover_run_info *run,
                 struct drover_error *err);
 /* Both return 0, or -1 with errno. An ordinary process weighs 1. */
 int rules_weigh_group(int group, bool is_v2, double weight);
-int rules_set_weight(const struct container *container, double weight);
+int rules_set_weight(struct container *container, double weight);
 
 #endif

@@ -153,6 +153,8 @@ struct drover_executor_ops {
     enum drover_memory_kill (*memory_kill)(void *container);
     /* A descriptor that becomes readable when `memory_kill` is worth asking; or -1. */
     int (*memory_alarm)(void *container);
+    /* Stands in for `close`, in an ending shepherd that has outlived the process it came from. */
+    void (*leave)(void);
 };
 
 #endif
