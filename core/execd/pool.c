@@ -1,8 +1,10 @@
 #include "execd/pool.h"
 
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "execd/spawner.h"
 
 enum {
@@ -13,6 +15,7 @@ enum {
     /* A spawner that was killed costs a few forks, and is no reason to fail a run. */
     FAILURES_TOLERATED = 16,
     NOBODY_YET = -1,
+    LOADAVG_SIZE = 256,
 };
 
 struct member {
@@ -32,7 +35,8 @@ struct pool {
     size_t forking;
     int failures; /* forks in a row that came to nothing */
 
-    uv_timer_t tick;   /* each period, until the pool has come to rest */
+    uv_timer_t tick; /* each period, until the pool has come to rest */
+    size_t processors;
     size_t enough;     /* shepherds to keep the processors busy with short jobs */
     size_t forks_left; /* in this period */
     ARRAY_OF(const struct link *) returned; /* in this period: different ones, and at most enough */
@@ -82,10 +86,32 @@ static bool retire_idle(struct pool *pool)
     return idle > 1;
 }
 
+/* Whether more processes want to run at this moment than there are processors. */
+static bool host_is_saturated(const struct pool *pool)
+{
+    struct buffer text = { 0 };
+    struct drover_error ignored;
+    read_file("/proc/loadavg", LOADAVG_SIZE, &text, &ignored);
+    const char *runnable = text.size ? strchr(text.data, '/') : NULL; /* as in "3/120" */
+    while (runnable && runnable > text.data && runnable[-1] != ' ')
+        runnable--;
+    bool is_saturated = runnable && strtoul(runnable, NULL, 10) > pool->processors;
+    buffer_clear(&text);
+    return is_saturated;
+}
+
+/* While short jobs already use up the processors, each further shepherd only slows the others. */
+static size_t forks_worth_making(const struct pool *pool)
+{
+    size_t lacking = pool->enough - pool->returned.count;
+    bool jobs_are_short = pool->returned.count >= pool->processors;
+    return lacking && jobs_are_short && pool->claim_count && host_is_saturated(pool) ? 0 : lacking;
+}
+
 static void begin_period(uv_timer_t *timer)
 {
     struct pool *pool = CONTAINER_OF(timer, struct pool, tick);
-    pool->forks_left = pool->enough - pool->returned.count;
+    pool->forks_left = forks_worth_making(pool);
     ARRAY_CLEAR(&pool->returned);
     serve_claims(pool);
     bool more_to_retire = retire_idle(pool);
@@ -207,7 +233,8 @@ void pool_start(struct execd *execd)
 {
     execd->pool = xalloc(sizeof *execd->pool);
     execd->pool->execd = execd;
-    execd->pool->enough = QUICK_PER_PROCESSOR * (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    execd->pool->processors = (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    execd->pool->enough = QUICK_PER_PROCESSOR * execd->pool->processors;
     execd->pool->forks_left = execd->pool->enough;
     STAILQ_INIT(&execd->pool->claims);
     uv_timer_init(&execd->daemon.loop, &execd->pool->tick);

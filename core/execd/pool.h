@@ -3,7 +3,8 @@
  *
  * More short jobs at once than the processors can run only cost forks and files. So in each brief
  * period at most a few shepherds for each processor are forked, less those that came back in the
- * period before. Long jobs bring none back, and so soon all have one.
+ * period before. None is forked while they keep coming back and the processors are all busy. Long
+ * jobs bring none back, and so soon all have one.
  */
 #ifndef DROVER_EXECD_POOL_H
 #define DROVER_EXECD_POOL_H
