@@ -23,6 +23,8 @@ libbase_la_SOURCES = \
 libmodel_la_SOURCES = \
 	core/model/access.c core/model/access.h \
 	core/model/accounting.c core/model/accounting.h \
+	core/model/assignment.c core/model/assignment.h \
+	core/model/binding.c core/model/binding.h \
 	core/model/builtin_resources.c \
 	core/model/calendar.c core/model/calendar.h \
 	core/model/calendar_syntax.c \
@@ -45,8 +47,12 @@ libmodel_la_SOURCES = \
 	core/model/formula_value.c \
 	core/model/hook_name.c core/model/hook_name.h \
 	core/model/host_groups.c core/model/host_groups.h \
+	core/model/id_map.c core/model/id_map.h \
+	core/model/id_map_check.c core/model/id_map_check.h \
+	core/model/inventory.c core/model/inventory.h \
 	core/model/job.c core/model/job.h \
 	core/model/jsv_url.c core/model/jsv_url.h \
+	core/model/layout.c core/model/layout.h \
 	core/model/load.c core/model/load.h \
 	core/model/method.c core/model/method.h \
 	core/model/nice.c core/model/nice.h \
@@ -72,17 +78,22 @@ libmodel_la_SOURCES = \
 	core/model/subordinate_list_check.c \
 	core/model/subordination.c core/model/subordination.h \
 	core/model/supply.c core/model/supply.h \
-	core/model/tasks.c core/model/tasks.h
+	core/model/tasks.c core/model/tasks.h \
+	core/model/tenure.c core/model/tenure.h
 libmodel_la_LIBADD = $(PCRE_LIBS) -lm
 
 libsched_la_SOURCES = \
+	core/sched/assigner.c core/sched/assigner.h \
 	core/sched/backlog.c core/sched/backlog.h \
 	core/sched/booking.c core/sched/booking.h \
 	core/sched/candidates.c core/sched/candidates.h \
+	core/sched/core_choice.c core/sched/core_choice.h \
 	core/sched/forecast.c core/sched/forecast.h \
 	core/sched/job_scope.c core/sched/job_scope.h \
 	core/sched/ledger.c core/sched/ledger.h \
 	core/sched/lineup.c core/sched/lineup.h \
+	core/sched/lot.c core/sched/lot.h \
+	core/sched/lot_record.c core/sched/lot_record.h \
 	core/sched/match.c core/sched/match.h \
 	core/sched/meter.c core/sched/meter.h \
 	core/sched/need.c core/sched/need.h \
@@ -101,7 +112,8 @@ libsched_la_SOURCES = \
 	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \
 	core/sched/tenancy.c core/sched/tenancy.h \
-	core/sched/timeline.c core/sched/timeline.h
+	core/sched/timeline.c core/sched/timeline.h \
+	core/sched/vacancy.c core/sched/vacancy.h
 
 libwire_la_SOURCES = \
 	core/wire/channel.c core/wire/channel.h \
@@ -170,6 +182,7 @@ drover_SOURCES = \
 	core/cli/drover_why.c \
 	core/cli/flags.c core/cli/flags.h \
 	core/cli/job_detail.c core/cli/job_detail.h \
+	core/cli/job_detail_binding.c core/cli/job_detail_binding.h \
 	core/cli/job_detail_xml.c \
 	core/cli/json.c core/cli/json.h \
 	core/cli/main.c \
@@ -270,6 +283,7 @@ droverd_SOURCES = \
 	core/master/retries.c core/master/retries.h \
 	core/master/revisions.c \
 	core/master/rows.c core/master/rows.h \
+	core/master/run_binding.c core/master/run_binding.h \
 	core/master/run_containment.c core/master/run_containment.h \
 	core/master/session.c core/master/session.h \
 	core/master/shares.c \

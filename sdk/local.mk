@@ -10,6 +10,7 @@ pkgconfig_DATA = sdk/drover.pc
 # The commands link libdrover's code statically, so that the shared library exports only the SDK.
 noinst_LTLIBRARIES += libclient.la
 libclient_la_SOURCES = \
+	sdk/libdrover/binding_parameters.c sdk/libdrover/binding_parameters.h \
 	sdk/libdrover/catalog.c sdk/libdrover/catalog.h \
 	sdk/libdrover/client.c sdk/libdrover/client.h \
 	sdk/libdrover/client_jsv.c sdk/libdrover/client_jsv.h \

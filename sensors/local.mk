@@ -11,6 +11,13 @@ cpuspeed_la_CPPFLAGS = $(SDK_CPPFLAGS)
 cpuspeed_la_CFLAGS = $(PLUGIN_CFLAGS)
 cpuspeed_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
+plugin_LTLIBRARIES += gpu.la
+gpu_la_SOURCES = sensors/gpu/gpu.c
+gpu_la_CPPFLAGS = $(SDK_CPPFLAGS) $(HWLOC_CFLAGS)
+gpu_la_CFLAGS = $(PLUGIN_CFLAGS)
+gpu_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+gpu_la_LIBADD = $(HWLOC_LIBS)
+
 plugin_LTLIBRARIES += load.la
 load_la_SOURCES = sensors/load/load.c \
 	sensors/load/logins.c sensors/load/logins.h
@@ -37,7 +44,8 @@ script_la_CFLAGS = $(PLUGIN_CFLAGS)
 script_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
 plugin_LTLIBRARIES += topology.la
-topology_la_SOURCES = sensors/topology/topology.c
+topology_la_SOURCES = sensors/topology/topology.c \
+	sensors/topology/layout.c sensors/topology/layout.h
 topology_la_CPPFLAGS = $(SDK_CPPFLAGS) $(HWLOC_CFLAGS)
 topology_la_CFLAGS = $(PLUGIN_CFLAGS)
 topology_la_LDFLAGS = $(PLUGIN_LDFLAGS)

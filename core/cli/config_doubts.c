@@ -64,7 +64,7 @@ static int find_method(const char *text, struct drover_error *err)
 
 static int find_parameter(const char *name, struct drover_error *err)
 {
-    static const char *const groups[] = { "l", "q", "pe", "v", "wd", "CMDARGS" };
+    static const char *const groups[] = { "l", "q", "pe", "v", "wd", "binding", "CMDARGS" };
     for (size_t i = 0; i < LENGTH_OF(groups); i++)
         if (text_equal(name, groups[i]))
             return 0;

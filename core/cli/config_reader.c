@@ -7,6 +7,7 @@
 #include "cli/config_doubts.h"
 #include "cli/config_files.h"
 #include "libdrover/job_classes.h"
+#include "model/id_map.h"
 #include "model/quota_rule.h"
 
 enum {
@@ -96,6 +97,14 @@ static int define(struct config_reader *reader, const struct config_object *obje
     return 0;
 }
 
+static bool is_id_map(const char *value)
+{
+    char *text = xformat("=%s", value);
+    bool is_whole = id_map_span(text) == strlen(text);
+    free(text);
+    return is_whole;
+}
+
 /* Takes a string, a list of strings, or for pairs a group such as { gpu = 2; }. */
 static int read_items(const struct config_reader *reader, const config_setting_t *setting,
                       bool has_pairs, struct texts *items)
@@ -113,7 +122,7 @@ static int read_items(const struct config_reader *reader, const config_setting_t
         const char *text = config_setting_get_string(item);
         if (!text)
             return REFUSE(reader, item, "the items of %s cannot be groups or lists", name);
-        if (is_group && strpbrk(text, ",="))
+        if (is_group && strpbrk(text, ",=") && !is_id_map(text))
             return REFUSE(reader, item, "a value in %s cannot hold \",\" or \"=\"", name);
         if (is_group)
             texts_adopt(items, xformat("%s=%s", config_setting_name(item), text));

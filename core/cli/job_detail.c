@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "cli/control.h"
+#include "cli/job_detail_binding.h"
 #include "model/environment.h"
 #include "model/pattern.h"
 
@@ -195,7 +196,8 @@ static void show_work(const struct job_detail *detail)
     show("job-array tasks", job_is_array(spec) ? task_range_format(&spec->tasks).text : NULL);
     if (spec->max_running)
         show_number("maximum concurrency", spec->max_running);
-    show("binding", "NONE");
+    show("binding", text_or(spec->request.binding, "NONE"));
+    show("mbind", spec->request.mbind);
     show("job_type", spec->binary ? "binary" : "NONE");
 }
 
@@ -216,6 +218,12 @@ static void show_progress(const struct job_detail *detail)
                               sampled_memory(usage->virtual_bytes).text,
                               sampled_memory(usage->max_virtual_bytes).text,
                               sampled_memory(usage->max_resident_bytes).text));
+    }
+    ARRAY_EACH(row, &detail->rows) {
+        show_made(label_format("binding %7" PRId64, row->tasks.first).text,
+                  assignments_format_cores(&row->assignments));
+        show_made(label_format("resource_map %7" PRId64, row->tasks.first).text,
+                  assignments_format_ids(&row->assignments));
     }
     ARRAY_EACH(error, &detail->errors)
         show_made(label_format("error reason %10" PRId64, error->task).text,

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/job_detail.h"
+#include "cli/job_detail_binding.h"
 #include "cli/xml.h"
 #include "model/environment.h"
 
@@ -133,6 +134,7 @@ static void print_running(const struct task_rows *rows)
         xml_number("JAT_status", STATUS_RUNNING);
         xml_number("JAT_task_number", row->tasks.first);
         xml_number("JAT_start_time", row->start_time / MS_PER_SECOND);
+        assignments_print_xml(&row->assignments);
         xml_close("ulong_sublist");
     }
     xml_close("JB_ja_tasks");

@@ -68,7 +68,8 @@ static int parse_option(char ***words, struct alteration_plan *plan, struct drov
     }
     const struct option *option = options_find(word);
     const char *alone[OPTION_MAX_ARGUMENTS + 2] = { word };
-    for (size_t i = 0; option && i < option_argument_count(option) && **words; i++)
+    size_t count = option ? option_argument_count(option, **words) : 0;
+    for (size_t i = 0; i < count && **words; i++)
         alone[i + 1] = *(*words)++;
     const char *const *next = alone;
     return mentions_from_words(&plan->mentions, FOR_QALTER, &next, err);

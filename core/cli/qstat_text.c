@@ -216,7 +216,7 @@ static void print_requests(const struct qstat_options *options, const struct ent
     print_request("Predecessor Array Jobs (request):", texts_join(&record.spec.hold_tasks, ", "));
     print_request("Predecessor Array Jobs:", integers_join(&record.array_predecessors, ", "));
     if (!options->no_binding)
-        print_request("Binding:", xstrdup("NONE"));
+        print_request("Binding:", xstrdup(text_or(request->binding, "NONE")));
     record_clear(&job_record_schema, &record);
 }
 

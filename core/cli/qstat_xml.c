@@ -82,7 +82,7 @@ static void print_requests(const struct qstat_options *options, const struct ent
     ARRAY_EACH(id, &record.array_predecessors)
         xml_number("ad_predecessor_jobs", *id);
     if (!options->no_binding)
-        xml_text("binding", "NONE");
+        xml_text("binding", text_or(request->binding, "NONE"));
     record_clear(&job_record_schema, &record);
 }
 

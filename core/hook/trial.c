@@ -44,7 +44,8 @@ static int compose(char **words, struct job_options *options, struct drover_erro
     struct texts all = { 0 };
     size_t next = 0;
     for (const struct option *option; words[next] && (option = options_find(words[next]));)
-        for (size_t left = option_argument_count(option) + 1; left && words[next]; left--)
+        for (size_t left = option_argument_count(option, words[next + 1]) + 1; left && words[next];
+             left--)
             next++;
     if (!words[next])
         texts_split(&all, "-b y", " ");

@@ -43,6 +43,7 @@ static void each_row(const struct state *state, const struct job *job,
         row.queue = allocation->grants.items->queue;
         row.host = allocation->grants.items->host;
         row.pe = allocation->pe;
+        row.assignments = allocation->assignments;
         row.usage = run->usage;
         row.rating = ratings_of_task(state->backlog, outlook, &job->sched, row.flags);
         visit(context, &row);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "master/endings.h"
+#include "master/run_binding.h"
 #include "master/run_containment.h"
 #include "model/config_value.h"
 #include "model/hook_name.h"
@@ -139,6 +140,7 @@ static void describe(const struct state *state, const struct run *run, struct st
     if (has_hook(&start->methods))
         add_hook_resources(start, &state->cluster->resources);
     run_containment_add(start, instance->host);
+    run_binding_add(start, instance->host->name);
 }
 
 static void read_payload(struct errand *errand, struct store *store)

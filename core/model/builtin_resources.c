@@ -55,6 +55,7 @@ static const struct resource builtin[] = {
     { OFFERED("m_thread", "thread", INT, AT_MOST) },
     { ADDED("m_numa_nodes", INT, AT_MOST) },
     { OFFERED("m_topology", "topo", STRING, EQUAL) },
+    { OFFERED("m_topology_inuse", "utopo", STRING, EQUAL), .origin = ORIGIN_DROVER },
 
     /* Grid Engine's load values. */
     { OFFERED("cpu", "cpu", DOUBLE, AT_LEAST) },

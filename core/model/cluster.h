@@ -5,6 +5,7 @@
 #include "model/access.h"
 #include "model/calendar.h"
 #include "model/formula.h"
+#include "model/inventory.h"
 #include "model/quota.h"
 #include "model/run.h"
 #include "model/shares.h"
@@ -52,6 +53,7 @@ struct host {
     struct access access;
     struct resource_values values; /* what it offers that is not consumed */
     struct supplies supplies;
+    struct inventory inventory;
     struct resource_values scaling;
     bool has_own_pool; /* otherwise it is the last mem_total, and infinite before the first */
 

@@ -56,6 +56,7 @@ static void init_host(struct cluster *cluster, struct host *host,
     };
     add_supplies(cluster, &host->values, host == &cluster->whole ? LEVEL_GLOBAL : LEVEL_HOST,
                  &host->supplies);
+    inventory_init(host, config_get(object, "complex_values"));
 }
 
 /* Every host has a memory pool and can be had exclusively, without anyone's saying so. */
@@ -311,6 +312,8 @@ struct cluster *cluster_create(const struct config *config)
     record_copy(&config_schema, &cluster->config, config);
     read_settings(cluster);
     add_each(cluster, &host_kind, add_host);
+    ARRAY_EACH(host, &cluster->hosts)
+        inventory_await_sensors(host);
     add_each(cluster, &pe_kind, add_pe);
     add_each(cluster, &queue_kind, add_queue);
     ARRAY_SORT(&cluster->queues, compare_queues);
@@ -343,6 +346,7 @@ static void clear_host(struct host *host)
     resource_values_clear(&host->scaling);
     records_clear(&load_value_schema, &host->report);
     supplies_clear(&host->supplies);
+    inventory_clear(&host->inventory);
     ARRAY_CLEAR(&host->fresh);
 }
 

@@ -3,11 +3,18 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/id_map.h"
+
 #define SLOTS_URGENCY "1000"
+
+static bool is_map(const struct config_object *complex)
+{
+    return config_get_number(complex, "type") == RESOURCE_RSMAP;
+}
 
 static enum resource_type type_of(const struct config_object *complex)
 {
-    return (enum resource_type)config_get_number(complex, "type");
+    return is_map(complex) ? RESOURCE_INT : (enum resource_type)config_get_number(complex, "type");
 }
 
 static const char *builtin_default(const struct resource *builtin, const char *attribute)
@@ -65,6 +72,7 @@ static void take_definition(struct resource *resource, const struct config_objec
     if (value_is_none(resource->shortcut))
         resource->shortcut = complex->name;
     resource->type = type_of(complex);
+    resource->is_map = is_map(complex);
     resource->relation = (enum relation)config_get_number(complex, "relop");
     resource->requestable = (enum requestable)config_get_number(complex, "requestable");
     resource->consumption = (enum consumption)config_get_number(complex, "consumable");
@@ -79,10 +87,21 @@ static void take_definition(struct resource *resource, const struct config_objec
     texts_clear(&pooled);
 }
 
+/* As a built-in complex it would change the defaults of every site's own "gpu". */
+static const struct resource usual_gpu = { .name = GPU_RESOURCE,
+                                           .shortcut = GPU_RESOURCE,
+                                           .type = RESOURCE_INT,
+                                           .is_map = true,
+                                           .relation = RELATION_AT_MOST,
+                                           .requestable = REQUESTABLE_YES,
+                                           .consumption = CONSUMED_PER_HOST,
+                                           .origin = ORIGIN_DROVER };
+
 struct resources resources_create(const struct config *config)
 {
     struct config_objects complexes = config_all(config, &complex_kind);
-    struct resource *items = xalloc((builtin_resources.count + complexes.count) * sizeof *items);
+    struct resource *items =
+        xalloc((builtin_resources.count + complexes.count + 1) * sizeof *items);
     size_t count = builtin_resources.count;
     memcpy(items, builtin_resources.items, count * sizeof *items);
     ARRAY_EACH(complex, &complexes) {
@@ -93,6 +112,8 @@ struct resources resources_create(const struct config *config)
             resource->origin = ORIGIN_SITE;
         take_definition(resource, complex, config);
     }
+    if (!resources_find(&(struct resources){ items, count }, GPU_RESOURCE))
+        items[count++] = usual_gpu;
     return (struct resources){ items, count };
 }
 
@@ -133,8 +154,8 @@ static int check_core_meaning(size_t index, const struct resource *resource,
     const struct resource *builtin = &builtin_resources.items[index];
     bool is_counted = index == RESOURCE_SLOTS || index == RESOURCE_MEMORY_POOL;
     bool keeps_use = is_counted || index == RESOURCE_S_RT || index == RESOURCE_H_RT;
-    if (resource->type != builtin->type &&
-        !(resource_is_textual(resource) && resource_is_textual(builtin)))
+    if (resource->is_map || (resource->type != builtin->type &&
+                             !(resource_is_textual(resource) && resource_is_textual(builtin))))
         return INVALID(err, "its type must stay %s", resource_type_words[builtin->type]);
     if (index <= RESOURCE_SLOTS && resource->relation != builtin->relation)
         return INVALID(err, "its relop must stay %s", relation_words[builtin->relation]);
@@ -150,6 +171,8 @@ static int check_core_meaning(size_t index, const struct resource *resource,
 static int check_relation(const struct resource *resource, struct drover_error *err)
 {
     enum relation relation = resource->relation;
+    if (resource->is_map && (!resource->consumption || relation != RELATION_AT_MOST))
+        return INVALID(err, "type RSMAP needs relop <=, and consumable YES, JOB or HOST");
     if (relation == RELATION_EXCLUSIVE)
         return resource->type == RESOURCE_BOOL && resource->consumption
                    ? 0
@@ -176,6 +199,23 @@ int complex_check(const struct resources *resources, const struct config_object 
     return check_names(resources, resource, err);
 }
 
+/* Of an RSMAP's ids, only their number is its value. */
+static int parse_offered(const struct resource *resource, const char *text, struct value *value,
+                         struct drover_error *err)
+{
+    if (!resource->is_map && resource->consumption && strchr(text, '('))
+        return INVALID(err,
+                       "only a complex of type RSMAP has ids; change its type, or give a number");
+    if (!resource->is_map)
+        return resource_parse(resource, text, value, err);
+    struct id_map map;
+    if (id_map_parse(text, &map, err) < 0)
+        return -1;
+    value->number = (double)map.size;
+    id_map_clear(&map);
+    return 0;
+}
+
 static int parse_pair(const struct resources *resources, const struct setting *pair, bool is_factor,
                       struct resource_values *values, struct drover_error *err)
 {
@@ -189,7 +229,7 @@ static int parse_pair(const struct resources *resources, const struct setting *p
     if (is_factor && resource_is_textual(resource))
         return INVALID(err, "\"%s\" is text, and cannot be scaled", resource->name);
     if ((is_factor ? parse_real(text, &parsed.value.number, err)
-                   : resource_parse(resource, text, &parsed.value, err)) < 0)
+                   : parse_offered(resource, text, &parsed.value, err)) < 0)
         return FAIL_IN(err, "%s", pair->name);
     if (!is_factor && resource->consumption && parsed.value.number < 0)
         return INVALID(err, "there cannot be less than none of \"%s\"", resource->name);

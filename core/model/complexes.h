@@ -5,6 +5,9 @@
 #include "model/config.h"
 #include "model/resource.h"
 
+/* It is an RSMAP without being a complex, unless the site has a complex of that name. */
+#define GPU_RESOURCE "gpu"
+
 /* A built-in complex has its own defaults, and a type brings some. */
 const char *complex_default(const struct config_object *complex,
                             const struct attribute *attribute) NEVER_NULL;

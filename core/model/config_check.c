@@ -4,6 +4,7 @@
 #include "model/complexes.h"
 #include "model/formula.h"
 #include "model/host_groups.h"
+#include "model/id_map_check.h"
 #include "model/quota_limit.h"
 #include "model/shares.h"
 #include "model/subordinate_list.h"
@@ -74,6 +75,9 @@ static int check_values(const struct checker *checker, const struct attribute *a
     int status = resources_parse_values(
         &checker->resources, list, attribute->type == ATTRIBUTE_FACTORS, &values, checker->err);
     resource_values_clear(&values);
+    if (status == 0 && text_equal(attribute->name, "complex_values"))
+        status = id_maps_check(checker->config, &checker->resources, checker->place->object, list,
+                               checker->err);
     return status;
 }
 

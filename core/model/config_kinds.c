@@ -74,7 +74,7 @@ static int check_depth(const char *value, struct drover_error *err)
     { EMPTY("rsh_daemon", TEXT) }, \
     { EMPTY("libjvm_path", TEXT) }, \
     { EMPTY("additional_jvm_args", TEXT) }, \
-    { IS("sensors", NAMES, "load arch osvendor cpuspeed topology script"), ADDED, .help = "Sensor plugins" }, \
+    { IS("sensors", NAMES, "load arch osvendor cpuspeed topology gpu script"), ADDED, .help = "Sensor plugins" }, \
     { EMPTY("sensor_params", PAIRS), COMMAS, .check = check_sensor_params, ADDED, .help = "`sensor_timeout=TIME`, and parameters for a site's own sensors" }, \
     { IS("executor", NAMES, "cgroup fork"), ADDED, .check = check_executors, .help = "Executor plugins, of which the first usable one counts; from the execd's next start" }, \
     { EMPTY("cgroups_params", PAIRS), ADDED, .check = check_cgroups_params, .help = "How jobs are [contained](containment.md#settings)" }, \
@@ -193,7 +193,7 @@ static const struct attribute roles_attributes[] = {
 
 static const struct attribute complex_attributes[] = {
     { EMPTY("shortcut", NAMES), .is_single = true, .help = "A second name" },
-    { IS("type", WORD, "INT"), .words = resource_type_words, .help = "`CSTRING` and `HOST` ignore letter case" },
+    { IS("type", WORD, "INT"), .words = resource_type_words, .help = "`CSTRING` and `HOST` ignore letter case. An `RSMAP` has [ids](binding.md#resource-maps)" },
     { IS("relop", WORD, "<="), .words = relation_words, .help = "How a request must compare with the offer; by default `==` for text and `BOOL`" },
     { IS("requestable", WORD, "YES"), .words = requestable_words, .help = "With `FORCED`, whatever offers it takes only jobs that ask for it" },
     { IS("consumable", WORD, "NO"), .words = consumption_words, .help = "Whether jobs use it up: for each slot (`YES`), once, or once on each host" },

@@ -1,10 +1,12 @@
 #include "model/config_value.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/map.h"
 #include "base/spelling.h"
 #include "model/hook_name.h"
+#include "model/id_map.h"
 #include "model/quota_rule.h"
 
 #define BLANKS " \t"
@@ -37,11 +39,24 @@ static char *trimmed(const char *text)
     return xmemdup(text, length);
 }
 
+/* As texts_split, but the ids of an RSMAP stay together whatever is between them. */
+static void split_list(struct texts *pieces, const char *text, const char *separators)
+{
+    while (*text) {
+        size_t length = 0;
+        while (text[length] && !strchr(separators, text[length]))
+            length += MAX(id_map_span(text + length), 1);
+        if (length > 0)
+            texts_adopt(pieces, xmemdup(text, length));
+        text += length + strspn(text + length, separators);
+    }
+}
+
 /* In "model=Xeon Gold,gpu=2 tag=a", a word without "=" after a blank goes on with the value. */
 static void split_piece(const char *piece, struct texts *items)
 {
     struct texts words = { 0 };
-    texts_split(&words, piece, BLANKS);
+    split_list(&words, piece, BLANKS);
     bool in_value = false;
     ARRAY_EACH(word, &words) {
         if (in_value && !strchr(*word, '=')) {
@@ -62,7 +77,7 @@ void value_items(const char *list, struct texts *items)
     if (value_is_none(list))
         return;
     struct texts pieces = { 0 };
-    texts_split(&pieces, list, ",");
+    split_list(&pieces, list, ",");
     ARRAY_EACH(piece, &pieces)
         split_piece(*piece, items);
     texts_clear(&pieces);

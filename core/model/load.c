@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "model/tenure.h"
 
 #define PER_PROCESSOR_PREFIX "np_"
 
@@ -89,16 +90,18 @@ bool host_set_load(struct host *host, const struct load_values *values, int64_t 
     struct reading *load = xalloc(count * sizeof *load);
     ARRAY_EACH(value, values) {
         record_copy(&load_value_schema, ARRAY_PUSH(&host->report), value);
-        take_value(host, load, value, faults);
+        if (!inventory_takes(value->name))
+            take_value(host, load, value, faults);
     }
 
-    bool changed = false;
+    bool changed = inventory_read_report(host, faults);
     for (size_t i = 0; i < count; i++) {
         changed = changed || !same_if_fixed(&load[i], &host->load[i]);
         forget(&host->load[i]);
     }
     free(host->load);
     host->load = load;
+    tenures_show_cores(host);
     if (!host->has_own_pool && load[RESOURCE_MEM_TOTAL].reporter)
         supplies_find(&host->supplies, RESOURCE_MEMORY_POOL)->capacity =
             load[RESOURCE_MEM_TOTAL].value.number;

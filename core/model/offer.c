@@ -99,9 +99,13 @@ struct offer instance_offer(const struct instance *instance, size_t resource, in
 
 bool instance_has_supply(const struct instance *instance, size_t resource)
 {
+    const struct cluster *cluster = instance->host->cluster;
+    if (cluster->resources.items[resource].is_map)
+        return inventory_find_map(&instance->host->inventory, resource) ||
+               inventory_find_map(&cluster->whole.inventory, resource);
     return supplies_find(&instance->supplies, resource) ||
            supplies_find(&instance->host->supplies, resource) ||
-           supplies_find(&instance->host->cluster->whole.supplies, resource);
+           supplies_find(&cluster->whole.supplies, resource);
 }
 
 struct label offer_source_letters(const struct offer *offer)

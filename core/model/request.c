@@ -4,13 +4,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/binding.h"
 #include "model/formula.h"
 #include "model/pattern.h"
 
 #define RECORD struct request
 SCHEMA(request, LIST(1, hard, setting_schema), LIST(2, soft, setting_schema), FIELD(3, hard_queues),
        FIELD(4, soft_queues), FIELD(5, pe), FIELD(6, min_slots), FIELD(7, max_slots),
-       FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users));
+       FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users), FIELD(50, binding),
+       FIELD(51, mbind));
 #undef RECORD
 
 static bool slots_are_valid(int64_t min, int64_t max)
@@ -115,7 +117,7 @@ int request_normalise(struct request *request, const struct resources *resources
     ARRAY_EACH(formula, &request->select)
         if (formula_check(resources, *formula, err) < 0)
             return FAIL_IN(err, "-select \"%.200s\"", *formula);
-    if (normalise_items(&request->hard, resources, err) < 0)
+    if (binding_normalise(request, err) < 0 || normalise_items(&request->hard, resources, err) < 0)
         return -1;
     return normalise_items(&request->soft, resources, err);
 }
@@ -150,6 +152,10 @@ char *request_format(const struct request *request)
         texts_adopt(&words, xformat("-pe %s %s", request->pe, request_format_slots(request).text));
     ARRAY_EACH(formula, &request->select)
         texts_adopt(&words, xformat("-select \"%s\"", *formula));
+    if (request->binding)
+        texts_adopt(&words, xformat("-binding %s", request->binding));
+    if (request->mbind)
+        texts_adopt(&words, xformat("-mbind %s", request->mbind));
     if (request->reserve)
         texts_add(&words, "-R y");
     if (request->soft_queues.count || request->soft.count)

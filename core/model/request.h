@@ -23,6 +23,8 @@ struct request {
     bool reserve;        /* -R y */
     struct texts select; /* -select: formulas that must all be true */
     struct texts users;  /* in a filter: only what one of these may use */
+    char *binding;       /* see binding.h; NULL for none */
+    char *mbind;
 };
 
 extern const struct schema request_schema;

@@ -12,8 +12,9 @@ SCHEMA(load_value, REQUIRED(1, name), FIELD(2, text), FIELD(3, number), FIELD(4,
        FIELD(5, global));
 #undef RECORD
 
-const char *const resource_type_words[] = { "INT",    "DOUBLE",   "MEMORY",  "TIME", "BOOL",
-                                            "STRING", "RESTRING", "CSTRING", "HOST", NULL };
+const char *const resource_type_words[] = { "INT",  "DOUBLE", "MEMORY",   "TIME",
+                                            "BOOL", "STRING", "RESTRING", "CSTRING",
+                                            "HOST", "RSMAP",  NULL };
 const char *const relation_words[] = { "==", "!=", "<=", "<", ">=", ">", "EXCL", NULL };
 const char *const requestable_words[] = { "NO", "YES", "FORCED", NULL };
 const char *const consumption_words[] = { "NO", "YES", "JOB", "HOST", NULL };
@@ -93,6 +94,9 @@ int resource_check_whole(const struct resource *resource, double amount, struct 
 {
     if (resource->type != RESOURCE_INT || amount == floor(amount))
         return 0;
+    if (resource->is_map)
+        return INVALID(err, "\"%s\" is an RSMAP, whose ids go whole; %g is no whole number",
+                       resource->name, amount);
     return INVALID(err, "\"%s\" is an INT, and %g is not whole; fractions need type DOUBLE",
                    resource->name, amount);
 }

@@ -18,6 +18,7 @@ enum resource_type {
     RESOURCE_RESTRING,
     RESOURCE_CSTRING,
     RESOURCE_HOST,
+    RESOURCE_RSMAP, /* only in a configuration: a resource is then an INT with `is_map` */
 };
 
 /* How a request must compare with what is offered. */
@@ -64,6 +65,7 @@ struct resource {
     enum consumption consumption;
     enum resource_origin origin;
     bool is_pooled;      /* a name for memory: a request also draws on RESOURCE_MEMORY_POOL */
+    bool is_map;         /* an RSMAP: each unit has an id */
     double fallback;     /* what a job that does not ask consumes */
     const char *ceiling; /* the resource that this one never exceeds, or NULL */
 };

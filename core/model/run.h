@@ -5,6 +5,7 @@
 #ifndef DROVER_MODEL_RUN_H
 #define DROVER_MODEL_RUN_H
 
+#include "model/assignment.h"
 #include "model/setting.h"
 #include "model/tasks.h"
 
@@ -51,6 +52,7 @@ struct allocation {
     char *user;
     char *group;
     char *project;
+    struct assignments assignments; /* at most one for each host */
 };
 
 /* A run in progress, as the store keeps it. */

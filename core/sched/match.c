@@ -9,6 +9,7 @@
 #include "model/offer.h"
 #include "model/pattern.h"
 #include "model/subordination.h"
+#include "sched/assigner.h"
 #include "sched/quota_check.h"
 #include "sched/reserved.h"
 #include "sched/sensed.h"
@@ -113,6 +114,8 @@ static void list_supplies(const struct attempt *attempt, const struct instance *
 {
     levels[LEVEL_GLOBAL] = attempt->match->cluster->whole.supplies;
     levels[LEVEL_HOST] = instance->host->supplies;
+    if (!attempt->match->need->wants_pieces)
+        levels[LEVEL_HOST].count -= instance->host->inventory.spare_supplies;
     levels[LEVEL_QUEUE] = instance->supplies;
     levels[LEVEL_PE] =
         attempt->pe ? (struct supplies){ &attempt->pe->slots, 1 } : (struct supplies){ NULL, 0 };
@@ -325,6 +328,31 @@ static int respect_sensors(const struct attempt *attempt, const struct instance 
     return sensed_limit(attempt->match, instance, &footing, portion);
 }
 
+/* What the attempt has taken so far on the host that a portion is to join. */
+static struct stay stay_before(const struct attempt *attempt, const struct instance *instance,
+                               const struct portion *portion)
+{
+    struct stay stay = { .host = instance->host,
+                         .is_first = portion->first_of_job,
+                         .stretch = stretch_in(attempt, instance) };
+    for (size_t i = 0; !portion->first_on_host && i < attempt->candidates.count; i++) {
+        const struct candidate *other = &attempt->candidates.items[i];
+        if (other->instance->host == instance->host) {
+            stay.slots += other->taken;
+            stay.is_first = stay.is_first || i == 0;
+        }
+    }
+    return stay;
+}
+
+static int check_pieces(const struct attempt *attempt, const struct instance *instance,
+                        const struct portion *portion)
+{
+    struct stay stay = stay_before(attempt, instance, portion);
+    stay.slots += portion->slots;
+    return assigner_check(attempt->match, instance, &stay);
+}
+
 static int check_room(const struct attempt *attempt, const struct instance *instance,
                       const struct portion *portion)
 {
@@ -338,7 +366,9 @@ static int check_room(const struct attempt *attempt, const struct instance *inst
         return refuse_quota(attempt, instance, tightest);
     if (tightest)
         return refuse_supply(attempt, instance, tightest, portion);
-    return instance->subordination ? check_slot_limits(attempt, instance, portion->slots) : 0;
+    wait = instance->subordination ? check_slot_limits(attempt, instance, portion->slots) : 0;
+    return wait || !attempt->match->need->wants_pieces ? wait
+                                                       : check_pieces(attempt, instance, portion);
 }
 
 static int compare_reals(double a, double b)
@@ -451,6 +481,9 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
     attempt->wait |= respect_sensors(attempt, instance, &portion);
     if (instance->subordination)
         respect_subordination(attempt, candidate, &portion);
+    if (attempt->match->need->wants_pieces)
+        attempt->wait |= assigner_limit(attempt->match, instance,
+                                        stay_before(attempt, instance, &portion), &portion.slots);
     if (tightest && attempt->match->obstacles && !attempt->reservation)
         reserved_blame(attempt->match, instance, tightest, &attempt->match->stretch);
     if (portion.slots < least)
@@ -608,7 +641,9 @@ static int match_in(const struct match *match, struct pe *pe)
     ARRAY_CLEAR(&attempt.candidates);
     map_clear(&attempt.hosts_used);
     quota_reach_clear(&quotas);
-    return attempt.taken >= needed ? 0 : attempt.wait;
+    if (attempt.taken < needed)
+        return attempt.wait;
+    return match->allocation ? assigner_complete(match) : 0;
 }
 
 int match_run(const struct match *match)

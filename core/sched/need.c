@@ -36,6 +36,19 @@ static void parse_selections(struct need *need, const struct resources *resource
     }
 }
 
+static void parse_bindings(struct need *need)
+{
+    struct drover_error err;
+    if (memory_binding_parse(need->request.mbind, &need->mbind, &err) < 0)
+        note_fault(need, &err);
+    const char *implied = need->mbind == MBIND_NLOCAL ? "linear_per_task:1" : NULL;
+    if (core_binding_parse(text_or(need->request.binding, implied), &need->binding, &err) < 0)
+        note_fault(need, &err);
+    need->wants_pieces = need->binding.strategy || need->mbind;
+    ARRAY_EACH(claim, &need->claims)
+        need->wants_pieces = need->wants_pieces || claim->resource->is_map;
+}
+
 void need_init(struct need *need, const struct cluster *cluster, const struct request *request,
                const struct job_record *job)
 {
@@ -47,6 +60,7 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
     parse_items(need, resources, &request->hard, &need->hard);
     parse_items(need, resources, &request->soft, &need->soft);
     parse_selections(need, resources);
+    parse_bindings(need);
     if (!job)
         return;
     need->is_job = true;
@@ -64,6 +78,7 @@ void need_clear(struct need *need)
     resource_values_clear(&need->hard);
     resource_values_clear(&need->soft);
     ARRAY_CLEAR(&need->claims);
+    core_binding_clear(&need->binding);
     queue_names_clear(&need->hard_queues);
     queue_names_clear(&need->soft_queues);
     ARRAY_EACH(formula, &need->selections)
@@ -112,6 +127,8 @@ struct bytes need_key(const struct cluster *cluster, const struct request *reque
     add_part(&key, 'h', request->select.count ? job->spec.submit_host : NULL);
     add_part(&key, 'p', request->pe);
     add_part(&key, 's', request->pe ? request_format_slots(request).text : NULL);
+    add_part(&key, 'b', request->binding);
+    add_part(&key, 'B', request->mbind);
     add_part(&key, 'R', request->reserve ? "" : NULL);
     add_part(&key, 'I', job->spec.immediate ? "" : NULL);
     if (job->spec.reservation)

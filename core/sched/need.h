@@ -2,6 +2,7 @@
 #ifndef DROVER_SCHED_NEED_H
 #define DROVER_SCHED_NEED_H
 
+#include "model/binding.h"
 #include "model/queue_names.h"
 
 struct need {
@@ -15,6 +16,9 @@ struct need {
     struct resource_values hard;
     struct resource_values soft;
     struct claims claims;
+    struct core_binding binding;
+    enum memory_binding mbind;
+    bool wants_pieces; /* it has either of those, or claims an RSMAP */
     struct queue_names hard_queues;
     struct queue_names soft_queues;
     ARRAY_OF(struct formula *) selections;

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "model/reservation.h"
+#include "model/tenure.h"
 
 struct marking {
     int64_t start; /* of a booking */
@@ -99,6 +100,9 @@ static void mark(struct timeline *timeline, struct cluster *cluster,
 {
     marking.reservation = cluster_find_reservation(cluster, allocation->reservation);
     cluster_each_draw(cluster, allocation, mark_draw, &marking);
+    tenures_mark(cluster, allocation,
+                 (struct tenure){ NULL, marking.start, marking.end, !marking.is_release },
+                 marking.sign);
     timeline_mark_moment(timeline, marking.end, marking.sign);
 }
 

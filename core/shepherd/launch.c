@@ -139,6 +139,11 @@ static bool is_users(const struct launch *launch)
     return !launch->procedure || launch->procedure->is_users;
 }
 
+static bool is_contained(const struct launch *launch)
+{
+    return is_users(launch) || launch->procedure->is_contained;
+}
+
 static void become(const struct launch *launch, const struct login *user)
 {
     struct drover_error err = { 0 };
@@ -147,7 +152,7 @@ static void become(const struct launch *launch, const struct login *user)
     if (nice && is_users(launch))
         setpriority(PRIO_PROCESS, 0, nice);
     const struct start *start = &launch->shepherd->start;
-    if ((is_users(launch) || launch->procedure->is_contained) &&
+    if (is_contained(launch) &&
         (affinity_set_cpus(start->cpus, &err) < 0 ||
          affinity_set_memory(start->memory_nodes, start->memory_policy, &err) < 0))
         launch_give_up(launch, FAILURE_BEFORE_JOB, &err);
@@ -182,6 +187,7 @@ _Noreturn void launch_enter(void *argument)
     become(launch, &shepherd->start.login);
 
     struct texts environment = variables_for_step(shepherd, launch->attachment);
+    variables_confine(shepherd, &environment);
     if (enter_directory(launch, &environment, &err) < 0)
         launch_give_up(launch, FAILURE_DIRECTORY, &err);
     if (open_streams(launch, &environment, &err) < 0)
@@ -240,6 +246,8 @@ _Noreturn void launch_procedure(void *argument)
     const struct launch *launch = argument;
     launch_detach();
     struct texts environment = launch->user ? enter_as_other_user(launch) : enter_as_owner(launch);
+    if (is_contained(launch))
+        variables_confine(launch->shepherd, &environment);
     struct command command = command_for_procedure(launch->shepherd, launch->procedure);
     execute(launch, &command, &environment);
 }

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "model/binding.h"
 #include "shepherd/container.h"
 #include "shepherd/identity.h"
 #include "shepherd/keeping.h"
@@ -61,12 +62,20 @@ static int write_spool_file(const struct shepherd *shepherd, const char *name, c
     return status;
 }
 
+/* The host file's last column. */
+static const char *cores_for_pe(const struct allocation *allocation, const char *host)
+{
+    const struct assignment *assignment = assignments_find(&allocation->assignments, host);
+    bool is_for_pe = assignment && assignment->binding_type == BINDING_PE;
+    return text_or(is_for_pe ? assignment->core_names : NULL, "UNDEFINED");
+}
+
 static int write_hostfile(const struct shepherd *shepherd, struct drover_error *err)
 {
     struct buffer text = { 0 };
     ARRAY_EACH(grant, &shepherd->start.allocation.grants)
-        buffer_printf(&text, "%s %" PRId64 " %s@%s UNDEFINED\n", grant->host, grant->slots,
-                      grant->queue, grant->host);
+        buffer_printf(&text, "%s %" PRId64 " %s@%s %s\n", grant->host, grant->slots, grant->queue,
+                      grant->host, cores_for_pe(&shepherd->start.allocation, grant->host));
     int status =
         write_spool_file(shepherd, SPOOL_HOSTFILE, text.data, text.size, HOSTFILE_MODE, err);
     buffer_clear(&text);

@@ -94,6 +94,8 @@ static void add_place(struct texts *variables, const struct shepherd *shepherd)
     add(variables, "TMPDIR", shepherd->tmpdir);
     add(variables, "TMP", shepherd->tmpdir);
     add(variables, "SGE_JOB_SPOOL_DIR", shepherd->tmpdir);
+    ARRAY_EACH(entry, &shepherd->start.variables)
+        texts_add(variables, *entry);
 }
 
 static void add_cluster(struct texts *variables, const struct site *site)
@@ -126,6 +128,19 @@ static void add_path(struct texts *variables, const struct shepherd *shepherd, c
     free(path);
 }
 
+static void drop_assignment(struct texts *environment)
+{
+    size_t kept = 0;
+    ARRAY_EACH(entry, environment) {
+        if (text_starts_with(*entry, BINDING_VARIABLE "=") ||
+            text_starts_with(*entry, IDS_VARIABLE_PREFIX))
+            free(*entry);
+        else
+            environment->items[kept++] = *entry;
+    }
+    environment->count = kept;
+}
+
 struct texts variables_for_step(const struct shepherd *shepherd,
                                 const struct attachment *attachment)
 {
@@ -141,6 +156,7 @@ struct texts variables_for_step(const struct shepherd *shepherd,
     environment_set(&environment, "PE", NULL);
     environment_set(&environment, "PE_HOSTFILE", NULL);
     environment_set(&environment, "JOB_EXIT_STATUS", NULL);
+    drop_assignment(&environment);
 
     add_job(&additions, shepherd);
     add_place(&additions, shepherd);
@@ -151,6 +167,22 @@ struct texts variables_for_step(const struct shepherd *shepherd,
     hook_variables_apply(&shepherd->hook_variables, &environment);
     texts_clear(&additions);
     return environment;
+}
+
+void variables_confine(const struct shepherd *shepherd, struct texts *environment)
+{
+    const struct texts *confined = &shepherd->start.confined_variables;
+    if (confined->count == 0 || !(shepherd->site->abilities & DROVER_CAN_DENY_DEVICES))
+        return;
+    ARRAY_EACH(entry, environment) {
+        /* What a hook has set in place of the master's value stands. */
+        if (!texts_contain(&shepherd->start.variables, *entry))
+            continue;
+        size_t length = strcspn(*entry, "=") + 1;
+        ARRAY_EACH(other, confined)
+            if (strncmp(*entry, *other, length) == 0)
+                text_replace(entry, *other);
+    }
 }
 
 struct texts variables_for_other_user(const struct shepherd *shepherd, const struct login *user)

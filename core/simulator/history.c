@@ -12,12 +12,15 @@ enum option {
     OPTION_SELECT,
     OPTION_RESERVE,
     OPTION_SOFT,
+    OPTION_BINDING, /* these two are left out, since a simulated host has no cores to give */
+    OPTION_MBIND,
     OPTION_NONE
 };
 
 static const char *const options[] = {
     [OPTION_QUEUES] = "-q ",        [OPTION_RESOURCES] = "-l ", [OPTION_PE] = "-pe ",
     [OPTION_SELECT] = "-select \"", [OPTION_RESERVE] = "-R y",  [OPTION_SOFT] = "-soft",
+    [OPTION_BINDING] = "-binding ", [OPTION_MBIND] = "-mbind ",
 };
 
 struct reader {

@@ -65,7 +65,7 @@ SCHEMA(task_row, FIELD(1, job), REQUIRED(2, name), REQUIRED(3, owner), FIELD(4, 
        MOMENT(12, start_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe),
        NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state), FIELD(19, department),
        MOMENT(20, deadline), FIELD(21, override_tickets), NESTED(22, rating, task_rating_schema),
-       LIST(23, contributions, contribution_schema));
+       LIST(23, contributions, contribution_schema), LIST(50, assignments, assignment_schema));
 #undef RECORD
 
 #define RECORD struct task_error

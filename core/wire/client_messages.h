@@ -181,6 +181,7 @@ struct task_row {
     int64_t override_tickets;
     struct task_rating rating;
     struct contributions contributions; /* those that are not 0; they come with the record */
+    struct assignments assignments;
 };
 
 struct task_rows {

@@ -103,7 +103,9 @@ struct start {
     struct texts denied_devices;          /* paths */
     struct hook_resources hook_resources; /* only if a method is a hook */
     struct containment containment;
-    int64_t keeping; /* enum keeping */
+    int64_t keeping;                 /* enum keeping */
+    struct texts variables;          /* NAME=VALUE, for what the run has on this host */
+    struct texts confined_variables; /* they replace those where the devices are indeed denied */
 };
 
 /* The state that a run should be in. Hearing it twice does no harm. */

@@ -71,7 +71,8 @@ static int take_arguments(const struct reader *reader, const char *const **words
                           struct mention *mention, struct drover_error *err)
 {
     const struct option *option = mention->option;
-    for (size_t i = 0; i < option_argument_count(option); i++) {
+    size_t count = option_argument_count(option, **words);
+    for (size_t i = 0; i < count; i++) {
         const char *word = **words;
         if (!word || options_find(word))
             return INVALID(err, "option \"%s\" must be followed by %s", option->name,

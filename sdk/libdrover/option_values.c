@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/paths.h"
 #include "libdrover/words.h"
+#include "model/binding.h"
 #include "model/environment.h"
 #include "model/jsv_url.h"
 
@@ -170,6 +171,20 @@ APPLY(option_name)
         return -1;
     text_replace(&options->submission.spec.name, arguments[0]);
     return 0;
+}
+
+APPLY(option_binding)
+{
+    char *text =
+        arguments[1] ? xformat("%s %s", arguments[0], arguments[1]) : xstrdup(arguments[0]);
+    int status = core_binding_store(&options->submission.spec.request.binding, text, err);
+    free(text);
+    return status;
+}
+
+APPLY(option_mbind)
+{
+    return memory_binding_store(&options->submission.spec.request.mbind, arguments[0], err);
 }
 
 APPLY(option_count)

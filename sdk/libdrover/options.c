@@ -4,6 +4,7 @@
 
 #include "libdrover/option_edits.h"
 #include "libdrover/option_values.h"
+#include "model/binding.h"
 
 enum {
     BATCH = FOR_QSUB | FOR_LIBRARY,
@@ -30,6 +31,7 @@ static const struct option table[] = {
     { "-adds", "LIST KEY VALUE", ALL, option_edit_list, .help = "add an entry to l_hard, l_soft, q_hard, q_soft, v, ac, M or hold_jid" },
     { "-ar", "ID", ALL, option_count, SPEC(reservation), "run in this advance reservation; see qrstat" },
     { "-b", "y|n", NEW & ~FOR_QLOGIN, option_binary, SPEC(binary), "run a program rather than a script" },
+    { "-binding", "[set|env|pe] HOW", ALL, option_binding, .help = "get cores: linear:N[:S,C], linear_per_task:N, striding:N:STEP[:S,C] or explicit:S,C...", .is_first_argument = binding_is_type },
     { "-C", "PREFIX", BATCH, option_text, AT(prefix), "what starts a directive, instead of #$" },
     { "-clear", NULL, NEW, option_clear, .help = "forget all options so far" },
     { "-clearp", "PARAMETER", ALL, option_clear_parameter, .help = "forget one parameter, such as l_hard, pe or P" },
@@ -56,6 +58,7 @@ static const struct option table[] = {
     { "-log", "FILE", SESSION, option_text, AT(log_path), "append all that an interactive job shows to this file" },
     { "-m", "b|e|a|s|n", ALL, option_mail_when, .help = "send mail at begin, end, abort, suspension, or never" },
     { "-M", "USER[@HOST],...", ALL, option_mail_to, SPEC(mail_to), "where mail goes" },
+    { "-mbind", "HOW", ALL, option_mbind, .help = "place memory on NUMA nodes: cores, cores:strict, round_robin or nlocal" },
     { "-mods", "LIST KEY VALUE", ALL, option_edit_list, .help = "change an entry of a list, as in -adds" },
     { "-N", "NAME", ALL, option_name, .help = "the job's name" },
     { "-noshell", NULL, FOR_QRSH, option_flag, SPEC(no_shell), "run the command without a shell" },
@@ -90,11 +93,9 @@ static const struct option table[] = {
     { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
     { "-X", NULL, SESSION, option_flag, AT(forwards_x11), "show an interactive job's X11 windows on $DISPLAY" },
 
-    REFUSED("-binding", "core binding"),
     REFUSED("-c", "checkpointing"),
     REFUSED("-ckpt", "checkpointing"),
     REFUSED("-masterq", "master queues"),
-    REFUSED("-mbind", "memory binding"),
     REFUSED("-par", "per-job allocation rules"),
     REFUSED("-tcon", "arrays that start all at once"),
     REFUSED("-umask", "per-job umask"),
@@ -111,14 +112,15 @@ const struct option *options_find(const char *name)
     return NULL;
 }
 
-size_t option_argument_count(const struct option *option)
+size_t option_argument_count(const struct option *option, const char *next)
 {
     if (!option->arguments)
         return 0;
     size_t count = 1;
     for (const char *c = option->arguments; *c; c++)
         count += *c == ' ';
-    return count;
+    bool lacks_first = option->is_first_argument && !(next && option->is_first_argument(next));
+    return count - lacks_first;
 }
 
 void options_print_help(enum front_end front_end, FILE *out)

@@ -60,11 +60,14 @@ struct option {
     size_t offset; /* in job_options, for the general kinds of `apply` */
     const char *help;
     bool keeps_quotes; /* its argument comes as it stood in a file */
+    /* If set, the first argument may be left out, and this tells it from the second. */
+    bool (*is_first_argument)(const char *word);
 };
 
 /* The option of that name, for any front end; or NULL. */
 const struct option *options_find(const char *name);
-size_t option_argument_count(const struct option *option);
+/* How many words belong to it, of which `next`, which may be NULL, would be the first. */
+size_t option_argument_count(const struct option *option, const char *next);
 void options_print_help(enum front_end front_end, FILE *out);
 /* Frees all that the options own, and zeroes them but for their front end and catalog. */
 void job_options_clear(struct job_options *options);

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "libdrover/binding_parameters.h"
 
 #define ARGUMENT_COUNT "CMDARGS"
 #define ARGUMENT_PREFIX "CMDARG"
@@ -65,6 +66,7 @@ static const struct parameter table[] = {
     { "l_soft", AS_PAIRS, SPEC(request.soft) },
     { "m", AS_OCCASIONS, SPEC(mail_when) },
     { "M", AS_NAMES, SPEC(mail_to) },
+    { "mbind", AS_TEXT, SPEC(request.mbind), .is_added = true },
     { "notify", AS_FLAG, SPEC(notify) },
     { "now", AS_FLAG, SPEC(immediate), .is_fixed = true, .is_added = true },
     { "N", AS_NAME, SPEC(name) },
@@ -112,7 +114,7 @@ bool parameter_exists(const char *name)
 bool parameter_is_added(const char *name)
 {
     const struct parameter *parameter = find(name);
-    return parameter && parameter->is_added;
+    return parameter ? parameter->is_added : binding_parameter_exists(name);
 }
 
 static void add_escaped(struct buffer *out, const char *text, const char *separators)
@@ -244,6 +246,7 @@ void parameters_show(const struct submission *submission, struct settings *shown
             settings_put(shown, table[i].name, value);
         free(value);
     }
+    binding_parameters_show(&submission->spec.request, shown);
     for (size_t i = 0; i < arguments->count; i++)
         *ARRAY_PUSH(shown) = (struct setting){ xformat(ARGUMENT_PREFIX "%zu", i),
                                                parameter_escape(arguments->items[i]) };
@@ -475,7 +478,7 @@ int parameters_change(struct submission *submission, const struct settings *show
     const char *argument_count = NULL;
     ARRAY_EACH(item, changes) {
         const char *before = settings_get(shown, item->name);
-        if (strcmp(item->value, text_or(before, "")) == 0)
+        if (strcmp(item->value, text_or(before, "")) == 0 || binding_parameter_exists(item->name))
             continue;
         if (strcmp(item->name, ARGUMENT_COUNT) == 0)
             argument_count = item->value;
@@ -484,6 +487,8 @@ int parameters_change(struct submission *submission, const struct settings *show
     }
     if (argument_count && change_argument_count(&spec->arguments, argument_count, err) < 0)
         return -1;
+    if (binding_parameters_change(&spec->request, changes, err) < 0)
+        return -1;
     if (!spec->name)
         spec->name = job_default_name(text_or(spec->command, ""));
     return complete_ranges(spec, err);
@@ -491,6 +496,10 @@ int parameters_change(struct submission *submission, const struct settings *show
 
 int parameter_clear(struct submission *submission, const char *name, struct drover_error *err)
 {
+    if (strcmp(name, "binding") == 0) {
+        text_replace(&submission->spec.request.binding, NULL);
+        return 0;
+    }
     const struct parameter *parameter = find(name);
     if (!parameter || parameter->is_fixed || parameter->stays)
         return INVALID(err, "\"%s\" is no parameter that can be cleared, such as l_hard, pe or P",

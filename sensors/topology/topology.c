@@ -5,6 +5,8 @@
 
 #include <drover/sensor.h>
 
+#include "layout.h"
+
 /* Read once: the machine does not change. */
 static struct {
     int sockets;
@@ -12,6 +14,8 @@ static struct {
     int threads;
     int numa_nodes;
     char *letters; /* "SCCSCC": S for a socket, C for a core, and T for each of several threads */
+    char *node_list;
+    char *core_list;
 } machine;
 
 static char *add_letters(char *end, hwloc_obj_t object, bool with_threads)
@@ -35,6 +39,8 @@ static void describe(hwloc_topology_t topology)
     machine.numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
     if (machine.sockets < 0 || machine.cores < 0 || machine.threads < 0)
         return;
+    machine.node_list = layout_list_nodes(topology);
+    machine.core_list = layout_list_cores(topology);
     machine.letters =
         calloc((size_t)machine.sockets + (size_t)machine.cores + (size_t)machine.threads + 1, 1);
     if (machine.letters)
@@ -57,6 +63,8 @@ static void read_machine(void)
 static __attribute__((destructor)) void forget_machine(void)
 {
     free(machine.letters);
+    free(machine.node_list);
+    free(machine.core_list);
 }
 
 static int sample(const struct drover_sensor_services *services, struct drover_report *report,
@@ -64,13 +72,15 @@ static int sample(const struct drover_sensor_services *services, struct drover_r
 {
     if (!machine.letters)
         read_machine();
-    if (!machine.letters)
+    if (!machine.letters || !machine.node_list || !machine.core_list)
         return services->core->fail(err, "hwloc cannot read this machine's topology");
     services->report_number(report, "m_socket", machine.sockets, DROVER_VALUE_FIXED);
     services->report_number(report, "m_core", machine.cores, DROVER_VALUE_FIXED);
     services->report_number(report, "m_thread", machine.threads, DROVER_VALUE_FIXED);
     services->report_number(report, "m_numa_nodes", machine.numa_nodes, DROVER_VALUE_FIXED);
     services->report_text(report, "m_topology", machine.letters, DROVER_VALUE_FIXED);
+    services->report_text(report, "layout.nodes", machine.node_list, DROVER_VALUE_FIXED);
+    services->report_text(report, "layout.cores", machine.core_list, DROVER_VALUE_FIXED);
     return 0;
 }
 

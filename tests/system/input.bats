@@ -102,7 +102,7 @@ WRONG=(
 }
 
 @test "options for what Drover lacks are refused by name" {
-    for option in -binding -c -ckpt -masterq -par -inherit; do
+    for option in -c -ckpt -masterq -par -inherit; do
         rejected "\"$option\"" qsub "$option" 1 ok.sh
     done
     rejected '"-t"' qrsh -t 1-2 true

@@ -27,6 +27,7 @@ tests_unit_test_base_LDADD = $(UNIT_LIBS) libbase.la
 
 tests_unit_test_model_SOURCES = \
 	tests/unit/model/accounting.c \
+	tests/unit/model/binding.c \
 	tests/unit/model/calendar.c \
 	tests/unit/model/condition.c \
 	tests/unit/model/condition_random.c \
@@ -46,14 +47,18 @@ tests_unit_test_model_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
 
 tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/backfill.c \
+	tests/unit/sched/binding.c \
 	tests/unit/sched/farm.c \
 	tests/unit/sched/farm.h \
+	tests/unit/sched/hardware.c \
+	tests/unit/sched/hardware.h \
 	tests/unit/sched/ledger.c \
 	tests/unit/sched/order.c \
 	tests/unit/sched/places.c \
 	tests/unit/sched/predictive.c \
 	tests/unit/sched/preemption.c \
 	tests/unit/sched/quotas.c \
+	tests/unit/sched/random_binding.c \
 	tests/unit/sched/random_quotas.c \
 	tests/unit/sched/priorities.c \
 	tests/unit/sched/random_work.c \

@@ -44,10 +44,10 @@ TEST(every_bundled_plugin_loads_under_its_own_name)
         const char *name;
         enum drover_plugin_kind kind;
     } bundled[] = {
-        { "fifo", DROVER_KIND_POLICY },   { "load", DROVER_KIND_SENSOR },
-        { "arch", DROVER_KIND_SENSOR },   { "topology", DROVER_KIND_SENSOR },
-        { "fork", DROVER_KIND_EXECUTOR }, { "sqlite", DROVER_KIND_STORE },
-        { "mail", DROVER_KIND_OBSERVER },
+        { "fifo", DROVER_KIND_POLICY },  { "load", DROVER_KIND_SENSOR },
+        { "arch", DROVER_KIND_SENSOR },  { "topology", DROVER_KIND_SENSOR },
+        { "gpu", DROVER_KIND_SENSOR },   { "fork", DROVER_KIND_EXECUTOR },
+        { "sqlite", DROVER_KIND_STORE }, { "mail", DROVER_KIND_OBSERVER },
     };
     EACH_ROW(row, bundled) {
         struct plugin *plugin = plugin_load(row->name, row->kind, &test_error);

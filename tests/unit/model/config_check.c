@@ -56,7 +56,7 @@ TEST(a_configuration_that_contradicts_itself_is_refused_with_the_place)
         { { { "hostgroup", "@ab", "hostlist", "@all" } }, "contains itself" },
         { { { "queue", "all.q", "slots@@ab", "2" }, { "queue", "all.q", "slots@@bc", "3" } },
           "host \"b\" gets one value from @ab and another from @bc" },
-        { { { "exechost", "a", "complex_values", "gpu=1" } }, "unknown resource \"gpu\"" },
+        { { { "exechost", "a", "complex_values", "fpga=1" } }, "unknown resource \"fpga\"" },
         { { { "exechost", "a", "complex_values", "mem_pool=lots" } }, "not a size" },
         { { { "exechost", "a", "complex_values", "slots=1,s=2" } }, "given twice" },
         { { { "queue", "all.q", "select", "ut <" } }, "select: a term is missing" },

@@ -110,7 +110,9 @@ static struct request request_for(const struct wish *wish)
     struct request request = { .pe = xstrdup(wish->pe),
                                .min_slots = wish->min_slots,
                                .max_slots = wish->max_slots,
-                               .reserve = wish->reserve };
+                               .reserve = wish->reserve,
+                               .binding = xstrdup(wish->binding),
+                               .mbind = xstrdup(wish->mbind) };
     value_pairs(text_or(wish->resources, ""), &request.hard);
     if (wish->queue)
         texts_add(&request.hard_queues, wish->queue);

@@ -27,6 +27,8 @@ struct wish {
     int64_t free_memory;
     bool reserve;
     int64_t reservation;
+    const char *binding;
+    const char *mbind;
 };
 
 struct farm_job {
