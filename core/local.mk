@@ -28,6 +28,7 @@ libmodel_la_SOURCES = \
 	core/model/builtin_resources.c \
 	core/model/calendar.c core/model/calendar.h \
 	core/model/calendar_syntax.c \
+	core/model/checkpoint.c core/model/checkpoint.h \
 	core/model/closure.c core/model/closure.h \
 	core/model/cluster.c core/model/cluster.h \
 	core/model/cluster_build.c \
@@ -244,6 +245,7 @@ droverd_SOURCES = \
 	core/master/admission.c core/master/admission.h \
 	core/master/allowed_changes.c core/master/allowed_changes.h \
 	core/master/apply.c core/master/apply.h \
+	core/master/checkpoints.c core/master/checkpoints.h \
 	core/master/cluster_listing.c \
 	core/master/condition_report.c core/master/condition_report.h \
 	core/master/condition_search.c core/master/condition_search.h \
@@ -347,6 +349,7 @@ drover_jsv_LDADD = libclient.la
 
 drover_shepherd_SOURCES = \
 	core/shepherd/affinity.c core/shepherd/affinity.h \
+	core/shepherd/checkpoints.c core/shepherd/checkpoints.h \
 	core/shepherd/command.c core/shepherd/command.h \
 	core/shepherd/container.c core/shepherd/container.h \
 	core/shepherd/display.c core/shepherd/display.h \

@@ -6,6 +6,7 @@
 
 #include "base/paths.h"
 #include "libdrover/parameters.h"
+#include "model/checkpoint.h"
 #include "model/hook_name.h"
 #include "model/jsv_url.h"
 #include "model/method.h"
@@ -64,7 +65,7 @@ static int find_method(const char *text, struct drover_error *err)
 
 static int find_parameter(const char *name, struct drover_error *err)
 {
-    static const char *const groups[] = { "l", "q", "pe", "v", "wd", "binding", "CMDARGS" };
+    static const char *const groups[] = { "l", "q", "pe", "c", "v", "wd", "binding", "CMDARGS" };
     for (size_t i = 0; i < LENGTH_OF(groups); i++)
         if (text_equal(name, groups[i]))
             return 0;
@@ -95,6 +96,10 @@ static const struct lookup {
     { "suspend_method", find_method },
     { "resume_method", find_method },
     { "terminate_method", find_method },
+    { "ckpt_command", find_method },
+    { "migr_command", find_method },
+    { "restart_command", find_method },
+    { "clean_command", find_method },
 };
 
 static const struct lookup *lookup_for(const struct attribute *attribute)
@@ -138,9 +143,34 @@ static void doubt_object(const struct config_object *old, const struct config_ob
     free(place);
 }
 
+/* What was missing before has been told of already. */
+static void doubt_checkpoints(const struct config *before, const struct config *after,
+                              const struct config_object *queue, struct texts *warnings)
+{
+    const struct config_object *old = config_find(before, &queue_kind, queue->name);
+    struct texts old_names = { 0 };
+    struct texts names = { 0 };
+    if (old)
+        checkpoint_list_offered(old, &old_names);
+    checkpoint_list_offered(queue, &names);
+    ARRAY_EACH(name, &names) {
+        bool was_missing =
+            texts_contain(&old_names, *name) && !config_find(before, &checkpoint_kind, *name);
+        struct drover_error err;
+        if (!was_missing && !config_require(after, &checkpoint_kind, *name, &err))
+            texts_adopt(warnings, xformat("queue \"%s\": warning: " CHECKPOINT_LIST ": %s",
+                                          queue->name, err.message));
+    }
+    texts_clear(&old_names);
+    texts_clear(&names);
+}
+
 void config_doubt_changes(const struct config *before, const struct config *after,
                           struct texts *warnings)
 {
     ARRAY_EACH(object, &after->objects)
         doubt_object(config_find(before, config_kind_of(object), object->name), object, warnings);
+    struct config_objects queues = config_all(after, &queue_kind);
+    ARRAY_EACH(queue, &queues)
+        doubt_checkpoints(before, after, queue, warnings);
 }

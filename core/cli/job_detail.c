@@ -177,6 +177,11 @@ static void show_work(const struct job_detail *detail)
     if (spec->request.pe)
         say("parallel environment:  %s range: %s", spec->request.pe,
             request_format_slots(&spec->request).text);
+    show("checkpoint_object", spec->request.checkpoint);
+    show("checkpoint_attr", spec->checkpoint_when);
+    if (spec->checkpoint_seconds)
+        show("checkpoint_interval",
+             label_format("%" PRId64 " seconds", spec->checkpoint_seconds).text);
     show("project", spec->project);
     show("department", detail->record.department);
     show("jc_name", spec->job_class);

@@ -147,6 +147,7 @@ static void print_request(const struct request *request)
     print_texts("JB_hard_queue_list", "destin_ident_list", "QR_name", &request->hard_queues);
     print_texts("JB_soft_queue_list", "destin_ident_list", "QR_name", &request->soft_queues);
     xml_text("JB_reserve", truth(request->reserve));
+    xml_text("JB_checkpoint_name", request->checkpoint);
     xml_text("JB_pe", request->pe);
     if (request->pe)
         print_range("JB_pe_range", "ranges",

@@ -5,6 +5,7 @@
 #include "cli/qconf_editor.h"
 #include "cli/qconf_listing.h"
 #include "libdrover/configure.h"
+#include "model/checkpoint.h"
 
 /* The text of one object, on its way into the configuration. */
 struct loading {
@@ -262,6 +263,25 @@ int qconf_edit(const struct command *command, struct drover_error *err)
     return status;
 }
 
+/* The master lets a ckpt_list name what does not exist, so it would not refuse this. */
+static int check_not_offered(const struct config *config, const char *name,
+                             struct drover_error *err)
+{
+    struct config_objects queues = config_all(config, &queue_kind);
+    ARRAY_EACH(queue, &queues) {
+        struct texts names = { 0 };
+        checkpoint_list_offered(queue, &names);
+        bool is_offered = texts_contain(&names, name);
+        texts_clear(&names);
+        if (is_offered)
+            return INVALID(err,
+                           "checkpointing environment \"%s\" is in the ckpt_list of queue \"%s\"; "
+                           "remove it there first",
+                           name, queue->name);
+    }
+    return 0;
+}
+
 static int delete_one(struct edit *edit, const struct object_kind *kind, const char *name,
                       struct drover_error *err)
 {
@@ -270,6 +290,8 @@ static int delete_one(struct edit *edit, const struct object_kind *kind, const c
         return -1;
     if (config_is_built_in(object))
         return INVALID(err, "%s \"%s\" is built in, and cannot be deleted", kind->noun, name);
+    if (kind == &checkpoint_kind && check_not_offered(edit->config, name, err) < 0)
+        return -1;
     edit_report(edit, VERB_DELETE, object->name, subject_of(kind)->list_name);
     config_remove(edit->config, object);
     return 0;

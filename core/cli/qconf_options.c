@@ -9,6 +9,7 @@ const struct subject subjects[] = {
     { &host_kind,        "e",     "execution host",          21, NULL },
     { &host_group_kind,  "hgrp",  "host group",               0, NULL },
     { &pe_kind,          "p",     "parallel environment",    18, NULL },
+    { &checkpoint_kind,  "ckpt",  "checkpoint interface",    18, NULL },
     { &calendar_kind,    "cal",   "calendar",                16, NULL },
     { &project_kind,     "prj",   "project",                  0, NULL },
     { &user_kind,        "user",  "user",                     0, NULL },
@@ -103,7 +104,6 @@ static const struct {
     const char *feature;
     const char *names;
 } lacking[] = {
-    { "checkpointing environments", "-ackpt -Ackpt -mckpt -Mckpt -dckpt -sckpt -sckptl" },
     { "event clients and threads", "-secl -kec -at -kt" },
     { "stopping daemons with qconf; use \"drover stop\"", "-ke -kej -km -ks" },
     { "scheduler traces; use \"drover why\"", "-tsm" },

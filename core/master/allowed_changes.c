@@ -47,6 +47,9 @@ static const struct {
     { "min_slots", "pe_min", "pe" },
     { "max_slots", "pe_max", "pe" },
     { "reserve", "R", NULL },
+    { "checkpoint", "ckpt", NULL },
+    { "checkpoint_when", "c_occasion", "c" },
+    { "checkpoint_seconds", "c_interval", "c" },
 };
 
 static bool is_restricted(const struct session *session)

@@ -115,7 +115,9 @@ static void end_run(struct state *state, struct change *change, const struct eve
     const struct run_result *result = change->result;
     assert(result);
     int64_t task = change->run->record.task;
-    int64_t flags = change->run->record.flags & (TASK_MANUAL_HOLDS | TASK_RESTARTED);
+    int64_t kept =
+        TASK_MANUAL_HOLDS | TASK_RESTARTED | (result->is_cleaned ? 0 : TASK_CHECKPOINTED);
+    int64_t flags = change->run->record.flags & kept;
     bool is_attempt = change->type != EVENT_REQUEUED || result->outcome != RUN_HOST_FAULT;
     if (is_attempt)
         history_add_run(state, change->run, result, change->type != EVENT_ENDED);
@@ -248,6 +250,9 @@ static void make_change(struct state *state, struct change *change, const struct
         break;
     case EVENT_EVICTING:
         change_flags(state, change, TASK_REQUEUING | TASK_EVICTED, TASK_PREEMPTIONS);
+        break;
+    case EVENT_CHECKPOINTED:
+        change_flags(state, change, TASK_CHECKPOINTED, 0);
         break;
     case EVENT_ENDED:
     case EVENT_REQUEUED:

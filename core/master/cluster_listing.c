@@ -23,10 +23,10 @@ static void add_offer(struct offer_rows *rows, const struct resource *resource,
 
 static char *type_letters(const struct queue_rules *rules)
 {
-    if (!rules->takes_batch && !rules->takes_immediate && rules->pes.count == 0)
-        return xformat("N");
-    return xformat("%s%s%s", rules->takes_batch ? "B" : "", rules->takes_immediate ? "I" : "",
-                   rules->pes.count ? "P" : "");
+    struct label letters =
+        label_format("%s%s%s%s", rules->takes_batch ? "B" : "", rules->takes_immediate ? "I" : "",
+                     rules->pes.count ? "P" : "", rules->checkpoints.count ? "C" : "");
+    return xstrdup(*letters.text ? letters.text : "N");
 }
 
 /* To scripts that know only Grid Engine's states, a host under maintenance is disabled. */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "master/apply.h"
+#include "master/checkpoints.h"
 #include "master/hooks.h"
 #include "master/retries.h"
 
@@ -97,6 +98,8 @@ void endings_conclude(struct master *master, struct run *run, struct run_result 
     struct state *state = master->state;
     enum event_type type = judge(state, run, result);
     amend(result, type);
+    if (result->is_checkpointed)
+        checkpoints_note_taken(state, run);
     if (result->outcome == RUN_PRE_FAILED && type != EVENT_ENDED)
         number_attempt(state, run, &result->main.reason);
     if (result->disable_reason)

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "master/checkpoints.h"
 #include "master/endings.h"
 #include "master/hooks.h"
 #include "master/preempt.h"
@@ -36,6 +37,7 @@ void nodes_send_order(struct master *master, const struct run *run, bool urgent)
         .urgent = urgent,
         .has_nice = run->has_nice,
         .nice = run->nice,
+        .requeues = run->record.flags & TASK_REQUEUING,
     };
     preempt_add_grace(master->state, run, &order);
     if (node)
@@ -214,6 +216,8 @@ static void take_usage(const struct node *node, const struct usage_report *repor
         return;
     run->usage = report->usage;
     ledger_report(&run->occupant.entry, &run->usage);
+    if (report->is_checkpointed)
+        checkpoints_note_taken(node->session->master->state, run);
 }
 
 /* The host keeps a result until it hears FORGET, and that leaves only after the commit. */

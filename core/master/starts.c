@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "master/checkpoints.h"
 #include "master/endings.h"
 #include "master/run_binding.h"
 #include "master/run_containment.h"
@@ -137,6 +138,7 @@ static void describe(const struct state *state, const struct run *run, struct st
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
     add_limits(start, instance);
     add_methods(start, instance);
+    checkpoints_add_plan(start, run, instance);
     if (has_hook(&start->methods))
         add_hook_resources(start, &state->cluster->resources);
     run_containment_add(start, instance->host);

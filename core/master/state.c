@@ -181,7 +181,8 @@ bool run_is_rerunnable(const struct state *state, const struct run *run)
     const struct grant *first = run->record.allocation.grants.items;
     const struct instance *instance =
         cluster_find_instance(state->cluster, first->queue, first->host);
-    bool by_default = record.spec.rerun == ANSWER_DEFAULT && instance && instance->rules->rerun;
+    bool is_usual = record.spec.request.checkpoint || (instance && instance->rules->rerun);
+    bool by_default = record.spec.rerun == ANSWER_DEFAULT && is_usual;
     bool rerunnable = !record.spec.interactive && (record.spec.rerun == ANSWER_YES || by_default);
     record_clear(&job_record_schema, &record);
     return rerunnable;

@@ -198,6 +198,15 @@ static int check_pe(const struct cluster *cluster, const char *pattern, struct d
                    pattern);
 }
 
+static int check_checkpoint(const struct cluster *cluster, const char *name,
+                            struct drover_error *err)
+{
+    if (config_find(&cluster->config, &checkpoint_kind, name))
+        return 0;
+    return INVALID(
+        err, "unknown checkpointing environment \"%s\"; qconf -sckptl lists the known ones", name);
+}
+
 int cluster_check_places(const struct cluster *cluster, const struct request *request,
                          const struct request *spared, struct drover_error *err)
 {
@@ -205,6 +214,9 @@ int cluster_check_places(const struct cluster *cluster, const struct request *re
         return -1;
     if (request->pe && !text_equal(request->pe, spared->pe) &&
         check_pe(cluster, request->pe, err) < 0)
+        return -1;
+    if (request->checkpoint && !text_equal(request->checkpoint, spared->checkpoint) &&
+        check_checkpoint(cluster, request->checkpoint, err) < 0)
         return -1;
     return check_queues(cluster, &request->soft_queues, &spared->soft_queues, err);
 }

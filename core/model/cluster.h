@@ -102,6 +102,7 @@ struct queue_rules {
     struct formula *select;          /* or NULL */
     struct access access;
     ARRAY_OF(struct pe *) pes;
+    struct texts checkpoints; /* those of its ckpt_list that exist */
 };
 
 struct queue {
@@ -201,7 +202,7 @@ void cluster_charge(struct cluster *cluster, const struct allocation *allocation
 void cluster_release(struct cluster *cluster, const struct allocation *allocation,
                      int64_t start_time);
 
-/* Checks that a request's queues and parallel environment exist, unless `spared` names them too. */
+/* Checks that a request's queues and environments exist, unless `spared` names them too. */
 int cluster_check_places(const struct cluster *cluster, const struct request *request,
                          const struct request *spared, struct drover_error *err);
 /* Normalises a request, and checks that all that it names exists. */

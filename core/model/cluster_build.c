@@ -147,6 +147,16 @@ static void read_preemption_rules(struct cluster *cluster, struct queue_rules *r
     rules->calendar = use_calendar(cluster, config_get(settings, "calendar"));
 }
 
+static void read_checkpoints(const struct cluster *cluster, struct queue_rules *rules)
+{
+    struct texts names = { 0 };
+    config_get_names(&rules->settings, CHECKPOINT_LIST, &names);
+    ARRAY_EACH(name, &names)
+        if (config_find(&cluster->config, &checkpoint_kind, *name))
+            texts_add(&rules->checkpoints, *name);
+    texts_clear(&names);
+}
+
 static void read_rules(struct cluster *cluster, struct queue_rules *rules)
 {
     const struct config_object *settings = &rules->settings;
@@ -160,6 +170,7 @@ static void read_rules(struct cluster *cluster, struct queue_rules *rules)
     offer_attributes(cluster, rules);
     rules->thresholds = read_values(cluster, settings, "load_thresholds");
     rules->access = access_create(settings);
+    read_checkpoints(cluster, rules);
 
     struct drover_error impossible;
     const char *select = config_get(settings, "select");
@@ -360,6 +371,7 @@ static void free_rules(struct queue_rules *rules)
     formula_destroy(rules->select);
     access_clear(&rules->access);
     ARRAY_CLEAR(&rules->pes);
+    texts_clear(&rules->checkpoints);
     free(rules);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "model/calendar.h"
+#include "model/checkpoint.h"
 #include "model/config_value.h"
 #include "model/containment.h"
 #include "model/hook_name.h"
@@ -26,6 +27,8 @@
         __VA_ARGS__, NULL          \
     }
 #define COMMAND(attribute_name) EMPTY(attribute_name, TEXT), .check = method_check_command
+#define CHECKPOINTING(attribute_name) \
+    EMPTY(attribute_name, TEXT), .check = method_check_checkpointing
 #define ADDED .is_added = true
 #define COMMAS .has_commas = true
 
@@ -254,6 +257,17 @@ static const struct attribute pe_attributes[] = {
     { EMPTY("qsort_args", TEXT) },
 };
 
+static const struct attribute checkpoint_attributes[] = {
+    { IS("interface", WORD, CHECKPOINT_APPLICATION_LEVEL), ONE_OF(CHECKPOINT_APPLICATION_LEVEL, "userdefined", "transparent"), .help = "With `application-level`, a job that has a checkpoint gets `RESTARTED=2`" },
+    { CHECKPOINTING("ckpt_command"), .help = "Takes a checkpoint of a running job" },
+    { CHECKPOINTING("migr_command"), .help = "Takes the last one before the job is migrated" },
+    { CHECKPOINTING("restart_command"), .help = "Runs before the script of a job that has a checkpoint" },
+    { CHECKPOINTING("clean_command"), .help = "Runs when the job has ended for good" },
+    { IS("ckpt_dir", TEXT, "/tmp"), .check = check_absolute_path, .help = "Where checkpoints go: `$SGE_CKPT_DIR`" },
+    { EMPTY("signal", TEXT), .check = method_check_warning, .help = "Tells the job to take a checkpoint" },
+    { IS("when", TEXT, "sx"), .check = checkpoint_check_occasions, .help = "The occasions: `s` at a shutdown, `m` every `min_cpu_interval`, `x` in place of a suspension" },
+};
+
 static const struct attribute calendar_attributes[] = {
     { EMPTY("year", TEXT), .check = calendar_check_year, .help = "Entries for dates, such as `24.12.2031-26.12.2031=off`" },
     { EMPTY("week", TEXT), .check = calendar_check_week, .help = "Entries for the other days, such as `mon-fri=6-20=suspended`" },
@@ -267,10 +281,11 @@ static const struct attribute queue_attributes[] = {
     { IS("nsuspend", COUNT, "1"), .help = "How many tasks they suspend or resume in one step" },
     { IS("suspend_interval", TIME, "00:05:00"), .help = "The least time between two such steps" },
     { IS("priority", TEXT, "0"), .check = check_nice_value, .help = "The nice value of its jobs, from -20 to 20" },
-    { IS("min_cpu_interval", TIME, "00:05:00") },
+    { IS("min_cpu_interval", TIME, "00:05:00"), .help = "The least time between a job's periodic checkpoints" },
     { IS("processors", TEXT, "UNDEFINED") },
     { IS("qtype", WORDS, "BATCH INTERACTIVE"), ONE_OF("BATCH", "INTERACTIVE"), .help = "Serial jobs need `BATCH`; any with `-now y`, as from `qrsh`, need `INTERACTIVE`" },
-    { EMPTY("ckpt_list", NAMES) },
+    /* Not references: a queue that was copied from Grid Engine may name some that do not exist. */
+    { EMPTY(CHECKPOINT_LIST, NAMES), .help = "Its checkpointing environments" },
     { REFERS("pe_list", pe_kind), .help = "Its parallel environments" },
     { IS("rerun", BOOLEAN, "FALSE"), .help = "Whether jobs without `-r` are rerunnable" },
     { IS("slots", COUNT, "1"), .help = "How many slots its jobs can hold on each host" },
@@ -360,6 +375,9 @@ const struct object_kind share_node_kind = {
 const struct object_kind pe_kind = {
     KIND("pe", "parallel environment", "parallel_environments", "pe_name", pe_attributes),
     .help = "What jobs name with `-pe`." };
+const struct object_kind checkpoint_kind = {
+    KIND("ckpt", "checkpointing environment", "checkpointing_environments", "ckpt_name", checkpoint_attributes),
+    .help = "What jobs name with `-ckpt`; see [Checkpoints](checkpoints.md)." };
 const struct object_kind calendar_kind = {
     KIND("calendar", "calendar", "calendars", "calendar_name", calendar_attributes),
     .help = "The times at which the queues that name it are off or suspended." };
@@ -376,7 +394,7 @@ const struct object_kind job_class_kind = {
 const struct object_kind *const config_kinds[] = {
     &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
     &host_group_kind, &user_set_kind, &project_kind, &user_kind, &share_node_kind, &pe_kind, &calendar_kind,
-    &queue_kind, &quota_set_kind,
+    &checkpoint_kind, &queue_kind, &quota_set_kind,
     &job_class_kind, NULL,
 };
 /* clang-format on */

@@ -12,6 +12,7 @@
 
 #define CONFIG_NONE "NONE"
 #define CONFIG_GLOBAL "global"
+#define CHECKPOINT_LIST "ckpt_list"
 
 enum attribute_type {
     ATTRIBUTE_COUNT,
@@ -68,6 +69,7 @@ extern const struct object_kind global_kind, scheduler_kind, roles_kind, complex
 extern const struct object_kind quota_set_kind;
 
 extern const struct object_kind share_node_kind;
+extern const struct object_kind checkpoint_kind;
 
 /* All of them, each before those that refer to it as far as may be, and then NULL. */
 extern const struct object_kind *const config_kinds[];

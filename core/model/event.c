@@ -38,6 +38,7 @@ const char *const event_type_names[] = {
     [EVENT_MAINTENANCE_BEGUN] = "maintenance_begun",
     [EVENT_MAINTENANCE_ENDED] = "maintenance_ended",
     [EVENT_USAGE_CLEARED] = "usage_cleared",
+    [EVENT_CHECKPOINTED] = "checkpointed",
     NULL,
 };
 

@@ -41,6 +41,7 @@ enum event_type {
     EVENT_MAINTENANCE_BEGUN,
     EVENT_MAINTENANCE_ENDED,
     EVENT_USAGE_CLEARED,
+    EVENT_CHECKPOINTED, /* a task has its first checkpoint */
 };
 
 struct event {

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "model/checkpoint.h"
+
 #define FORBIDDEN_IN_NAMES " /:@\\*?"
 #define ALLOWED_IN_ADDRESSES "._%+-=@"
 
@@ -21,7 +23,8 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
        NESTED(25, request, request_schema), FIELD(26, hold_jobs), FIELD(27, hold_tasks),
        LIST(28, context, setting_schema), FIELD(29, mail_when), FIELD(30, mail_to),
        FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class),
-       FIELD(35, reservation), MOMENT(36, deadline), FIELD(37, override_tickets));
+       FIELD(35, reservation), MOMENT(36, deadline), FIELD(37, override_tickets),
+       FIELD(60, checkpoint_when), FIELD(61, checkpoint_seconds));
 #undef RECORD
 
 #define RECORD struct owner
@@ -157,7 +160,7 @@ static int check_numbers(const struct job_spec *spec, struct drover_error *err)
 int job_check_spec(const struct job_spec *spec, struct drover_error *err)
 {
     if (check_name_characters(text_or(spec->name, ""), err) < 0 || check_numbers(spec, err) < 0 ||
-        check_arguments(spec, err) < 0)
+        check_arguments(spec, err) < 0 || checkpoint_check_job(spec, err) < 0)
         return -1;
     if (check_hook("-pre", spec->pre_command, err) < 0 ||
         check_hook("-post", spec->post_command, err) < 0)

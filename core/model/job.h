@@ -65,13 +65,15 @@ struct job_spec {
     struct settings context;
     char *mail_when; /* letters of "beas" */
     struct texts mail_to;
-    char *depend;             /* -depend */
-    char *pre_command;        /* -pre */
-    char *post_command;       /* -post */
-    char *job_class;          /* -jc */
-    int64_t reservation;      /* -ar */
-    int64_t deadline;         /* -dl */
-    int64_t override_tickets; /* qalter -ot */
+    char *depend;               /* -depend */
+    char *pre_command;          /* -pre */
+    char *post_command;         /* -post */
+    char *job_class;            /* -jc */
+    int64_t reservation;        /* -ar */
+    int64_t deadline;           /* -dl */
+    int64_t override_tickets;   /* qalter -ot */
+    char *checkpoint_when;      /* -c LETTERS */
+    int64_t checkpoint_seconds; /* -c TIME */
 };
 
 /* Who a job belongs to, as the kernel told the master. */

@@ -34,6 +34,8 @@ static const char *const variable_names[METHOD_VARIABLE_COUNT] = {
     [VARIABLE_STDOUT_PATH] = "stdout_path",
     [VARIABLE_STDERR_PATH] = "stderr_path",
     [VARIABLE_MERGE_STDERR] = "merge_stderr",
+    [VARIABLE_CKPT_DIR] = "ckpt_dir",
+    [VARIABLE_CKPT_SIGNAL] = "ckpt_signal",
     [VARIABLE_JOB_PID] = "job_pid",
 };
 
@@ -230,7 +232,8 @@ static int check(const char *value, struct allowance allowed, struct drover_erro
     if (status == 0 && method.user && !allowed.user)
         status = INVALID(err, "it runs as the job's owner; leave out \"%s@\"", method.user);
     if (status == 0 && reader.uses_job_pid && !allowed.job_pid)
-        status = INVALID(err, "only the suspend, resume and terminate methods know $job_pid");
+        status = INVALID(err, "only the suspend, resume and terminate methods know $job_pid, and "
+                              "the commands for checkpoints");
     if (status == 0 && method.signals.count > allowed.signals)
         status = INVALID(err, "\"%s\" is more than one signal; name one, or a command", value);
     method_clear(&method);
@@ -256,6 +259,13 @@ int method_check_termination(const char *value, struct drover_error *err)
 {
     struct allowance allowed = { .user = true, .job_pid = true, .signals = METHOD_MAX_SIGNALS };
     return check(value, allowed, err);
+}
+
+int method_check_checkpointing(const char *value, struct drover_error *err)
+{
+    if (is_hook(value + strspn(value, BLANKS)))
+        return INVALID(err, "a hook cannot take this place; write [USER@]/PATH [ARGUMENT...]");
+    return check(value, (struct allowance){ .user = true, .job_pid = true }, err);
 }
 
 int method_check_time(const char *value, struct drover_error *err)

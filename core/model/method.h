@@ -28,6 +28,8 @@ enum method_variable {
     VARIABLE_STDOUT_PATH,
     VARIABLE_STDERR_PATH,
     VARIABLE_MERGE_STDERR,
+    VARIABLE_CKPT_DIR,
+    VARIABLE_CKPT_SIGNAL,
     VARIABLE_JOB_PID, /* last, because only the methods that act on a running job have it */
     METHOD_VARIABLE_COUNT
 };
@@ -57,6 +59,7 @@ int method_check_command(const char *value, struct drover_error *err);
 int method_check_starter(const char *value, struct drover_error *err);
 int method_check_control(const char *value, struct drover_error *err);
 int method_check_termination(const char *value, struct drover_error *err);
+int method_check_checkpointing(const char *value, struct drover_error *err);
 int method_check_warning(const char *value, struct drover_error *err);
 /* The `check` of a time after which a method is overruled, and which therefore has to come. */
 int method_check_time(const char *value, struct drover_error *err);

@@ -12,7 +12,7 @@
 SCHEMA(request, LIST(1, hard, setting_schema), LIST(2, soft, setting_schema), FIELD(3, hard_queues),
        FIELD(4, soft_queues), FIELD(5, pe), FIELD(6, min_slots), FIELD(7, max_slots),
        FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users), FIELD(50, binding),
-       FIELD(51, mbind));
+       FIELD(51, mbind), FIELD(60, checkpoint));
 #undef RECORD
 
 static bool slots_are_valid(int64_t min, int64_t max)
@@ -156,6 +156,8 @@ char *request_format(const struct request *request)
         texts_adopt(&words, xformat("-binding %s", request->binding));
     if (request->mbind)
         texts_adopt(&words, xformat("-mbind %s", request->mbind));
+    if (request->checkpoint)
+        texts_adopt(&words, xformat("-ckpt %s", request->checkpoint));
     if (request->reserve)
         texts_add(&words, "-R y");
     if (request->soft_queues.count || request->soft.count)

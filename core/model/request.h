@@ -22,6 +22,7 @@ struct request {
     int64_t max_slots;
     bool reserve;        /* -R y */
     struct texts select; /* -select: formulas that must all be true */
+    char *checkpoint;    /* -ckpt */
     struct texts users;  /* in a filter: only what one of these may use */
     char *binding;       /* see binding.h; NULL for none */
     char *mbind;

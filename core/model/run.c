@@ -40,7 +40,8 @@ SCHEMA(step_result, MOMENT(1, start_time), MOMENT(2, end_time), FIELD(3, exit_st
 #define RECORD struct run_result
 SCHEMA(run_result, FIELD(1, run), CHOICE(2, outcome, outcome_names),
        NESTED(3, main, step_result_schema), LIST(4, steps, step_result_schema),
-       FIELD(5, queue_error), FIELD(6, disable_reason));
+       FIELD(5, queue_error), FIELD(6, disable_reason), FIELD(60, is_checkpointed),
+       FIELD(61, is_cleaned));
 #undef RECORD
 
 int64_t allocation_slots(const struct allocation *allocation)

@@ -26,6 +26,7 @@ enum failure {
     FAILURE_PE_STOP = 13,
     FAILURE_EPILOG = 15,
     FAILURE_LOST = 19,
+    FAILURE_MIGRATED = 24,
     FAILURE_REQUEUED = 25,
     FAILURE_STREAM = 26,
     FAILURE_SHELL = 27,
@@ -106,7 +107,7 @@ enum run_outcome {
     RUN_LOST,         /* the job may have run, but its shepherd left no result */
     RUN_QUEUE_FAULT,  /* a method of the queue failed; the job did not start */
     RUN_PRE_FAILED,   /* its -pre command did; the job did not start */
-    RUN_SENT_BACK,    /* a method exited with EXIT_REQUEUE */
+    RUN_SENT_BACK,    /* a method exited with EXIT_REQUEUE, or the job was migrated */
     RUN_REJECTED,     /* a method exited with EXIT_ERROR */
 };
 
@@ -117,6 +118,8 @@ struct run_result {
     ARRAY_OF(struct step_result) steps; /* the others */
     char *queue_error;                  /* why the queue instance must take no more jobs, or NULL */
     char *disable_reason;               /* why a hook wants the host disabled, or NULL */
+    bool is_checkpointed;               /* during this run */
+    bool is_cleaned;                    /* its clean_command has run */
 };
 
 extern const struct schema allocation_schema;

@@ -41,6 +41,7 @@ enum task_flag {
     TASK_OFF_DUTY = 1 << 18,       /* a calendar suspends its queue */
     TASK_OVERLOADED = 1 << 19,     /* a suspend threshold has stopped it */
     TASK_EVICTED = 1 << 20,        /* with TASK_REQUEUING: in place of one of those four */
+    TASK_CHECKPOINTED = 1 << 24,   /* it has a checkpoint to resume from */
 };
 
 enum {

@@ -129,6 +129,7 @@ struct bytes need_key(const struct cluster *cluster, const struct request *reque
     add_part(&key, 's', request->pe ? request_format_slots(request).text : NULL);
     add_part(&key, 'b', request->binding);
     add_part(&key, 'B', request->mbind);
+    add_part(&key, 'c', request->checkpoint);
     add_part(&key, 'R', request->reserve ? "" : NULL);
     add_part(&key, 'I', job->spec.immediate ? "" : NULL);
     if (job->spec.reservation)

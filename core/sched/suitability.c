@@ -46,8 +46,12 @@ static int check_kind(const struct match *match, const struct instance *instance
     if (pe && !offers_pe(instance, pe))
         return match_refuse(match, WAIT_FOR_SETUP, instance, NULL,
                             "the queue does not offer parallel environment %s", pe->name);
+    const char *checkpoint = match->need->request.checkpoint;
+    if (checkpoint && !texts_contain(&instance->rules->checkpoints, checkpoint))
+        return match_refuse(match, WAIT_FOR_SETUP, instance, NULL,
+                            "the queue does not offer checkpointing environment %s", checkpoint);
     if (match->need->immediate ? instance->rules->takes_immediate
-                               : pe || instance->rules->takes_batch)
+                               : pe || checkpoint || instance->rules->takes_batch)
         return 0;
     return match_refuse(match, WAIT_FOR_SETUP, instance, NULL, "the queue takes no %s jobs",
                         match->need->immediate ? "interactive" : "serial batch");

@@ -161,7 +161,7 @@ void lifecycle_abort(struct shepherd *shepherd, const struct drover_error *cause
 static bool was_killed(const struct shepherd *shepherd)
 {
     int64_t failed = shepherd->main.result.failed;
-    return failed == FAILURE_KILLED || failed == FAILURE_LIMIT;
+    return failed == FAILURE_KILLED || failed == FAILURE_LIMIT || failed == FAILURE_MIGRATED;
 }
 
 static void write_notice(const void *context)
@@ -190,6 +190,8 @@ void lifecycle_conclude(struct shepherd *shepherd)
 
     struct run_result result = { .run = shepherd->start.run, /* it borrows */
                                  .outcome = shepherd->outcome,
+                                 .is_checkpointed = shepherd->checkpoints.is_taken,
+                                 .is_cleaned = shepherd->has_run[STAGE_CLEAN],
                                  .main = shepherd->main.result,
                                  .queue_error = shepherd->queue_error,
                                  .disable_reason = shepherd->disable_reason };

@@ -65,6 +65,8 @@ static void forget_run(struct shepherd *shepherd)
     record_clear(&step_result_schema, &shepherd->method.result);
     record_clear(&step_result_schema, &shepherd->terminator.result);
     record_clear(&step_result_schema, &shepherd->suspension.command.result);
+    record_clear(&step_result_schema, &shepherd->checkpoints.command.result);
+    free(shepherd->checkpoints.reason);
     record_clear(&attachment_schema, &shepherd->attachment);
     transcript_destroy(shepherd->transcript);
     ARRAY_CLEAR(&shepherd->spared);

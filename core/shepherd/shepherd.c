@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/paths.h"
+#include "shepherd/checkpoints.h"
 #include "shepherd/container.h"
 #include "shepherd/hooks.h"
 #include "shepherd/lifecycle.h"
@@ -99,6 +100,8 @@ static void obey_nice(struct shepherd *shepherd, const struct order *order)
 static void obey(struct shepherd *shepherd, const struct order *order)
 {
     obey_nice(shepherd, order);
+    if (checkpoints_take_order(shepherd, order))
+        return;
     if (order->kill_reason)
         obey_kill(shepherd, order);
     else if (shepherd->stage != STAGE_DONE && !shepherd->killing.reason)
@@ -148,7 +151,7 @@ static void read_signals(struct shepherd *shepherd)
     struct signalfd_siginfo signals[2]; /* one of each */
     ssize_t size = read(shepherd->site->signals, signals, sizeof signals);
     for (ssize_t i = 0; i < size / (ssize_t)sizeof *signals; i++)
-        if (signals[i].ssi_signo == SIGTERM)
+        if (signals[i].ssi_signo == SIGTERM && !checkpoints_take_shutdown(shepherd))
             shepherd_kill(shepherd, FAILURE_KILLED,
                           "killed because its shepherd was told to stop, as at a shutdown",
                           KILL_BY_FORCE);
@@ -175,6 +178,7 @@ static void meet_deadlines(struct shepherd *shepherd)
     if (deadline_has_come(&shepherd->due.reconnect, now))
         reconnect(shepherd);
     watch_check(shepherd, now);
+    checkpoints_check(shepherd, now);
     termination_check(shepherd, now);
     stages_check(shepherd, now);
 }
@@ -185,7 +189,8 @@ static int time_to_next_deadline(const struct shepherd *shepherd)
         shepherd->due.attach,        shepherd->due.kill,          shepherd->due.suspend,
         shepherd->due.soft_run_time, shepherd->due.hard_run_time, shepherd->due.warning_ends,
         shepherd->due.sample,        shepherd->due.reconnect,     shepherd->due.sweep,
-        shepherd->due.method,        shepherd->due.control,       shepherd->due.settle,
+        shepherd->due.method,        shepherd->due.control,       shepherd->due.checkpoint,
+        shepherd->due.saving,        shepherd->due.settle,
     };
     int64_t now = clock_monotonic();
     int64_t sleep = LONGEST_SLEEP_MS;

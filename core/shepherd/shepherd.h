@@ -42,11 +42,13 @@ enum stage {
     STAGE_PROLOG,
     STAGE_PE_START,
     STAGE_PRE,
+    STAGE_RESTART, /* only for a job that has a checkpoint */
     STAGE_STARTER, /* only for a starter_method that is a hook */
     STAGE_JOB,
     STAGE_POST,
     STAGE_PE_STOP,
     STAGE_EPILOG,
+    STAGE_CLEAN, /* last, since even an epilog can have the job run again */
     STAGE_DONE
 };
 
@@ -101,6 +103,21 @@ struct suspension {
     int64_t settle_ms;        /* see settling.h */
 };
 
+enum migration {
+    MIGRATION_NONE,
+    MIGRATION_WANTED,
+    MIGRATION_BEGUN /* the job has been asked to save itself */
+};
+
+struct checkpoints {
+    struct step command;
+    bool is_saving; /* by that command, if there is one, and then by the signal */
+    bool is_taken;
+    enum migration migration;
+    char *reason;    /* for the migration */
+    bool is_deleted; /* the master has ordered a kill after which it will not wait again */
+};
+
 /* Deadlines are on the monotonic clock, and 0 when they are not set. */
 struct shepherd {
     const struct site *site;
@@ -136,6 +153,7 @@ struct shepherd {
     bool adopted; /* by another execd than the one that it came from */
 
     struct suspension suspension;
+    struct checkpoints checkpoints;
     enum termination termination;
     size_t termination_steps; /* of terminate_method, so far */
     bool forced;
@@ -158,6 +176,8 @@ struct shepherd {
         int64_t suspend;
         int64_t control;
         int64_t settle;
+        int64_t checkpoint;
+        int64_t saving;
         int64_t soft_run_time;
         int64_t hard_run_time;
         int64_t warning_ends;

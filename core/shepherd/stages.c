@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "model/hook_name.h"
+#include "shepherd/checkpoints.h"
 #include "shepherd/container.h"
 #include "shepherd/members.h"
 #include "shepherd/steps.h"
@@ -37,12 +38,14 @@ static const struct stage_rule rules[STAGE_DONE] = {
     [STAGE_PROLOG] = { "prolog", .failure = FAILURE_PROLOG, .function = "prolog" },
     [STAGE_PE_START] = { "start_proc_args", .failure = FAILURE_PE_START, .function = "pe_start" },
     [STAGE_PRE] = { "-pre command", .failure = FAILURE_SETUP, .is_users = true },
+    [STAGE_RESTART] = { "restart_command", .failure = FAILURE_SETUP },
     [STAGE_STARTER] = { "starter_method", .failure = FAILURE_SETUP, .function = "starter" },
     [STAGE_JOB] = { .sweep = SWEEP_JOB, .is_users = true },
     [STAGE_POST] = { "-post command", STAGE_JOB, .sweep = SWEEP_JOB, .is_users = true },
     [STAGE_PE_STOP] = { "stop_proc_args", STAGE_PE_START, FAILURE_PE_STOP, SWEEP_ALL,
                         .function = "pe_stop" },
     [STAGE_EPILOG] = { "epilog", STAGE_PROLOG, FAILURE_EPILOG, SWEEP_ALL, .function = "epilog" },
+    [STAGE_CLEAN] = { "clean_command", .sweep = SWEEP_ALL },
 };
 
 static struct procedure procedure_of(const struct shepherd *shepherd)
@@ -52,9 +55,12 @@ static struct procedure procedure_of(const struct shepherd *shepherd)
         [STAGE_PROLOG] = start->methods.prolog,
         [STAGE_PE_START] = start->methods.pe_start,
         [STAGE_PRE] = start->job.spec.pre_command,
+        [STAGE_RESTART] =
+            start->checkpoint.has_checkpoint ? start->checkpoint.restart_command : NULL,
         [STAGE_POST] = start->job.spec.post_command,
         [STAGE_PE_STOP] = start->methods.pe_stop,
         [STAGE_EPILOG] = start->methods.epilog,
+        [STAGE_CLEAN] = start->checkpoint.clean_command,
         [STAGE_STARTER] = is_hook(start->methods.starter) && start->job.spec.command
                               ? start->methods.starter
                               : NULL,
@@ -80,6 +86,8 @@ static bool is_due(const struct shepherd *shepherd)
         return shepherd->outcome == RUN_ENDED && !shepherd->killing.reason;
     if (shepherd->stage == STAGE_POST && shepherd->forced)
         return false;
+    if (shepherd->stage == STAGE_CLEAN)
+        return shepherd->start.checkpoint.clean_command && checkpoints_are_obsolete(shepherd);
     return shepherd->has_run[rules[shepherd->stage].partner];
 }
 
@@ -98,10 +106,12 @@ static void begin_stage(struct shepherd *shepherd)
     shepherd->has_run[shepherd->stage] = is_due(shepherd);
     if (!shepherd->has_run[shepherd->stage] || shepherd->stage == STAGE_CLIENT)
         return;
-    if (shepherd->stage == STAGE_JOB)
+    if (shepherd->stage == STAGE_JOB) {
         steps_start_main(shepherd);
-    else
+        checkpoints_begin(shepherd);
+    } else {
         start_method(shepherd);
+    }
 }
 
 static bool is_running(const struct shepherd *shepherd)
@@ -109,7 +119,8 @@ static bool is_running(const struct shepherd *shepherd)
     if (shepherd->stage == STAGE_CLIENT)
         return shepherd->due.attach && !shepherd->killing.reason;
     if (shepherd->stage == STAGE_JOB)
-        return shepherd->main.pid || termination_grants_time(shepherd);
+        return shepherd->main.pid || shepherd->checkpoints.command.pid ||
+               termination_grants_time(shepherd);
     return shepherd->method.pid;
 }
 
@@ -166,6 +177,7 @@ static void end_sweeping(struct shepherd *shepherd)
 {
     if (shepherd->stage == STAGE_JOB) {
         verdict_on_job(shepherd);
+        checkpoints_judge(shepherd);
         shepherd->has_run[STAGE_JOB] = shepherd->main.result.start_time;
     }
     if (transcript_deliver(shepherd))

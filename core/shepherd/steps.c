@@ -238,7 +238,8 @@ static void end_step(struct step *step, int status)
 static struct step *find_step(struct shepherd *shepherd, pid_t pid)
 {
     struct step *const methods[] = { &shepherd->method, &shepherd->terminator,
-                                     &shepherd->suspension.command };
+                                     &shepherd->suspension.command,
+                                     &shepherd->checkpoints.command };
     for (size_t i = 0; i < LENGTH_OF(methods); i++)
         if (methods[i]->pid == pid)
             return methods[i];

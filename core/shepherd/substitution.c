@@ -44,6 +44,8 @@ struct texts substitution_words(const struct shepherd *shepherd, const char *tex
         [VARIABLE_STDOUT_PATH] = stream_path(start, text, STDOUT_FILENO),
         [VARIABLE_STDERR_PATH] = stream_path(start, text, STDERR_FILENO),
         [VARIABLE_MERGE_STDERR] = number(start->job.spec.merge_stderr),
+        [VARIABLE_CKPT_DIR] = xstrdup(start->checkpoint.directory),
+        [VARIABLE_CKPT_SIGNAL] = number(start->checkpoint.signal),
         [VARIABLE_JOB_PID] = number(shepherd->main.pid),
     };
     struct method method;

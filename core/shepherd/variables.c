@@ -44,6 +44,13 @@ static void add_task(struct texts *variables, const struct start *start)
     }
 }
 
+static const char *restart_code(const struct start *start)
+{
+    if (start->checkpoint.has_checkpoint && start->checkpoint.is_application_level)
+        return "2";
+    return start->restarted || start->checkpoint.has_checkpoint ? "1" : "0";
+}
+
 static void add_job(struct texts *variables, const struct shepherd *shepherd)
 {
     const struct start *start = &shepherd->start;
@@ -53,7 +60,9 @@ static void add_job(struct texts *variables, const struct shepherd *shepherd)
     add(variables, "REQUEST", spec->name);
     add(variables, "REQNAME", spec->name);
     add(variables, "ENVIRONMENT", "BATCH");
-    add(variables, "RESTARTED", start->restarted ? "1" : "0");
+    add(variables, "RESTARTED", restart_code(start));
+    add(variables, "SGE_CKPT_ENV", start->checkpoint.name);
+    add(variables, "SGE_CKPT_DIR", start->checkpoint.directory);
     add(variables, "SGE_ACCOUNT", text_or(spec->account, DEFAULT_ACCOUNT));
     add(variables, "SGE_CWD_PATH", streams_directory(start));
     add(variables, "SGE_O_HOST", spec->submit_host);
@@ -153,6 +162,7 @@ struct texts variables_for_step(const struct shepherd *shepherd,
         texts_clear(&additions);
     }
     /* With -V from inside another job, these would be that job's. */
+    environment_set(&environment, "SGE_CKPT_ENV", NULL);
     environment_set(&environment, "PE", NULL);
     environment_set(&environment, "PE_HOSTFILE", NULL);
     environment_set(&environment, "JOB_EXIT_STATUS", NULL);

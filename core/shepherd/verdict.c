@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/log.h"
 #include "shepherd/watch.h"
 
 char *verdict_describe(const struct step_result *result)
@@ -82,6 +83,9 @@ static void judge_opening(struct shepherd *shepherd, const struct procedure *pro
         decide(shepherd, RUN_PRE_FAILED, procedure->failure, reason);
     } else if (result->exit_status == EXIT_REQUEUE) {
         decide(shepherd, RUN_SENT_BACK, FAILURE_REQUEUED, reason);
+    } else if (shepherd->stage == STAGE_RESTART) {
+        /* One damaged checkpoint must not close a queue after another. */
+        decide(shepherd, RUN_REJECTED, procedure->failure, reason);
     } else {
         decide(shepherd, RUN_QUEUE_FAULT, procedure->failure, reason);
         blame_queue(shepherd, reason);
@@ -121,6 +125,8 @@ void verdict_on_method(struct shepherd *shepherd, const struct procedure *proced
         judge_opening(shepherd, procedure, reason);
     else if (shepherd->stage == STAGE_POST)
         text_replace(&shepherd->post_failure, reason);
+    else if (shepherd->stage == STAGE_CLEAN)
+        log_warning("job %" PRId64 ": %s", shepherd->start.job.id, reason);
     else
         judge_closing(shepherd, procedure, reason);
     free(reason);

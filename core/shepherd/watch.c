@@ -125,7 +125,9 @@ static void take_sample(struct shepherd *shepherd, int64_t now)
         (double)living.virtual_bytes / GIB * (double)(now - shepherd->last_sample) / MS_PER_SECOND;
     plan_sample(shepherd, now);
 
-    struct usage_report report = { .run = shepherd->start.run, .usage = *usage };
+    struct usage_report report = { .run = shepherd->start.run,
+                                   .usage = *usage,
+                                   .is_checkpointed = shepherd->checkpoints.is_taken };
     report.usage.virtual_bytes = living.virtual_bytes;
     report.usage.user_seconds += living.cpu_seconds;
     ARRAY_EACH(step, &shepherd->steps)

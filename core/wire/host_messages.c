@@ -47,16 +47,17 @@ SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), 
        FIELD(20, processors), FIELD(21, cpus), FIELD(22, memory_nodes), FIELD(23, memory_policy),
        FIELD(24, denied_devices), NESTED(25, hook_resources, hook_resources_schema),
        NESTED(26, containment, containment_schema), FIELD(27, keeping), FIELD(50, variables),
-       FIELD(51, confined_variables));
+       FIELD(51, confined_variables), NESTED(60, checkpoint, checkpoint_plan_schema));
 #undef RECORD
 
 #define RECORD struct order
 SCHEMA(order, FIELD(1, run), FIELD(2, suspended), FIELD(3, kill_reason), FIELD(4, urgent),
-       FIELD(5, grace_signal), FIELD(6, grace_seconds), FIELD(7, has_nice), FIELD(8, nice));
+       FIELD(5, grace_signal), FIELD(6, grace_seconds), FIELD(7, has_nice), FIELD(8, nice),
+       FIELD(60, requeues));
 #undef RECORD
 
 #define RECORD struct usage_report
-SCHEMA(usage_report, FIELD(1, run), NESTED(2, usage, usage_schema));
+SCHEMA(usage_report, FIELD(1, run), NESTED(2, usage, usage_schema), FIELD(60, is_checkpointed));
 #undef RECORD
 
 #define RECORD struct run_reference

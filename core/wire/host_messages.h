@@ -2,6 +2,7 @@
 #ifndef DROVER_WIRE_HOST_MESSAGES_H
 #define DROVER_WIRE_HOST_MESSAGES_H
 
+#include "model/checkpoint.h"
 #include "model/containment.h"
 #include "model/job.h"
 #include "model/run.h"
@@ -106,6 +107,7 @@ struct start {
     int64_t keeping;                 /* enum keeping */
     struct texts variables;          /* NAME=VALUE, for what the run has on this host */
     struct texts confined_variables; /* they replace those where the devices are indeed denied */
+    struct checkpoint_plan checkpoint;
 };
 
 /* The state that a run should be in. Hearing it twice does no harm. */
@@ -118,11 +120,13 @@ struct order {
     double grace_seconds;
     bool has_nice; /* otherwise the queue's nice value applies */
     int64_t nice;
+    bool requeues; /* after the kill, the task will wait again */
 };
 
 struct usage_report {
     int64_t run;
     struct usage usage;
+    bool is_checkpointed; /* during this run */
 };
 
 struct run_reference {

@@ -216,9 +216,8 @@ static char *name_for(const struct job_spec *spec, enum front_end front_end)
 /* The options whose values only the master checks. */
 static bool is_judged_by_master(const struct option *option)
 {
-    static const char *const names[] = {
-        "-A", "-l", "-M", "-P", "-pe", "-q", "-select", "-depend"
-    };
+    static const char *const names[] = { "-A", "-l",      "-M",      "-P",   "-pe",
+                                         "-q", "-select", "-depend", "-ckpt" };
     for (size_t i = 0; i < LENGTH_OF(names); i++)
         if (strcmp(names[i], option->name) == 0)
             return true;

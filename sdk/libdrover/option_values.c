@@ -8,6 +8,7 @@
 #include "base/paths.h"
 #include "libdrover/words.h"
 #include "model/binding.h"
+#include "model/checkpoint.h"
 #include "model/environment.h"
 #include "model/jsv_url.h"
 
@@ -216,6 +217,33 @@ APPLY(option_mail_to)
     char *addresses = expand_variables(arguments[0]);
     add_to_list(options, place_of(options, option), addresses);
     free(addresses);
+    return 0;
+}
+
+static int parse_checkpoint_interval(const char *text, int64_t *whole, struct drover_error *err)
+{
+    double seconds;
+    if (parse_duration(text, &seconds, err) < 0)
+        return -1;
+    if (seconds < 1 || seconds > INT32_MAX)
+        return INVALID(err, "\"%s\" is not a time from a second to 68 years", text);
+    *whole = (int64_t)seconds;
+    return 0;
+}
+
+APPLY(option_checkpoint_when)
+{
+    struct job_spec *spec = &options->submission.spec;
+    const char *text = arguments[0];
+    if (isdigit((unsigned char)*text) || *text == ':')
+        return parse_checkpoint_interval(text, &spec->checkpoint_seconds, err);
+    if (value_is_none(text)) {
+        spec->checkpoint_seconds = 0;
+        text = NULL;
+    } else if (checkpoint_check_occasions(text, err) < 0) {
+        return -1;
+    }
+    text_replace(&spec->checkpoint_when, text);
     return 0;
 }
 

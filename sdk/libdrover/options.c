@@ -32,7 +32,9 @@ static const struct option table[] = {
     { "-ar", "ID", ALL, option_count, SPEC(reservation), "run in this advance reservation; see qrstat" },
     { "-b", "y|n", NEW & ~FOR_QLOGIN, option_binary, SPEC(binary), "run a program rather than a script" },
     { "-binding", "[set|env|pe] HOW", ALL, option_binding, .help = "get cores: linear:N[:S,C], linear_per_task:N, striding:N:STEP[:S,C] or explicit:S,C...", .is_first_argument = binding_is_type },
+    { "-c", "OCCASIONS|TIME", ALTERABLE_BATCH, option_checkpoint_when, .help = "when to take checkpoints: some of s, m and x, or n; or this often" },
     { "-C", "PREFIX", BATCH, option_text, AT(prefix), "what starts a directive, instead of #$" },
+    { "-ckpt", "NAME", ALTERABLE_BATCH, option_text_or_none, SPEC(request.checkpoint), "the checkpointing environment; see qconf -sckptl" },
     { "-clear", NULL, NEW, option_clear, .help = "forget all options so far" },
     { "-clearp", "PARAMETER", ALL, option_clear_parameter, .help = "forget one parameter, such as l_hard, pe or P" },
     { "-clears", "LIST KEY", ALL, option_edit_list, .help = "remove an entry from a list, as in -adds" },
@@ -93,8 +95,6 @@ static const struct option table[] = {
     { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
     { "-X", NULL, SESSION, option_flag, AT(forwards_x11), "show an interactive job's X11 windows on $DISPLAY" },
 
-    REFUSED("-c", "checkpointing"),
-    REFUSED("-ckpt", "checkpointing"),
     REFUSED("-masterq", "master queues"),
     REFUSED("-par", "per-job allocation rules"),
     REFUSED("-tcon", "arrays that start all at once"),

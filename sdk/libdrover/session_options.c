@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static const char *const batch_only[] = { "-e", "-i", "-j", "-o", "-r", "-sync", "-terse", NULL };
+static const char *const batch_only[] = { "-c", "-ckpt", "-e",    "-i",     "-j",
+                                          "-o", "-r",    "-sync", "-terse", NULL };
 static const char *const session_only[] = { "-display", "-log", "-nostdin", "-pty",
                                             "-verbose", "-X",   NULL };
 
@@ -49,6 +50,9 @@ void session_options_override(struct job_options *options)
     text_replace(&spec->stdin_path, NULL);
     text_replace(&spec->stdout_path, NULL);
     text_replace(&spec->stderr_path, NULL);
+    text_replace(&spec->request.checkpoint, NULL);
+    text_replace(&spec->checkpoint_when, NULL);
+    spec->checkpoint_seconds = 0;
     spec->merge_stderr = false;
     spec->rerun = ANSWER_DEFAULT;
 }

@@ -18,7 +18,8 @@ refused_at() { # refused_at PLACE WORD OPTION...
 WRONG=(
     '-bogus|-bogus' 'maybe|-j maybe' '-pe|-pe smp' 'many|-pe smp many' '5-1|-t 5-1'
     'h_vmen|-l h_vmen=1G' 'soon|-l h_rt=soon' '4X|-l h_vmem=4X' 'no.q|-q no.q' 'nope|-pe nope 2'
-    '9lives|-N 9lives' '2000|-p 2000' 'open|-N "open' '-ckpt|-ckpt blcr' 'x|-m x'
+    '9lives|-N 9lives' '2000|-p 2000' 'open|-N "open' 'blcr|-ckpt blcr' 'x|-m x'
+    'sz|-c sz'
 )
 
 @test "a wrong directive is refused with its file, line and word" {
@@ -102,7 +103,7 @@ WRONG=(
 }
 
 @test "options for what Drover lacks are refused by name" {
-    for option in -c -ckpt -masterq -par -inherit; do
+    for option in -masterq -par -inherit; do
         rejected "\"$option\"" qsub "$option" 1 ok.sh
     done
     rejected '"-t"' qrsh -t 1-2 true

@@ -76,7 +76,8 @@ gated_server() { # notes each job's name in `asked`, and passes it once there is
     rejected nosuch qsub -A 'l_hard nosuch=1' ok.sh
     rejected 'must be a manager' as nobody qsub -A 'p 5' ok.sh
     rejected 'parameter "N"' qsub -A 'N a/b' ok.sh
-    rejected 'parameter "ckpt": Drover has no such' qsub -A 'ckpt x' ok.sh
+    rejected 'parameter "display": Drover has no such' qsub -A 'display x' ok.sh
+    rejected 'unknown checkpointing environment "x"' qsub -A 'ckpt x' ok.sh
     rejected 'parameter "USER": it cannot be changed' as nobody qsub -A 'USER root' ok.sh
     no_jobs
 }

@@ -131,7 +131,7 @@ load qconf
 }
 
 @test "a bad option stops all, a failed change stops the rest, and a failed listing does not" {
-    rejected -ackpt qconf -dq all.q -ackpt x
+    rejected -kec qconf -dq all.q -kec x
     has "$stderr" 'not supported'
     rejected -nope qconf -dq all.q -nope
     rejected 'OLD NEW' qconf -cloneq all.q -sql

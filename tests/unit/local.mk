@@ -29,6 +29,7 @@ tests_unit_test_model_SOURCES = \
 	tests/unit/model/accounting.c \
 	tests/unit/model/binding.c \
 	tests/unit/model/calendar.c \
+	tests/unit/model/checkpoint.c \
 	tests/unit/model/condition.c \
 	tests/unit/model/condition_random.c \
 	tests/unit/model/config.c \
