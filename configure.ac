@@ -25,7 +25,7 @@ AC_DEFUN([DROVER_REQUIRE],
 DROVER_REQUIRE([UV], [libuv >= 1.40], [libuv1-dev])
 DROVER_REQUIRE([SQLITE], [sqlite3 >= 3.26], [libsqlite3-dev])
 DROVER_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
-DROVER_REQUIRE([CRYPTO], [libcrypto], [libssl-dev])
+DROVER_REQUIRE([TLS], [openssl >= 3.0], [libssl-dev])
 DROVER_REQUIRE([PCRE], [libpcre2-8], [libpcre2-dev])
 DROVER_REQUIRE([CONFIG], [libconfig >= 1.5], [libconfig-dev])
 PKG_CHECK_MODULES([LUA], [lua5.4], [], [DROVER_REQUIRE([LUA], [lua >= 5.4], [liblua5.4-dev])])

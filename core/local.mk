@@ -6,10 +6,12 @@ libbase_la_SOURCES = \
 	core/base/array.c core/base/array.h \
 	core/base/buffer.c core/base/buffer.h \
 	core/base/clock.c core/base/clock.h \
+	core/base/config_text.c core/base/config_text.h \
 	core/base/dates.c core/base/dates.h \
 	core/base/error.c core/base/error.h \
 	core/base/files.c core/base/files.h \
 	core/base/heap.c core/base/heap.h \
+	core/base/hex.c core/base/hex.h \
 	core/base/log.c core/base/log.h \
 	core/base/map.c core/base/map.h \
 	core/base/memory.c core/base/memory.h \
@@ -56,6 +58,7 @@ libmodel_la_SOURCES = \
 	core/model/layout.c core/model/layout.h \
 	core/model/load.c core/model/load.h \
 	core/model/method.c core/model/method.h \
+	core/model/newcomer.c core/model/newcomer.h \
 	core/model/nice.c core/model/nice.h \
 	core/model/offer.c core/model/offer.h \
 	core/model/pattern.c core/model/pattern.h \
@@ -117,9 +120,12 @@ libsched_la_SOURCES = \
 	core/sched/vacancy.c core/sched/vacancy.h
 
 libwire_la_SOURCES = \
+	core/wire/address.c core/wire/address.h \
 	core/wire/channel.c core/wire/channel.h \
 	core/wire/client_messages.c core/wire/client_messages.h \
 	core/wire/codec.c core/wire/codec.h \
+	core/wire/contact.c core/wire/contact.h \
+	core/wire/farm_messages.c core/wire/farm_messages.h \
 	core/wire/hook_messages.c core/wire/hook_messages.h \
 	core/wire/host_messages.c core/wire/host_messages.h \
 	core/wire/message.c core/wire/message.h \
@@ -132,6 +138,7 @@ libwire_la_SOURCES = \
 	core/wire/socket.c core/wire/socket.h \
 	core/wire/spool.c core/wire/spool.h \
 	core/wire/terminal_modes.c core/wire/terminal_modes.h \
+	core/wire/token.c core/wire/token.h \
 	core/wire/tunnels.c core/wire/tunnels.h \
 	core/wire/x11_greeting.c core/wire/x11_greeting.h
 libwire_la_LIBADD = libmodel.la libbase.la $(MSGPACK_LIBS)
@@ -141,6 +148,17 @@ libloop_la_SOURCES = \
 	core/wire/link.c core/wire/link.h \
 	core/wire/users.c core/wire/users.h
 libloop_la_LIBADD = $(UV_LIBS)
+
+noinst_LTLIBRARIES += libnet.la
+libnet_la_SOURCES = \
+	core/net/call.c core/net/call.h \
+	core/net/porter.c core/net/porter.h \
+	core/net/site_file.c core/net/site_file.h \
+	core/net/splice.c core/net/splice.h \
+	core/net/tcp.c core/net/tcp.h \
+	core/net/tls.c core/net/tls.h \
+	core/net/vigil.c core/net/vigil.h
+libnet_la_LIBADD = $(TLS_LIBS) $(CONFIG_LIBS)
 
 noinst_LTLIBRARIES += libhelper.la
 libhelper_la_SOURCES = core/helper/helper.c core/helper/helper.h
@@ -159,13 +177,13 @@ pkglibexec_PROGRAMS = drover-shepherd drover-sensor
 
 drover_SOURCES = \
 	core/cli/cli.c core/cli/cli.h \
+	core/cli/cluster_directory.c core/cli/cluster_directory.h \
 	core/cli/config_diff.c core/cli/config_diff.h \
 	core/cli/config_doubts.c core/cli/config_doubts.h \
 	core/cli/config_files.c core/cli/config_files.h \
 	core/cli/config_reader.c core/cli/config_reader.h \
 	core/cli/config_reference.c \
 	core/cli/config_replacement.c \
-	core/cli/config_text.c core/cli/config_text.h \
 	core/cli/config_writer.c core/cli/config_writer.h \
 	core/cli/control.c core/cli/control.h \
 	core/cli/daemons.c \
@@ -176,7 +194,9 @@ drover_SOURCES = \
 	core/cli/drover_control.c \
 	core/cli/drover_events.c \
 	core/cli/drover_helpers.c \
+	core/cli/drover_host.c \
 	core/cli/drover_init.c \
+	core/cli/drover_join.c \
 	core/cli/drover_maintenance.c \
 	core/cli/drover_run.c \
 	core/cli/drover_shares.c \
@@ -250,12 +270,14 @@ droverd_SOURCES = \
 	core/master/condition_report.c core/master/condition_report.h \
 	core/master/condition_search.c core/master/condition_search.h \
 	core/master/conditions.c core/master/conditions.h \
-	core/master/configure.c \
+	core/master/configure.c core/master/configure.h \
 	core/master/control.c \
 	core/master/dependencies.c core/master/dependencies.h \
 	core/master/dependent.c core/master/dependent.h \
 	core/master/dispatch.c core/master/dispatch.h \
 	core/master/endings.c core/master/endings.h \
+	core/master/enrolment.c \
+	core/master/entrance.c core/master/entrance.h \
 	core/master/explain.c core/master/explain.h \
 	core/master/history.c core/master/history.h \
 	core/master/hook_worker.c core/master/hook_worker.h \
@@ -264,13 +286,17 @@ droverd_SOURCES = \
 	core/master/job_listing.c \
 	core/master/job_table.c core/master/job_table.h \
 	core/master/journal.c core/master/journal.h \
+	core/master/keys.c core/master/keys.h \
 	core/master/logs.c core/master/logs.h \
 	core/master/main.c \
 	core/master/master.c core/master/master.h \
+	core/master/member_listing.c \
 	core/master/memories.c core/master/memories.h \
 	core/master/name_search.c core/master/name_search.h \
 	core/master/nodes.c core/master/nodes.h \
 	core/master/observers.c core/master/observers.h \
+	core/master/orders.c core/master/orders.h \
+	core/master/parts.c core/master/parts.h \
 	core/master/personal.c core/master/personal.h \
 	core/master/predecessors.c core/master/predecessors.h \
 	core/master/preempt.c core/master/preempt.h \
@@ -289,27 +315,39 @@ droverd_SOURCES = \
 	core/master/run_containment.c core/master/run_containment.h \
 	core/master/session.c core/master/session.h \
 	core/master/shares.c \
+	core/master/silence.c core/master/silence.h \
 	core/master/starts.c core/master/starts.h \
 	core/master/state.c core/master/state.h \
 	core/master/store.c core/master/store.h \
 	core/master/submit.c \
+	core/master/tickets.c core/master/tickets.h \
+	core/master/trust.c core/master/trust.h \
 	core/master/verifier.c core/master/verifier.h \
 	core/master/walk.c core/master/walk.h \
 	core/master/watched.c core/master/watched.h
-droverd_LDADD = libhelper.la libloader.la libloop.la libwire.la $(CRYPTO_LIBS)
+droverd_LDADD = libhelper.la libloader.la libnet.la libloop.la libwire.la
 
 drover_execd_SOURCES = \
+	core/execd/door.c core/execd/door.h \
 	core/execd/execd.h \
+	core/execd/host_key.c core/execd/host_key.h \
+	core/execd/joining.c core/execd/joining.h \
 	core/execd/leftovers.c core/execd/leftovers.h \
 	core/execd/main.c \
 	core/execd/pool.c core/execd/pool.h \
+	core/execd/proxy.c core/execd/proxy.h \
+	core/execd/pulse.c core/execd/pulse.h \
 	core/execd/runs.c core/execd/runs.h \
 	core/execd/sensor_limits.c core/execd/sensor_limits.h \
 	core/execd/sensors.c core/execd/sensors.h \
 	core/execd/spawner.c core/execd/spawner.h \
 	core/execd/uplink.c core/execd/uplink.h \
 	core/execd/visitors.c core/execd/visitors.h
-drover_execd_LDADD = libhelper.la libloop.la libwire.la
+drover_execd_LDADD = libhelper.la libnet.la libloop.la libwire.la
+
+pkglibexec_PROGRAMS += drover-bridge
+drover_bridge_SOURCES = core/bridge/main.c
+drover_bridge_LDADD = libnet.la libloop.la libwire.la
 
 drover_sensor_SOURCES = core/execd/sensor_main.c core/execd/sensor_limits.c
 drover_sensor_LDADD = libloader.la libwire.la
@@ -318,7 +356,7 @@ drover_sensor_LDADD = libloader.la libwire.la
 noinst_LIBRARIES = libcli.a
 libcli_a_SOURCES = \
 	core/cli/cli.c core/cli/config_doubts.c \
-	core/cli/config_files.c core/cli/config_reader.c core/cli/config_text.c \
+	core/cli/config_files.c core/cli/config_reader.c \
 	core/cli/flags.c core/cli/json.c core/cli/queues.c core/cli/xml.c
 
 pkglibexec_PROGRAMS += drover-simulate
@@ -358,6 +396,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/identity.c core/shepherd/identity.h \
 	core/shepherd/keeping.c core/shepherd/keeping.h \
 	core/shepherd/launch.c core/shepherd/launch.h \
+	core/shepherd/lease.c core/shepherd/lease.h \
 	core/shepherd/lifecycle.c core/shepherd/lifecycle.h \
 	core/shepherd/main.c \
 	core/shepherd/members.c core/shepherd/members.h \

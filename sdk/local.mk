@@ -25,6 +25,7 @@ libclient_la_SOURCES = \
 	sdk/libdrover/options.c sdk/libdrover/options.h \
 	sdk/libdrover/parameters.c sdk/libdrover/parameters.h \
 	sdk/libdrover/public.c \
+	sdk/libdrover/reach.c sdk/libdrover/reach.h \
 	sdk/libdrover/revisions.c sdk/libdrover/revisions.h \
 	sdk/libdrover/session_options.c sdk/libdrover/session_options.h \
 	sdk/libdrover/variables.c sdk/libdrover/variables.h \

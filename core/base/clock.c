@@ -34,6 +34,11 @@ int64_t clock_monotonic(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
+int64_t clock_since_boot(void)
+{
+    return read_clock(CLOCK_BOOTTIME);
+}
+
 void clock_sleep(int64_t milliseconds)
 {
     struct timespec left = { .tv_sec = milliseconds / MS_PER_SECOND,

@@ -63,9 +63,9 @@ char *cluster_root_to_create(void)
     return choose_root(true);
 }
 
-char *cluster_host_name(const char *root, struct drover_error *err)
+static char *read_name(const char *root, const char *file, struct drover_error *err)
 {
-    char *path = path_join(root, PATH_MASTER_NAME);
+    char *path = path_join(root, file);
     struct buffer contents = { 0 };
     char *name = NULL;
     if (read_file(path, PATH_MAX, &contents, err) == 0)
@@ -77,6 +77,24 @@ char *cluster_host_name(const char *root, struct drover_error *err)
     buffer_clear(&contents);
     free(path);
     return name;
+}
+
+bool cluster_is_joined(const char *root)
+{
+    char *path = path_join(root, PATH_HOST_NAME);
+    bool is_joined = access(path, F_OK) == 0;
+    free(path);
+    return is_joined;
+}
+
+char *cluster_master_name(const char *root, struct drover_error *err)
+{
+    return read_name(root, PATH_MASTER_NAME, err);
+}
+
+char *cluster_host_name(const char *root, struct drover_error *err)
+{
+    return read_name(root, cluster_is_joined(root) ? PATH_HOST_NAME : PATH_MASTER_NAME, err);
 }
 
 /* The part of a configured directory that follows the prefix; NULL if it lies elsewhere. */

@@ -14,7 +14,11 @@
 #define PATH_SETTINGS PATH_COMMON "/settings.sh"
 #define PATH_SITE_REQUEST PATH_COMMON "/sge_request"
 #define PATH_SITE_QSTAT PATH_COMMON "/sge_qstat"
+#define PATH_SITE_FILE "drover.conf"
+#define PATH_HOST_NAME "host.name" /* only on a host that has joined, as is the next */
+#define PATH_HOST_KEY "host.key"
 #define PATH_RUN "run"
+#define PATH_CONTACT PATH_RUN "/contact"
 #define PATH_MASTER_SOCKET PATH_RUN "/master.sock"
 #define PATH_MASTER_LOCK PATH_RUN "/master.pid"
 #define PATH_EXECD_SOCKET PATH_RUN "/execd.sock"
@@ -50,6 +54,10 @@ char *cluster_root(void) NEVER_NULL;
 char *cluster_root_to_create(void) NEVER_NULL;
 /* The name that this host has in the cluster at `root`. NULL, with an error, if that is none. */
 char *cluster_host_name(const char *root, struct drover_error *err);
+/* The same for the master's host. */
+char *cluster_master_name(const char *root, struct drover_error *err);
+/* Whether this host has joined a master on another. */
+bool cluster_is_joined(const char *root);
 
 /* An installed directory. It is found from the running program, so the tree can be moved. */
 char *install_directory(enum install_directory which) NEVER_NULL;

@@ -4,7 +4,11 @@
 
 #include <stdint.h>
 
+#include "base/buffer.h"
+
 /* A positive number from the kernel's generator, for tokens and tickets. */
 int64_t random_id(void);
+/* So many bytes from the same source, for a key. The caller frees them. */
+struct bytes random_bytes(size_t size);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -32,6 +33,14 @@ void text_replace(char **place, const char *text)
 static bool is_control(unsigned char c)
 {
     return c < ' ' || c == ASCII_DELETE;
+}
+
+char *text_in_lower_case(const char *text)
+{
+    char *lower = xmemdup(text, strlen(text));
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return lower;
 }
 
 bool text_has_control(const char *text)

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/config_text.h"
 #include "base/files.h"
 #include "cli/config_reader.h"
-#include "cli/config_text.h"
 #include "libdrover/words.h"
 
 #define FILE_PATTERN "*.conf"

@@ -1,8 +1,10 @@
 /* Starting and stopping the daemons. */
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,7 +20,8 @@
 
 enum {
     POLL_MS = 2,
-    PATIENCE_MS = 60000
+    PATIENCE_MS = 60000,
+    EXIT_PATIENCE_MS = 10000
 };
 
 const struct daemon_info daemons[DAEMON_COUNT] = {
@@ -165,20 +168,54 @@ static bool host_is_up(const char *root)
     struct drover_error err;
     /* A master in trouble takes no hosts, and says so to whoever asks it for something. */
     bool settled = client_probe(root, PATH_MASTER_SOCKET, &status, &err) == 0
-                       ? status.hosts_up > 0 || status.fault
+                       ? status.callers_host_up || status.fault
                        : err.code == DROVER_ERROR_AGAIN;
     record_clear(&status_schema, &status);
     return settled;
 }
 
+/* Returns 1 once there is nothing more to wait for, 0 until then, or -1. */
+static int check_remote_join(const char *root, struct drover_error *err)
+{
+    struct status execd;
+    if (client_probe(root, PATH_EXECD_SOCKET, &execd, err) < 0)
+        return -1;
+    int code = (int)execd.fault_code;
+    int status = code == DROVER_ERROR_NOT_FOUND || (execd.connected && host_is_up(root));
+    if (code == DROVER_ERROR_UNREACHABLE || code == DROVER_ERROR_DENIED)
+        status = FAIL_AS(err, code, "the execd runs, and keeps trying to join: %s", execd.fault);
+    record_clear(&status_schema, &execd);
+    return status;
+}
+
+static int check_join(const char *root, struct drover_error *err)
+{
+    if (!daemon_is_running(root, DAEMON_EXECD, NULL))
+        return 1;
+    if (cluster_is_joined(root))
+        return check_remote_join(root, err);
+    return !daemon_is_running(root, DAEMON_MASTER, NULL) || host_is_up(root);
+}
+
 int daemons_await_join(const char *root, struct drover_error *err)
 {
     for (int64_t deadline = clock_monotonic() + PATIENCE_MS; clock_monotonic() < deadline;
-         clock_sleep(POLL_MS))
-        if (!daemon_is_running(root, DAEMON_MASTER, NULL) ||
-            !daemon_is_running(root, DAEMON_EXECD, NULL) || host_is_up(root))
-            return 0;
+         clock_sleep(POLL_MS)) {
+        int status = check_join(root, err);
+        if (status != 0)
+            return status < 0 ? -1 : 0;
+    }
     return FAIL(err, "the execd has not joined the master; see %s/" PATH_EXECD_LOG, root);
+}
+
+static bool lets_go_of_lock(const char *root, enum daemon_kind kind, pid_t pid)
+{
+    pid_t holder;
+    for (int64_t deadline = clock_monotonic() + PATIENCE_MS; clock_monotonic() < deadline;
+         clock_sleep(POLL_MS))
+        if (!daemon_is_running(root, kind, &holder) || holder != pid)
+            return true;
+    return false;
 }
 
 int daemon_stop(const char *root, enum daemon_kind kind, struct drover_error *err)
@@ -191,14 +228,17 @@ int daemon_stop(const char *root, enum daemon_kind kind, struct drover_error *er
     if (pid <= 0)
         return FAIL(err, "%s runs in another PID namespace; stop it from there",
                     daemons[kind].program);
-    kill(pid,
-         SIGCONT); /* first: later, it would cancel the stop that LeakSanitizer needs at exit */
+    int process = (int)syscall(SYS_pidfd_open, pid, 0);
+    /* First: later, it would cancel the stop that LeakSanitizer needs at exit. */
+    kill(pid, SIGCONT);
     kill(pid, SIGTERM);
-    pid_t holder;
-    for (int64_t deadline = clock_monotonic() + PATIENCE_MS; clock_monotonic() < deadline;
-         clock_sleep(POLL_MS))
-        if (!daemon_is_running(root, kind, &holder) || holder != pid)
-            return 0;
+    bool has_stopped = lets_go_of_lock(root, kind, pid);
+    /* It still has to exit, and a master may be sending the last mail. */
+    if (has_stopped && process >= 0)
+        poll(&(struct pollfd){ .fd = process, .events = POLLIN }, 1, EXIT_PATIENCE_MS);
+    close_fd(&process);
+    if (has_stopped)
+        return 0;
     return FAIL(err, "%s (process %d) does not stop; kill -9 loses no job", daemons[kind].program,
                 (int)pid);
 }

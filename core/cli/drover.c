@@ -11,6 +11,8 @@ static const struct {
 } subcommands[] = {
     { "run", drover_run_main, "run a command, or a shell, in a private cluster" },
     { "init", drover_init_main, "make a cluster in $DROVER_ROOT" },
+    { "host", drover_host_main, "add a host to it, list them, or revoke one" },
+    { "join", drover_join_main, "make this machine such a host" },
     { "start", drover_start_main, "start its daemons" },
     { "stop", drover_stop_main, "stop them; jobs go on" },
     { "plugins", drover_plugins_main, "list its plugins, check one, or start a new one" },

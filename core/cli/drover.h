@@ -11,13 +11,14 @@ command_main drover_simulate_main;
 command_main drover_maintenance_main;
 command_main drover_shares_main;
 command_main drover_hook_main;
+command_main drover_host_main, drover_join_main;
 
 enum {
     SLOTS_DEFAULT = -1
 };
 
-/* Makes a one-host cluster in a directory that is missing or empty. */
-int cluster_make(const char *root, int64_t slots, struct drover_error *err);
+/* Makes a cluster in a directory that is missing or empty. With no `listen`, it has one host. */
+int cluster_make(const char *root, int64_t slots, const char *listen, struct drover_error *err);
 bool cluster_exists(const char *root);
 /* The variables that point commands at a cluster, all but PATH. The caller clears them. */
 struct settings cluster_variables(const char *root);
@@ -42,7 +43,10 @@ extern const struct daemon_info daemons[DAEMON_COUNT];
 bool daemon_is_running(const char *root, enum daemon_kind kind, pid_t *pid);
 /* Starts a daemon unless it runs, and returns once it serves. */
 int daemon_start(const char *root, enum daemon_kind kind, struct drover_error *err);
-/* If both daemons run, waits until the host takes jobs. */
+/*
+ * If both daemons run, waits until the host takes jobs. On a host that has joined, a master that
+ * cannot be reached gives DROVER_ERROR_UNREACHABLE.
+ */
 int daemons_await_join(const char *root, struct drover_error *err);
 /* Stops a daemon if it runs, and returns once it is gone. */
 int daemon_stop(const char *root, enum daemon_kind kind, struct drover_error *err);

@@ -18,7 +18,7 @@ int config_read_for_cluster(const char *root, const char *path, struct config *c
                             struct drover_error *err)
 {
     *config = (struct config){ 0 };
-    char *host = cluster_host_name(root, err);
+    char *host = cluster_master_name(root, err);
     int status = host ? config_files_read(path, host, config, NULL, err) : -1;
     free(host);
     return status;
@@ -47,8 +47,8 @@ static int ask_master(struct drover_client *client, const char *path, const stru
     } else if (status < 0) {
         error_add_context(err, "%s: the master would refuse it", path);
     } else if (trial.before.edited && !config_same(&trial.before, config)) {
-        say("%s is valid, but needs --force, because qconf or a rollback made revision %" PRId64
-            ".",
+        say("%s is valid, but needs --force, because qconf, a join or a rollback made revision "
+            "%" PRId64 ".",
             path, trial.before.edited);
     } else {
         say("%s is valid, and the master would take it.", path);
@@ -60,7 +60,7 @@ static int ask_master(struct drover_client *client, const char *path, const stru
 int config_check_action(struct drover_client *client, const struct config_options *options,
                         struct drover_error *err)
 {
-    char *host = options->offline ? NULL : cluster_host_name(client->root, err);
+    char *host = options->offline ? NULL : cluster_master_name(client->root, err);
     struct config config;
     struct texts notes = { 0 };
     int status = config_files_read(options->path, text_or(host, LOCAL_HOST), &config, &notes, err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/paths.h"
 #include "cli/drover.h"
 #include "cli/flags.h"
 #include "cli/json.h"
@@ -43,11 +44,16 @@ int drover_start_main(struct drover_client *client, char **words)
     int status = choose_daemons(&syntax, words, chosen);
     if (status != FLAGS_PROCEED)
         return status;
+    if (chosen[DAEMON_EXECD] && cluster_is_joined(client->root))
+        chosen[DAEMON_MASTER] = false;
     struct drover_error err;
     for (enum daemon_kind kind = 0; kind < DAEMON_COUNT; kind++)
         if (chosen[kind] && daemon_start(client->root, kind, &err) < 0)
             return complain(&err, EXIT_FAILURE);
-    return daemons_await_join(client->root, &err) < 0 ? complain(&err, EXIT_FAILURE) : EXIT_SUCCESS;
+    if (daemons_await_join(client->root, &err) == 0)
+        return EXIT_SUCCESS;
+    /* After a power cut, a host may well be up before its master. */
+    return complain(&err, err.code == DROVER_ERROR_UNREACHABLE ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 int drover_stop_main(struct drover_client *client, char **words)
@@ -85,8 +91,11 @@ static void print_daemon(enum daemon_kind kind, const struct probe *probe)
         clock_format(status->start_time, TIME_ISO).text, status->pid);
     if (kind == DAEMON_MASTER && status->fault)
         say("%-9s takes no changes: %s", "", status->fault);
-    if (kind == DAEMON_EXECD && !status->connected)
-        say("%-9s has not joined the master", "");
+    if (kind == DAEMON_EXECD && status->fault_code == DROVER_ERROR_NOT_FOUND)
+        say("%-9s runs no jobs: %s", "", status->fault);
+    else if (kind == DAEMON_EXECD && !status->connected)
+        say("%-9s has not joined the master%s%s", "", status->fault ? ": " : "",
+            text_or(status->fault, ""));
     if (status->executor)
         say("%-9s %s", "executor", status->executor);
     if (status->unenforced)
@@ -157,8 +166,9 @@ int drover_status_main(struct drover_client *client, char **words)
         probes[kind].answered = client_probe(client->root, daemons[kind].socket,
                                              &probes[kind].status, &probes[kind].error) == 0;
     const struct probe *master = &probes[DAEMON_MASTER];
-    bool healthy =
-        master->answered && !master->status.fault && probes[DAEMON_EXECD].status.connected;
+    const struct status *execd = &probes[DAEMON_EXECD].status;
+    bool only_submits = execd->fault_code == DROVER_ERROR_NOT_FOUND;
+    bool healthy = master->answered && !master->status.fault && (execd->connected || only_submits);
     if (json)
         print_json(client->root, probes, healthy);
     else if (!master->answered && master->error.code == DROVER_ERROR_NOT_FOUND)

@@ -1,220 +1,89 @@
-/* drover init: makes a cluster's directory. */
-#include <dirent.h>
+/* drover init: makes a cluster on its first host. */
 #include <inttypes.h>
 #include <limits.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/paths.h"
+#include "cli/cluster_directory.h"
 #include "cli/drover.h"
 #include "cli/flags.h"
+#include "wire/address.h"
 
-#define PUBLIC_DIRECTORY 0755
-#define PRIVATE_DIRECTORY 0700
-#define PASSABLE_DIRECTORY 0711
-#define PUBLIC_FILE 0644
-
-static const struct {
-    const char *name;
-    mode_t mode;
-} directories[] = {
-    { CELL_NAME, PUBLIC_DIRECTORY },   { PATH_COMMON, PUBLIC_DIRECTORY },
-    { PATH_RUN, PUBLIC_DIRECTORY },    { PATH_LOG, PRIVATE_DIRECTORY },
-    { PATH_STORE, PRIVATE_DIRECTORY }, { PATH_SPOOL, PASSABLE_DIRECTORY },
-    { PATH_TMP, PUBLIC_DIRECTORY },
+enum {
+    FLAG_SLOTS,
+    FLAG_LISTEN
 };
 
-static const char site_request[] =
-    "# Default options for every qsub and qrsh, such as: -l h_rt=24:00:00\n";
+struct options {
+    int64_t slots;
+    const char *listen;
+};
 
-bool cluster_exists(const char *root)
+static int write_names(const char *root, const char *listen, struct drover_error *err)
 {
-    char *path = path_join(root, PATH_MASTER_NAME);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
-}
-
-struct settings cluster_variables(const char *root)
-{
-    struct settings variables = { 0 };
-    settings_put(&variables, "DROVER_ROOT", root);
-    settings_put(&variables, "SGE_ROOT", root);
-    settings_put(&variables, "SGE_CELL", CELL_NAME);
-    settings_put(&variables, "SGE_CLUSTER_NAME", CLUSTER_NAME);
-    return variables;
-}
-
-static void add_quoted(struct buffer *out, const char *text)
-{
-    buffer_add_char(out, '\'');
-    for (; *text; text++) {
-        if (*text == '\'')
-            buffer_add_text(out, "'\\'");
-        buffer_add_char(out, *text);
-    }
-    buffer_add_char(out, '\'');
-}
-
-static char *settings_script(const char *root)
-{
-    struct buffer script = { 0 };
-    struct settings variables = cluster_variables(root);
-    buffer_add_text(&script, "# Source this file to use the cluster.\n");
-    ARRAY_EACH(variable, &variables) {
-        buffer_printf(&script, "export %s=", variable->name);
-        add_quoted(&script, variable->value);
-        buffer_add_char(&script, '\n');
-    }
-    char *commands = install_directory(INSTALL_COMMANDS);
-    buffer_add_text(&script, "export PATH=");
-    add_quoted(&script, commands);
-    buffer_add_text(&script, ":\"$PATH\"\n");
-    free(commands);
-    settings_clear(&variables);
-    return buffer_take_text(&script);
-}
-
-static int check_empty(const char *root, struct drover_error *err)
-{
-    DIR *directory = opendir(root);
-    if (!directory)
-        return FAIL(err, "cannot read %s: %m", root);
-    int status = 0;
-    for (const struct dirent *entry; status == 0 && (entry = readdir(directory));) {
-        const char *name = entry->d_name;
-        bool harmless =
-            strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || strcmp(name, "lost+found") == 0;
-        if (!harmless)
-            status =
-                FAIL(err, "%s is not empty, and is no cluster; choose another directory", root);
-    }
-    closedir(directory);
-    return status;
-}
-
-static int make_root(const char *root, struct drover_error *err)
-{
-    mode_t mode = geteuid() == 0 ? PUBLIC_DIRECTORY : PRIVATE_DIRECTORY;
-    char *path = xstrdup(root);
-    int status = 0;
-    for (char *slash = strchr(path + 1, '/'); status == 0 && slash;
-         slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        status = access(path, F_OK) == 0 ? 0 : make_directory(path, mode, err);
-        *slash = '/';
-    }
-    free(path);
-    struct stat owner;
-    if (status < 0 || make_directory(root, mode, err) < 0 || check_empty(root, err) < 0)
-        return -1;
-    if (stat(root, &owner) == 0 && owner.st_uid != geteuid())
-        return DENIED(err, "%s belongs to another user; choose a directory of your own", root);
-    return chmod(root, mode) < 0 ? FAIL(err, "cannot set the mode of %s: %m", root) : 0;
-}
-
-static int write_file(const char *root, const char *name, const char *text,
-                      struct drover_error *err)
-{
-    char *path = path_join(root, name);
-    int status = replace_file(path, text, PUBLIC_FILE, err);
-    free(path);
-    return status;
-}
-
-static int fill_root(const char *root, struct drover_error *err)
-{
-    int status = 0;
-    for (size_t i = 0; status == 0 && i < LENGTH_OF(directories); i++) {
-        char *path = path_join(root, directories[i].name);
-        status = make_directory(path, directories[i].mode, err);
-        free(path);
-    }
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);
-    char *script = settings_script(root);
-    if (status < 0 || write_file(root, PATH_SETTINGS, script, err) < 0 ||
-        write_file(root, PATH_SITE_REQUEST, site_request, err) < 0 ||
-        write_file(root, PATH_MASTER_NAME, label_format("%s\n", *host ? host : "localhost").text,
-                   err) < 0)
-        status = -1;
-    free(script);
+    struct label name = label_format("%s\n", *host ? host : "localhost");
+    int status = cluster_directory_write(root, PATH_MASTER_NAME, name.text, err);
+    if (status < 0 || !listen)
+        return status;
+    char *setting = xformat("listen = \"%s\";\n", listen);
+    status = cluster_directory_write(root, PATH_SITE_FILE, setting, err);
+    free(setting);
     return status;
 }
 
-/* A job is acknowledged only once it is safe, which includes the names on the way to the store. */
-static int sync_names(const char *root, struct drover_error *err)
-{
-    static const char *const names[] = { PATH_STORE, PATH_COMMON, CELL_NAME, "." };
-    int status = 0;
-    for (size_t i = 0; status == 0 && i < LENGTH_OF(names); i++) {
-        char *path = path_join(root, names[i]);
-        status = sync_directory(path, err);
-        free(path);
-    }
-    char *parent = path_join(root, "..");
-    if (status == 0 && access(parent, R_OK) == 0)
-        status = sync_directory(parent, err);
-    free(parent);
-    return status;
-}
-
-static void undo(const char *root)
-{
-    for (size_t i = 0; i < LENGTH_OF(directories); i++) {
-        char *path = path_join(root, directories[i].name);
-        remove_tree(path);
-        free(path);
-    }
-}
-
-int cluster_make(const char *root, int64_t slots, struct drover_error *err)
+int cluster_make(const char *root, int64_t slots, const char *listen, struct drover_error *err)
 {
     if (cluster_exists(root))
         return FAIL(err, "%s is a cluster already; start it with \"drover start\"", root);
-    if (text_has_control(root) || strchr(root, ':'))
-        return INVALID(err, "%s holds a colon or a control character, which a job's PATH cannot",
-                       root);
-    if (make_root(root, err) < 0)
+    if (cluster_directory_make(root, err) < 0)
         return -1;
     struct label count = label_format("%" PRId64, slots);
     char *words[] = { "--init", slots == SLOTS_DEFAULT ? NULL : "--slots", count.text, NULL };
-    if (fill_root(root, err) == 0 && daemon_launch(root, DAEMON_MASTER, words, err) == 0 &&
-        sync_names(root, err) == 0)
+    if (write_names(root, listen, err) == 0 &&
+        daemon_launch(root, DAEMON_MASTER, words, err) == 0 &&
+        cluster_directory_sync(root, err) == 0)
         return 0;
-    undo(root);
+    cluster_directory_undo(root);
     return -1;
 }
 
-static int take(void *slots, int which, const char *argument, struct drover_error *err)
+static int take(void *context, int which, const char *argument, struct drover_error *err)
 {
+    struct options *options = context;
     if (which == FLAG_OPERAND)
         return INVALID(err, "\"%s\" is not an option; name the directory in DROVER_ROOT", argument);
-    return parse_integer(argument, 0, SLOTS_MAX, slots, err);
+    if (which == FLAG_SLOTS)
+        return parse_integer(argument, 0, SLOTS_MAX, &options->slots, err);
+    options->listen = argument;
+    return address_parse(argument, &(struct address){ 0 }, err);
 }
 
 int drover_init_main(struct drover_client *client, char **words)
 {
     (void)client;
     static const struct flag flags[] = {
-        { "--slots", "N", "how many jobs run at once (default: one for each processor)" },
+        [FLAG_SLOTS] = { "--slots", "N",
+                         "how many jobs run at once (default: one for each processor)" },
+        [FLAG_LISTEN] = { "--listen", "ADDRESS:PORT",
+                          "let other hosts join there; see \"drover host\"" },
     };
     static const struct syntax syntax = {
         "drover init [OPTION...]",
-        "Makes a one-host cluster in $DROVER_ROOT; by default /var/lib/drover for root, whose "
-        "cluster\n"
+        "Makes a cluster in $DROVER_ROOT; by default /var/lib/drover for root, whose cluster\n"
         "runs every user's jobs, and ~/.drover for anyone else, whose cluster is personal.\n",
         FLAGS(flags), .take = take
     };
-    int64_t slots = SLOTS_DEFAULT;
-    int status = flags_parse(&syntax, words, &slots);
+    struct options options = { .slots = SLOTS_DEFAULT };
+    int status = flags_parse(&syntax, words, &options);
     if (status != FLAGS_PROCEED)
         return status;
     char *root = cluster_root_to_create();
     struct drover_error err;
-    status = cluster_make(root, slots, &err) < 0 ? complain(&err, EXIT_FAILURE) : EXIT_SUCCESS;
+    status = cluster_make(root, options.slots, options.listen, &err) < 0
+                 ? complain(&err, EXIT_FAILURE)
+                 : EXIT_SUCCESS;
     if (status == EXIT_SUCCESS)
         say("Made a cluster in %s. Start it with \"drover start\".", root);
     free(root);

@@ -102,6 +102,10 @@ static void find_running(struct inquiry *inquiry, const struct task_row *row)
         add_finding(inquiry, &row->tasks, "running",
                     xformat("is %s in %s@%s, where it started at %s", doing, row->queue, row->host,
                             clock_format(row->start_time, TIME_ISO).text));
+    if (finding && row->silent_host)
+        texts_adopt(
+            &finding->reasons,
+            xformat("its state is unknown, because host %s does not answer", row->silent_host));
     for (int64_t flag = 1; finding && flag <= TASK_PREEMPTIONS; flag <<= 1)
         if (row->flags & flag & TASK_PREEMPTIONS)
             texts_adopt(&finding->reasons,

@@ -164,6 +164,9 @@ static void show_options(const struct job_spec *spec)
         show_number("oticket", spec->override_tickets);
     show_made("hard_queue_list", texts_join(&spec->request.hard_queues, ","));
     show_made("soft_queue_list", texts_join(&spec->request.soft_queues, ","));
+    show_made("master hard queue_list", texts_join(&spec->request.master_queues, ","));
+    if (spec->request.spread)
+        show("allocation_rule", spec->request.spread);
     if (spec->rerun != ANSWER_DEFAULT)
         show("restart", spec->rerun == ANSWER_YES ? "y" : "n");
     show_path("shell_list", "NONE:", spec->shell);

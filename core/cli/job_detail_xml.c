@@ -144,6 +144,8 @@ static void print_request(const struct request *request)
 {
     print_resources("JB_hard_resource_list", &request->hard);
     print_resources("JB_soft_resource_list", &request->soft);
+    print_texts("JB_master_hard_queue_list", "destin_ident_list", "QR_name",
+                &request->master_queues);
     print_texts("JB_hard_queue_list", "destin_ident_list", "QR_name", &request->hard_queues);
     print_texts("JB_soft_queue_list", "destin_ident_list", "QR_name", &request->soft_queues);
     xml_text("JB_reserve", truth(request->reserve));

@@ -122,13 +122,19 @@ static struct label cell(const struct host_row *host, const struct column *colum
                                     : label_format("%s", offer->text);
 }
 
-static bool runs_on(const struct task_row *task, const struct host_row *host)
+/* As task_next_share, for those on one host. */
+static bool next_share_on(const struct task_row *task, const struct host_row *host,
+                          size_t *position, struct task_share *share)
 {
-    return (task->flags & TASK_RUNNING) && text_equal(task->host, host->name);
+    while ((task->flags & TASK_RUNNING) && task_next_share(task, position, share))
+        if (text_equal(share->row.host, host->name))
+            return true;
+    return false;
 }
 
-static void print_task(const struct task_row *task, bool with_queue)
+static void print_task(const struct task_share *share, bool with_queue)
 {
+    const struct task_row *task = &share->row;
     struct buffer line = { 0 };
     buffer_printf(&line, "   %7" PRId64 " %7.5f ", task->job, task->rating.score);
     add_cell(&line, task->name, JOB_NAME_WIDTH, true);
@@ -140,28 +146,33 @@ static void print_task(const struct task_row *task, bool with_queue)
         add_cell(&line, instance, QUEUE_WIDTH, true);
     free(instance);
     int indent = (int)cell_width(line.data);
-    buffer_printf(&line, "MASTER %s",
+    buffer_printf(&line, "%-6s %s", task_share_role(share, 0),
                   task->array ? task_range_format_short(&task->tasks).text : "");
     put_line(&line);
     for (int64_t slot = 1; slot < task->slots; slot++)
         say("%*sSLAVE", indent, "");
 }
 
+static void print_job_heading(void)
+{
+    say("   job-ID  prior   name       user         state submit/start at     queue      "
+        "master ja-task-ID ");
+    say("   "
+        "----------------------------------------------------------------------------------"
+        "------------");
+}
+
 static void print_jobs(const struct view *view, const struct host_row *host)
 {
     bool has_heading = false;
+    struct task_share share;
     ARRAY_EACH(task, &view->task_rows) {
-        if (!runs_on(task, host))
-            continue;
-        if (!has_heading) {
-            say("   job-ID  prior   name       user         state submit/start at     queue      "
-                "master ja-task-ID ");
-            say("   "
-                "----------------------------------------------------------------------------------"
-                "------------");
+        for (size_t position = 0; next_share_on(task, host, &position, &share);) {
+            if (!has_heading)
+                print_job_heading();
+            has_heading = true;
+            print_task(&share, true);
         }
-        has_heading = true;
-        print_task(task, true);
     }
 }
 
@@ -182,9 +193,10 @@ static void print_text(const struct view *view, const struct host_row *host)
             continue;
         say("   %-20s %-5s %-13s %s", queue->queue, queue->type, queue_slots_label(queue).text,
             queue_state_letters(queue->flags).text);
+        struct task_share share;
         ARRAY_EACH(task, &view->task_rows)
-            if (task_is_in(task, queue))
-                print_task(task, false);
+            if (task_is_in(task, queue, &share))
+                print_task(&share, false);
     }
     if (!view->queues)
         print_jobs(view, host);
@@ -228,8 +240,9 @@ static void print_xml_queue(const struct queue_row *queue)
     print_xml_values("queue", "qname", queue->queue, values, LENGTH_OF(values));
 }
 
-static void print_xml_task(const struct task_row *task)
+static void print_xml_task(const struct task_share *share)
 {
+    const struct task_row *task = &share->row;
     struct label priority = label_format("'%f'", task->rating.score);
     struct label start = label_format("%" PRId64, task->start_time / MS_PER_SECOND);
     struct label number = task_range_format_short(&task->tasks);
@@ -243,7 +256,7 @@ static void print_xml_task(const struct task_row *task)
             { "job_state", task->state },
             { "start_time", start.text },
             { "queue_name", instance },
-            { "pe_master", slot ? "SLAVE" : "MASTER" },
+            { "pe_master", task_share_role(share, slot) },
             { "taskid", task->array ? number.text : NULL },
         };
         print_xml_values("job", "jobid", label_format("%" PRId64, task->job).text, values,
@@ -265,9 +278,10 @@ static void print_xml(const struct view *view, const struct host_row *host)
     ARRAY_EACH(queue, &view->queue_rows)
         if (strcmp(queue->host, host->name) == 0)
             print_xml_queue(queue);
+    struct task_share share;
     ARRAY_EACH(task, &view->task_rows)
-        if (runs_on(task, host))
-            print_xml_task(task);
+        for (size_t position = 0; next_share_on(task, host, &position, &share);)
+            print_xml_task(&share);
     xml_close("host");
 }
 
@@ -278,8 +292,9 @@ static json_t *json_from_host(const struct view *view, const struct host_row *ho
     ARRAY_EACH(queue, &view->queue_rows)
         if (strcmp(queue->host, host->name) == 0)
             json_array_append_new(queues, json_from_queue(queue, &view->wanted_offers));
+    struct task_share share;
     ARRAY_EACH(task, &view->task_rows)
-        if (runs_on(task, host))
+        if (next_share_on(task, host, &(size_t){ 0 }, &share))
             json_array_append_new(tasks, json_from_record(&task_row_schema, task));
     return json_pack("{so sb so so* so*}", "host", json_from_text(host->name), "up", host->up,
                      "resources", json_from_offers(&host->offers, &view->wanted_offers), "queues",

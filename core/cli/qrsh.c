@@ -6,13 +6,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/paths.h"
 #include "cli/session.h"
 #include "cli/submit.h"
 #include "cli/waiting.h"
 #include "libdrover/compose.h"
+#include "libdrover/reach.h"
 #include "model/environment.h"
-#include "wire/socket.h"
 
 enum {
     FIRST_PAUSE_MS = 1,
@@ -26,27 +25,6 @@ static const char usage[] =
     "and\n"
     "exits with its status. It fails if the job cannot start at once, unless -now n is given.\n";
 
-static int try_attach(const struct drover_client *client, const struct attachment *attachment,
-                      struct channel *channel, struct drover_error *err)
-{
-    char *path = path_join(client->root, PATH_EXECD_SOCKET);
-    *channel = channel_open(socket_connect(path));
-    free(path);
-    if (channel->fd < 0)
-        return FAIL_AS(err, DROVER_ERROR_AGAIN, "cannot reach the execd: %m");
-    channel->cancel_fd = client->cancel_fd;
-    message_encode(&channel->out, MESSAGE_ATTACH, attachment);
-    struct message answer;
-    int status = channel_receive(channel, WAIT_FOREVER, &answer, err);
-    if (status == 0) {
-        status = answer.type == MESSAGE_DONE ? 0 : message_to_error(&answer, err);
-        message_clear(&answer);
-    }
-    if (status < 0)
-        channel_close(channel);
-    return status;
-}
-
 /* The execd may not have heard of the run yet, or may be restarting. */
 static int attach(struct drover_client *client, const struct ticket_query *query,
                   struct attachment *attachment, struct channel *channel, struct drover_error *err)
@@ -58,7 +36,9 @@ static int attach(struct drover_client *client, const struct ticket_query *query
             return -1;
         attachment->run = ticket.run;
         attachment->secret = ticket.secret;
-        if (try_attach(client, attachment, channel, err) == 0)
+        int status = reach_execd(client, &ticket.pass, MESSAGE_ATTACH, attachment, channel, err);
+        record_clear(&ticket_schema, &ticket);
+        if (status == 0)
             return 0;
         /* After a lost connection a further step may be running, and must not be run twice. */
         bool lost = err->code == DROVER_ERROR_UNREACHABLE && attachment->command.count == 0;

@@ -177,8 +177,9 @@ static bool is_shown(const struct listing *listing, const struct task_row *row)
         return false;
     if (!options->filter.states)
         return true;
+    struct task_share share;
     ARRAY_EACH(queue, &listing->queues)
-        if (task_is_in(row, queue) || !(row->flags & TASK_RUNNING))
+        if (task_is_in(row, queue, &share) || !(row->flags & TASK_RUNNING))
             return true;
     return false;
 }

@@ -220,9 +220,10 @@ static void print_requests(const struct qstat_options *options, const struct ent
     record_clear(&job_record_schema, &record);
 }
 
-static void print_entry(const struct table *table, const struct entry *entry)
+static void print_share(const struct table *table, const struct entry *entry,
+                        const struct task_share *share)
 {
-    const struct task_row *row = entry->row;
+    const struct task_row *row = &share->row;
     const char *tasks = text_or(entry->tasks.data, "       ");
     bool running = row->flags & TASK_RUNNING;
     struct buffer line = { 0 };
@@ -230,7 +231,7 @@ static void print_entry(const struct table *table, const struct entry *entry)
     int indent = (int)cell_width(line.data);
     add_queue(&line, table, row);
     if (table->options->each_slot)
-        buffer_printf(&line, "%s %s", running ? "MASTER" : "      ", tasks);
+        buffer_printf(&line, "%-6s %s", running ? task_share_role(share, 0) : "", tasks);
     else
         buffer_printf(&line, "%5" PRId64 " %s", row->slots, tasks);
     put_line(&line);
@@ -243,6 +244,16 @@ static void print_entry(const struct table *table, const struct entry *entry)
     }
     if (table->options->requests)
         print_requests(table->options, entry);
+}
+
+static void print_entry(const struct table *table, const struct entry *entry)
+{
+    struct task_share share = { *entry->row, true };
+    if (!table->options->each_slot)
+        print_share(table, entry, &share);
+    else
+        for (size_t position = 0; task_next_share(entry->row, &position, &share);)
+            print_share(table, entry, &share);
 }
 
 static void print_reason(const char *state, const char *reason)
@@ -294,9 +305,10 @@ static void print_full(const struct table *table, const struct listing *listing)
         if (table->options->hide_empty && queue->used == 0)
             continue;
         print_instance(table, queue);
+        struct task_share share;
         ARRAY_EACH(entry, &listing->entries)
-            if (task_is_in(entry->row, queue))
-                print_entry(table, entry);
+            if (task_is_in(entry->row, queue, &share))
+                print_share(table, entry, &share);
     }
     const char *section = NULL;
     ARRAY_EACH(entry, &listing->entries) {

@@ -120,11 +120,25 @@ static void print_job(const struct qstat_options *options, const struct entry *e
     xml_close("job_list");
 }
 
+static void print_share(const struct qstat_options *options, const struct entry *entry,
+                        const struct task_share *share)
+{
+    struct entry narrowed = *entry;
+    narrowed.row = &share->row;
+    if (!options->each_slot)
+        print_job(options, &narrowed, NULL);
+    for (int64_t slot = 0; options->each_slot && slot < share->row.slots; slot++)
+        print_job(options, &narrowed, task_share_role(share, slot));
+}
+
 static void print_running(const struct qstat_options *options, const struct entry *entry)
 {
-    print_job(options, entry, options->each_slot ? "MASTER" : NULL);
-    for (int64_t slot = 1; options->each_slot && slot < entry->row->slots; slot++)
-        print_job(options, entry, "SLAVE");
+    struct task_share share;
+    if (!options->each_slot)
+        print_job(options, entry, NULL);
+    else
+        for (size_t position = 0; task_next_share(entry->row, &position, &share);)
+            print_share(options, entry, &share);
 }
 
 static void print_instance(const struct listing *listing, const struct queue_row *queue)
@@ -155,9 +169,10 @@ static void print_instance(const struct listing *listing, const struct queue_row
     ARRAY_EACH(offer, &queue->offers)
         if (options->offers && offer_is_wanted(offer, &options->wanted_offers))
             xml_leaf("resource", offer->text, "name", offer->name, "type", offer->source, NULL);
+    struct task_share share;
     ARRAY_EACH(entry, &listing->entries)
-        if (task_is_in(entry->row, queue))
-            print_running(options, entry);
+        if (task_is_in(entry->row, queue, &share))
+            print_share(options, entry, &share);
     xml_close("Queue-List");
 }
 

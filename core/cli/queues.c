@@ -54,10 +54,34 @@ struct label queue_slots_label(const struct queue_row *row)
     return label_format("%" PRId64 "/%" PRId64 "/%" PRId64, row->reserved, row->used, row->slots);
 }
 
-bool task_is_in(const struct task_row *task, const struct queue_row *queue)
+bool task_next_share(const struct task_row *task, size_t *position, struct task_share *share)
 {
-    return (task->flags & TASK_RUNNING) && text_equal(task->queue, queue->queue) &&
-           text_equal(task->host, queue->host);
+    size_t index = (*position)++;
+    if (index > 0 && index >= task->grants.count)
+        return false;
+    *share = (struct task_share){ .row = *task, .has_script = index == 0 };
+    if (task->grants.count) {
+        share->row.queue = task->grants.items[index].queue;
+        share->row.host = task->grants.items[index].host;
+        share->row.slots = task->grants.items[index].slots;
+    }
+    return true;
+}
+
+bool task_is_in(const struct task_row *task, const struct queue_row *queue,
+                struct task_share *share)
+{
+    if (!(task->flags & TASK_RUNNING))
+        return false;
+    for (size_t position = 0; task_next_share(task, &position, share);)
+        if (text_equal(share->row.host, queue->host) && text_equal(share->row.queue, queue->queue))
+            return true;
+    return false;
+}
+
+const char *task_share_role(const struct task_share *share, int64_t slot)
+{
+    return share->has_script && slot == 0 ? "MASTER" : "SLAVE";
 }
 
 const struct offer_row *offers_find(const struct offer_rows *offers, const char *name)

@@ -19,7 +19,20 @@ int queues_fetch(struct drover_client *client, const struct queue_filter *filter
                  struct queue_rows *rows, struct drover_error *err);
 /* "0/2/4": reserved, used and all slots. */
 struct label queue_slots_label(const struct queue_row *row);
-bool task_is_in(const struct task_row *task, const struct queue_row *queue);
+
+/* A task as it shows in one of its queue instances. It borrows. */
+struct task_share {
+    struct task_row row; /* with that queue, host and number of slots */
+    bool has_script;
+};
+
+/* Gives each share in turn, and then false. `*position` starts at 0. */
+bool task_next_share(const struct task_row *task, size_t *position, struct task_share *share);
+/* Whether a task runs in a queue instance. If so, `*share` is its share there. */
+bool task_is_in(const struct task_row *task, const struct queue_row *queue,
+                struct task_share *share);
+/* MASTER or SLAVE, for a slot that is counted from 0. */
+const char *task_share_role(const struct task_share *share, int64_t slot);
 
 /* The offer of that name, or NULL. */
 const struct offer_row *offers_find(const struct offer_rows *offers, const char *name);

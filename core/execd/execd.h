@@ -8,6 +8,8 @@
 #include <sys/queue.h>
 
 #include "base/map.h"
+#include "net/site_file.h"
+#include "net/splice.h"
 #include "wire/daemon.h"
 #include "wire/link.h"
 #include "wire/users.h"
@@ -17,19 +19,35 @@ struct execd {
     char *boot_id;
     struct users *users;
     bool stopping;
+    struct site_file site;
+    bool is_remote;   /* the master is on another host */
+    struct bytes key; /* only then */
 
+    struct call *call;   /* to the master, while one is being placed */
     struct link *master; /* NULL while there is no connection */
     bool joined;         /* the master has welcomed this connection */
     bool reported;       /* and has had a load report on it, so it sends jobs */
     struct welcome settings;
     uv_timer_t reconnect;
     uint64_t reconnect_delay;
-    char *last_refusal;
-    struct buffer gathered; /* frames that are to go together */
+    struct drover_error refusal; /* why it has not joined; the code is 0 if that is not known */
+    struct buffer gathered;      /* frames that are to go together */
     uv_timer_t gathering;
+    uv_timer_t pulse;
+    int64_t unanswered_since; /* on clock_since_boot; 0 if the master has answered everything */
+    int64_t patience;         /* with that, in milliseconds */
 
     struct listener *listener;
     LIST_HEAD(, visitor) visitors;
+    struct listener *proxy;
+    LIST_HEAD(, petitioner) petitioners;
+    struct splices conversations;
+
+    struct helper *bridge; /* or NULL */
+    struct door door;      /* empty while it is shut */
+    struct address door_place;
+    char *door_fault;
+    uv_timer_t reopening;
 
     struct map runs;
     uv_timer_t inspection;

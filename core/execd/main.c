@@ -5,14 +5,19 @@
 
 #include "base/files.h"
 #include "base/paths.h"
+#include "execd/door.h"
+#include "execd/host_key.h"
+#include "execd/joining.h"
 #include "execd/leftovers.h"
 #include "execd/pool.h"
+#include "execd/proxy.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
 #include "execd/uplink.h"
 #include "execd/visitors.h"
 #include "helper/helper.h"
+#include "wire/token.h"
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 
@@ -21,17 +26,21 @@ enum {
 };
 
 static const char usage[] =
-    "usage: drover-execd [" DAEMON_READY_OPTION " FD]\n"
+    "usage: drover-execd [" DAEMON_READY_OPTION " FD] [--join SLOTS]\n"
     "Runs this host's jobs for the cluster in $DROVER_ROOT. It stays in the foreground and logs "
     "to\n"
     "standard error; \"drover start\" runs it in the background.\n"
-    "  " DAEMON_READY_OPTION " FD  write a line feed there once it serves, or why it cannot\n";
+    "  " DAEMON_READY_OPTION " FD  write a line feed there once it serves, or why it cannot\n"
+    "  --join SLOTS   trade the token in $" TOKEN_VARIABLE
+    " for a key, and exit (see \"drover join\")\n";
 
 static void stop(struct daemon *daemon)
 {
     struct execd *execd = CONTAINER_OF(daemon, struct execd, daemon);
     execd->stopping = true;
     visitors_stop(execd);
+    proxy_stop(execd);
+    door_stop(execd);
     uplink_stop(execd);
     sensors_stop(execd);
     pool_stop(execd);
@@ -50,17 +59,31 @@ static int read_boot_id(struct execd *execd, struct drover_error *err)
     return status;
 }
 
+static int find_master(struct execd *execd, struct drover_error *err)
+{
+    if (site_file_read(execd->daemon.root, &execd->site, err) < 0)
+        return -1;
+    execd->is_remote = cluster_is_joined(execd->daemon.root);
+    if (!execd->is_remote)
+        return 0;
+    return host_key_load(execd, err) < 0 ? -1 : proxy_start(execd, err);
+}
+
 static int serve(struct execd *execd, struct drover_error *err)
 {
     uv_loop_t *loop = &execd->daemon.loop;
     execd->users = users_create(loop);
     pool_start(execd);
+    door_start(execd);
+    uv_timer_init(loop, &execd->pulse);
     uv_timer_init(loop, &execd->tidying);
     uv_timer_init(loop, &execd->reconnect);
     uv_timer_init(loop, &execd->gathering);
     uv_timer_init(loop, &execd->inspection);
 
     int status = read_boot_id(execd, err);
+    if (status == 0)
+        status = find_master(execd, err);
     if (status == 0)
         status = runs_recover(execd, err);
     if (status == 0)
@@ -74,8 +97,29 @@ static int serve(struct execd *execd, struct drover_error *err)
     }
     users_destroy(execd->users);
     record_clear(&welcome_schema, &execd->settings);
+    bytes_clear(&execd->key);
     free(execd->boot_id);
     return status;
+}
+
+struct options {
+    int64_t ready_fd;
+    int64_t slots; /* -1 unless it is to join */
+};
+
+static int parse_options(char **words, struct options *options, struct drover_error *err)
+{
+    for (int status = 0; *words; words += 2) {
+        if (strcmp(*words, DAEMON_READY_OPTION) == 0 && words[1])
+            status = parse_integer(words[1], 0, INT_MAX, &options->ready_fd, err);
+        else if (strcmp(*words, "--join") == 0 && words[1])
+            status = parse_integer(words[1], 0, SLOTS_MAX, &options->slots, err);
+        else
+            status = INVALID(err, "invalid option \"%s\"", *words);
+        if (status < 0)
+            return -1;
+    }
+    return 0;
 }
 
 int main(int argc, char **argv)
@@ -85,16 +129,18 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     struct drover_error err;
-    int64_t ready_fd = -1;
-    if (argc > 1 && (argc != 3 || strcmp(argv[1], DAEMON_READY_OPTION) != 0 ||
-                     parse_integer(argv[2], 0, INT_MAX, &ready_fd, &err) < 0)) {
-        fprintf(stderr, "drover-execd: invalid option \"%s\"\n%s", argv[1], usage);
+    struct options options = { .ready_fd = -1, .slots = -1 };
+    if (parse_options(argv + 1, &options, &err) < 0) {
+        fprintf(stderr, "drover-execd: %s\n%s", err.message, usage);
         return EXIT_USAGE;
     }
 
     static struct execd execd;
-    int status = daemon_open(&execd.daemon, PATH_EXECD_LOCK, (int)ready_fd, stop, &err);
-    if (status == 0)
+    int status = daemon_open(&execd.daemon, PATH_EXECD_LOCK, (int)options.ready_fd, stop, &err);
+    if (status == 0 && options.slots >= 0)
+        status =
+            joining_run(&execd.daemon, text_or(getenv(TOKEN_VARIABLE), ""), options.slots, &err);
+    else if (status == 0)
         status = serve(&execd, &err);
     return daemon_close(&execd.daemon, status < 0 ? &err : NULL);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -202,11 +203,31 @@ static int check_owner(const struct host_run *run, const struct user *user,
     const char *name = text_or(run->start->job.owner.name, "");
     const char *host = run->execd->daemon.host;
     if (!user->login.name)
-        return FAIL(err, "user \"%s\" is not known on host %s", name, host);
+        return FAIL(err,
+                    "user \"%s\" is not known on host %s; add the account there, or keep the job "
+                    "away with -l h=\\!%s",
+                    name, host, host);
+    if (user->login.uid == 0 && run->start->job.owner.uid != 0)
+        return FAIL(err, "user \"%s\" is root on host %s, but not where the job came from", name,
+                    host);
     if (geteuid() != 0 && user->login.uid != geteuid())
         return FAIL(err, "the execd on %s does not run as root, so it cannot become \"%s\"", host,
                     name);
     return 0;
+}
+
+/* Numbers of groups may mean something else where the job came from. */
+static bool came_from_here(const struct execd *execd, const struct job_record *job)
+{
+    return job->origin ? strcasecmp(job->origin, execd->daemon.host) == 0 : !execd->is_remote;
+}
+
+/* A job keeps the group that it was submitted under, if its owner is in that here too. */
+static void keep_group(struct login *login, int64_t wanted)
+{
+    ARRAY_EACH(group, &login->groups)
+        if (*group == wanted)
+            login->gid = wanted;
 }
 
 static void on_owner_found(void *context, const struct user *user)
@@ -219,6 +240,7 @@ static void on_owner_found(void *context, const struct user *user)
     }
     record_clear(&login_schema, &run->start->login);
     record_copy(&login_schema, &run->start->login, &user->login);
+    keep_group(&run->start->login, run->start->job.owner.gid);
     if (check_owner(run, user, &err) < 0) {
         fail_run(run, RUN_CANNOT_START, err.message);
         drop_start(run);
@@ -238,7 +260,8 @@ void runs_start(struct execd *execd, struct start *start)
     *run->start = *start;
     *start = (struct start){ 0 };
     const struct owner *owner = &run->start->job.owner;
-    users_find(execd->users, text_or(owner->name, ""), owner->uid, owner->gid, on_owner_found, run);
+    int64_t gid = came_from_here(execd, &run->start->job) ? owner->gid : USERS_OWN_GROUP;
+    users_find(execd->users, text_or(owner->name, ""), owner->uid, gid, on_owner_found, run);
 }
 
 void runs_order(struct execd *execd, const struct order *order)

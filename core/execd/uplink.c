@@ -4,6 +4,10 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/random.h"
+#include "execd/door.h"
+#include "execd/host_key.h"
+#include "execd/pulse.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
@@ -12,21 +16,29 @@
 enum {
     GATHER_MS = 15,
     FIRST_RETRY_MS = 10,
-    LONGEST_RETRY_MS = 250
+    LONGEST_RETRY_MS = 250,
+    LONGEST_REMOTE_RETRY_MS = 1000,
+    RETRY_REFUSED_MS = 3000
 };
 
 static void connect_to_master(uv_timer_t *timer);
 
+/* Chance keeps a whole farm from calling at the same moment. */
 static void retry_later(struct execd *execd)
 {
-    execd->reconnect_delay =
-        MIN(MAX(2 * execd->reconnect_delay, (uint64_t)FIRST_RETRY_MS), (uint64_t)LONGEST_RETRY_MS);
-    uv_timer_start(&execd->reconnect, connect_to_master, execd->reconnect_delay, 0);
+    uint64_t longest = execd->is_remote ? LONGEST_REMOTE_RETRY_MS : LONGEST_RETRY_MS;
+    uint64_t delay = MIN(MAX(2 * execd->reconnect_delay, (uint64_t)FIRST_RETRY_MS), longest);
+    execd->reconnect_delay = delay;
+    int code = execd->refusal.code;
+    if (execd->is_remote && (code == DROVER_ERROR_DENIED || code == DROVER_ERROR_NOT_FOUND))
+        delay = RETRY_REFUSED_MS;
+    if (execd->is_remote)
+        delay -= (uint64_t)random_id() % (delay / 2);
+    uv_timer_start(&execd->reconnect, connect_to_master, delay, 0);
 }
 
-static void on_lost(void *owner)
+void uplink_drop(struct execd *execd)
 {
-    struct execd *execd = owner;
     if (execd->joined)
         log_warning("lost the master; jobs go on, and their results are kept for it");
     link_close(execd->master);
@@ -34,28 +46,43 @@ static void on_lost(void *owner)
     execd->joined = false;
     execd->reported = false;
     buffer_clear(&execd->gathered);
+    uv_timer_stop(&execd->pulse);
     retry_later(execd);
+}
+
+static void on_lost(void *owner)
+{
+    uplink_drop(owner);
+}
+
+/* Each cause is logged once for as long as it lasts. */
+static void note_refusal(struct execd *execd, const struct drover_error *err)
+{
+    if (!text_equal(execd->refusal.message, err->message))
+        log_warning("cannot join the master: %s", err->message);
+    execd->refusal = *err;
+    uplink_drop(execd);
 }
 
 static void on_refusal(struct execd *execd, const struct message *message)
 {
     struct drover_error err;
     message_to_error(message, &err);
-    if (!text_equal(execd->last_refusal, err.message))
-        log_warning("the master refuses this host: %s", err.message);
-    text_replace(&execd->last_refusal, err.message);
-    on_lost(execd);
+    note_refusal(execd, &err);
 }
 
 static void on_welcome(struct execd *execd, const struct welcome *welcome)
 {
     record_clear(&welcome_schema, &execd->settings);
     record_copy(&welcome_schema, &execd->settings, welcome);
+    if (execd->is_remote)
+        pulse_welcome(execd);
     if (!execd->joined) {
         log_info("joined the master");
         execd->joined = true;
         execd->reconnect_delay = 0;
-        text_replace(&execd->last_refusal, NULL);
+        execd->refusal = (struct drover_error){ 0 };
+        door_announce(execd);
         runs_resend_results(execd);
         spawner_tidy(execd);
     }
@@ -79,6 +106,9 @@ static void on_message(void *owner, struct message *message)
     case MESSAGE_FORGET:
         runs_forget(execd, ((struct run_reference *)message->body)->run);
         break;
+    case MESSAGE_PULSE:
+        pulse_take_answer(execd, message->body);
+        break;
     case MESSAGE_FAILED:
         on_refusal(execd, message);
         break;
@@ -87,22 +117,44 @@ static void on_message(void *owner, struct message *message)
     }
 }
 
-static void connect_to_master(uv_timer_t *timer)
+static void greet(struct execd *execd, struct channel channel)
 {
     static const struct link_handlers handlers = { .message = on_message, .lost = on_lost };
-    struct execd *execd = CONTAINER_OF(timer, struct execd, reconnect);
-    char *path = path_join(execd->daemon.root, PATH_MASTER_SOCKET);
-    int fd = socket_connect(path);
-    free(path);
-    if (fd < 0) {
-        retry_later(execd);
-        return;
-    }
-    execd->master = link_open(&execd->daemon.loop, fd, &handlers, execd);
+    execd->master = link_adopt(&execd->daemon.loop, channel, &handlers, execd);
+    if (execd->is_remote)
+        pulse_begin(execd);
     struct hello hello = { .host = execd->daemon.host, .boot_id = execd->boot_id };
     runs_list(execd, &hello.runs);
     link_send(execd->master, MESSAGE_HELLO, &hello);
     ARRAY_CLEAR(&hello.runs);
+}
+
+static void on_call_done(void *owner, struct tls_outcome *outcome)
+{
+    struct execd *execd = owner;
+    execd->call = NULL;
+    if (outcome->channel.fd >= 0) {
+        greet(execd, outcome->channel);
+        return;
+    }
+    host_key_explain(execd, &outcome->error);
+    note_refusal(execd, &outcome->error);
+}
+
+static void connect_to_master(uv_timer_t *timer)
+{
+    struct execd *execd = CONTAINER_OF(timer, struct execd, reconnect);
+    if (execd->is_remote) {
+        execd->call = host_key_call_master(execd, on_call_done, execd);
+        return;
+    }
+    char *path = path_join(execd->daemon.root, PATH_MASTER_SOCKET);
+    int fd = socket_connect(path);
+    free(path);
+    if (fd < 0)
+        retry_later(execd);
+    else
+        greet(execd, channel_open(fd));
 }
 
 void uplink_start(struct execd *execd)
@@ -115,8 +167,9 @@ void uplink_stop(struct execd *execd)
     link_close(execd->master);
     execd->master = NULL;
     execd->joined = false;
-    text_replace(&execd->last_refusal, NULL);
+    call_cancel(execd->call);
     buffer_clear(&execd->gathered);
+    uv_close((uv_handle_t *)&execd->pulse, NULL);
     uv_close((uv_handle_t *)&execd->gathering, NULL);
     uv_close((uv_handle_t *)&execd->reconnect, NULL);
 }

@@ -5,6 +5,8 @@
 #include "execd/execd.h"
 
 void uplink_start(struct execd *execd);
+/* Closes the link, and calls again after a pause. */
+void uplink_drop(struct execd *execd);
 void uplink_stop(struct execd *execd);
 /* Sends a message if the master is there. What matters is sent again when it returns. */
 void uplink_send(struct execd *execd, enum message_type type, const void *body);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "execd/door.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
@@ -12,6 +13,8 @@
 struct visitor {
     struct execd *execd;
     struct link *link; /* NULL once it has been passed on */
+    bool is_from_afar;
+    struct permit permit; /* which is then all that it may do */
     LIST_ENTRY(visitor) in_execd;
 };
 
@@ -20,6 +23,7 @@ static void dismiss(void *owner)
     struct visitor *visitor = owner;
     link_close(visitor->link);
     LIST_REMOVE(visitor, in_execd);
+    record_clear(&permit_schema, &visitor->permit);
     free(visitor);
 }
 
@@ -48,12 +52,13 @@ static void attach(struct visitor *visitor, const struct attachment *attachment)
 
 static void send_status(const struct visitor *visitor)
 {
-    const struct execd *execd = visitor->execd;
+    struct execd *execd = visitor->execd;
     struct status status = { .host = execd->daemon.host,
                              .pid = getpid(),
                              .start_time = execd->daemon.start_time,
                              .connected = execd->reported,
-                             .fault = execd->last_refusal,
+                             .fault = execd->refusal.code ? execd->refusal.message : NULL,
+                             .fault_code = execd->refusal.code,
                              .executor = execd->executor,
                              .unenforced = execd->unenforced,
                              .running_tasks = (int64_t)execd->runs.count };
@@ -64,26 +69,61 @@ static void send_status(const struct visitor *visitor)
     link_send(visitor->link, MESSAGE_DONE, NULL);
 }
 
-static void on_message(void *owner, struct message *message)
+static void send_on(struct visitor *visitor, const struct pass *pass)
 {
-    struct visitor *visitor = owner;
+    door_send_through(visitor->execd, visitor->link, pass);
+    visitor->link = NULL;
+}
+
+static void serve_neighbour(struct visitor *visitor, const struct message *message)
+{
     if (message->type == MESSAGE_ADOPT)
         adopt(visitor, message->body);
     else if (message->type == MESSAGE_ATTACH)
         attach(visitor, message->body);
+    else if (message->type == MESSAGE_CONNECT)
+        send_on(visitor, message->body);
     else if (message->type == MESSAGE_GET_STATUS)
         send_status(visitor);
+}
+
+static void serve_from_afar(struct visitor *visitor, const struct message *message)
+{
+    if (message->type == MESSAGE_ATTACH &&
+        ((const struct attachment *)message->body)->run == visitor->permit.run)
+        attach(visitor, message->body);
+}
+
+static void on_message(void *owner, struct message *message)
+{
+    struct visitor *visitor = owner;
+    if (visitor->is_from_afar)
+        serve_from_afar(visitor, message);
+    else
+        serve_neighbour(visitor, message);
     dismiss(visitor);
 }
 
-static void on_accepted(void *owner, int fd)
+static struct visitor *add_visitor(struct execd *execd, int fd)
 {
     static const struct link_handlers handlers = { .message = on_message, .lost = dismiss };
-    struct execd *execd = owner;
     struct visitor *visitor = xalloc(sizeof *visitor);
     visitor->execd = execd;
     visitor->link = link_open(&execd->daemon.loop, fd, &handlers, visitor);
     LIST_INSERT_HEAD(&execd->visitors, visitor, in_execd);
+    return visitor;
+}
+
+static void on_accepted(void *owner, int fd)
+{
+    add_visitor(owner, fd);
+}
+
+void visitors_admit(struct execd *execd, int fd, const struct permit *permit)
+{
+    struct visitor *visitor = add_visitor(execd, fd);
+    visitor->is_from_afar = true;
+    record_copy(&permit_schema, &visitor->permit, permit);
 }
 
 int visitors_start(struct execd *execd, struct drover_error *err)

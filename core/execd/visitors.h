@@ -5,6 +5,8 @@
 #include "execd/execd.h"
 
 int visitors_start(struct execd *execd, struct drover_error *err);
+/* Takes over a socket that drover-bridge has joined to a client on another host. */
+void visitors_admit(struct execd *execd, int fd, const struct permit *permit);
 void visitors_stop(struct execd *execd);
 
 #endif

@@ -43,6 +43,8 @@ static const struct {
     { "soft", "l_soft", "l" },
     { "hard_queues", "q_hard", "q" },
     { "soft_queues", "q_soft", "q" },
+    { "master_queues", "masterq", NULL },
+    { "spread", "par", NULL },
     { "pe", "pe_name", "pe" },
     { "min_slots", "pe_min", "pe" },
     { "max_slots", "pe_max", "pe" },

@@ -7,6 +7,7 @@
 #include "master/conditions.h"
 #include "master/dependencies.h"
 #include "master/history.h"
+#include "master/keys.h"
 #include "master/reservations.h"
 #include "master/retries.h"
 #include "master/rows.h"
@@ -79,11 +80,15 @@ static void start(struct state *state, struct change *change, const struct event
                                  .flags = task_map_get(&job->waiting, task),
                                  .start_time = event->time,
                                  .allocation = *change->allocation,
-                                 .boot_id = xstrdup(change->boot_id),
+                                 .boot_id = xstrdup(change->boot_ids->items[0]),
+                                 .lease = change->lease,
                                  .ticket = random_id() };
+    for (size_t i = 1; i < change->boot_ids->count; i++)
+        texts_add(&record.further_boot_ids, change->boot_ids->items[i]);
     *change->allocation = (struct allocation){ 0 };
     task_map_remove(&job->waiting, task, task);
     change->run = state_add_run(state, job, &record);
+    change->run->record.is_fenced = change->lease && run_is_rerunnable(state, change->run);
     rows_save_run(state, change->run);
 }
 
@@ -125,9 +130,11 @@ static void end_run(struct state *state, struct change *change, const struct eve
         retries_forget(job, &event->tasks);
     else if (result->outcome == RUN_PRE_FAILED)
         retries_note(state, job, event);
+    struct usage usage = result->main.usage;
+    ARRAY_EACH(step, &result->steps)
+        usage_add(&usage, &step->usage);
     if (result->main.start_time)
-        occupancy_settle(state->backlog, &change->run->occupant, &result->main.usage,
-                         result->main.end_time);
+        occupancy_settle(state->backlog, &change->run->occupant, &usage, result->main.end_time);
     journal_delete_row(state->journal, TABLE_RUNS, change->run->record.id);
     state_remove_run(state, change->run);
     change->run = NULL;
@@ -198,6 +205,8 @@ static void describe(struct event *event, const struct change *change)
         event->queue = xstrdup(change->run->record.allocation.grants.items->queue);
         event->host = xstrdup(change->run->record.allocation.grants.items->host);
     }
+    if (change->key && !event->host)
+        event->host = xstrdup(change->key->host);
     if (change->instance && !event->queue) {
         event->queue = xstrdup(change->instance->queue->name);
         event->host = xstrdup(change->instance->host->name);
@@ -297,6 +306,13 @@ static void make_change(struct state *state, struct change *change, const struct
     case EVENT_MAINTENANCE_BEGUN:
     case EVENT_MAINTENANCE_ENDED:
         reservations_change(state, change);
+        break;
+    case EVENT_HOST_INVITED:
+    case EVENT_HOST_JOINED:
+        keys_put(state, change->key);
+        break;
+    case EVENT_HOST_REVOKED:
+        keys_remove(state, event->host);
         break;
     case EVENT_NONE:
         break;

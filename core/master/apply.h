@@ -21,10 +21,12 @@ struct change {
     int64_t token;
 
     struct allocation *allocation; /* EVENT_STARTED, which takes it over */
-    const char *boot_id;
+    const struct texts *boot_ids;  /* of its hosts, in order */
+    int64_t lease;
 
     const struct run_result *result; /* EVENT_ENDED, EVENT_REQUEUED and EVENT_ERRED */
     struct instance *instance;       /* the EVENT_QUEUE types */
+    const struct host_key *key;      /* the EVENT_HOST types */
     struct setup *setup;             /* EVENT_CONFIGURED, which swaps it for the old one */
     const struct reservation_record
         *reservation; /* EVENT_RESERVATION and EVENT_MAINTENANCE types */

@@ -154,6 +154,8 @@ static int get_status(struct session *session, void *request, struct drover_erro
                              .owner = master->owner,
                              .caller = session->user.name,
                              .caller_manages = session->is_manager };
+    const struct host *own = cluster_search_host(state->cluster, session_host(session));
+    status.callers_host_up = own && own->up;
     ARRAY_EACH(host, &state->cluster->hosts)
         status.hosts_up += host->up;
     ARRAY_EACH(instance, &state->cluster->instances) {
@@ -169,4 +171,4 @@ static int get_status(struct session *session, void *request, struct drover_erro
     return REQUEST_DONE;
 }
 
-const struct request_handler get_status_handler = { .serve = get_status };
+const struct request_handler get_status_handler = { .serve = get_status, .is_public = true };

@@ -1,4 +1,6 @@
 /* Replacing the configuration: all of it or nothing, and with effect at once. */
+#include "master/configure.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,12 +28,12 @@ static int check_turn(const struct config *current, const struct config_change *
         return FAIL_AS(err, DROVER_ERROR_CONFLICT, "the configuration was changed meanwhile");
     if (wanted->source == SOURCE_APPLY && current->edited && !change->force &&
         !config_same(wanted, current))
-        return FAIL(err,
-                    "qconf or a rollback has changed the configuration since the last apply, from "
-                    "revision %" PRId64
-                    " on; see \"drover config log\" and \"drover config diff\", "
-                    "and then bring the files up to date or add --force",
-                    current->edited);
+        return FAIL(
+            err,
+            "qconf, a join or a rollback has changed the configuration since the last apply, from "
+            "revision %" PRId64 " on; see \"drover config log\" and \"drover config diff\", "
+            "and then bring the files up to date or add --force",
+            current->edited);
     return 0;
 }
 
@@ -69,12 +71,11 @@ static int check_in_use(const struct master *master, const struct cluster *clust
     return reservations_check_cluster(master->state, cluster, err);
 }
 
-static void stamp(struct config *config, const struct session *session)
+static void stamp(struct config *config, const struct config *current, const char *author)
 {
-    const struct config *current = &session->master->state->cluster->config;
     config->revision = current->revision + 1;
     config->time = clock_now();
-    text_replace(&config->author, session->user.name);
+    text_replace(&config->author, author);
     if (config->summary && strlen(config->summary) > MAX_SUMMARY)
         config->summary[MAX_SUMMARY] = '\0';
     config->edited = 0;
@@ -82,21 +83,20 @@ static void stamp(struct config *config, const struct session *session)
         config->edited = current->edited ? current->edited : config->revision;
 }
 
-static int adopt(struct session *session, const struct config *config, bool only_checks,
+static int adopt(struct master *master, const struct config *config, bool only_checks,
                  struct drover_error *err)
 {
-    struct master *master = session->master;
     struct setup setup;
     int status = setup_init(&setup, config, err);
     if (status == 0)
         status = check_in_use(master, setup.cluster, err);
-    if (status == 0 && geteuid() != 0 && session->user.uid == geteuid())
-        status = personal_check(setup.cluster, session->user.name, err);
+    if (status == 0 && geteuid() != 0 && text_equal(config->author, master->owner))
+        status = personal_check(setup.cluster, master->owner, err);
     if (status == 0)
         status = observers_provide(master->observers, setup.cluster, err);
     if (status == 0 && !only_checks) {
         state_apply(master->state, &(struct change){ .type = EVENT_CONFIGURED,
-                                                     .actor = session->user.name,
+                                                     .actor = config->author,
                                                      .reason = config->summary,
                                                      .setup = &setup });
         nodes_send_config(master);
@@ -104,6 +104,18 @@ static int adopt(struct session *session, const struct config *config, bool only
     }
     setup_clear(&setup);
     return status;
+}
+
+int configure_as_master(struct master *master, struct config *wanted, struct drover_error *err)
+{
+    const struct config *current = &master->state->cluster->config;
+    struct config_place place;
+    if (config_check(wanted, &place, err) < 0)
+        return -1;
+    if (config_same(wanted, current))
+        return 0;
+    stamp(wanted, current, master->owner);
+    return adopt(master, wanted, false, err);
 }
 
 static int set_config(struct session *session, void *request, struct drover_error *err)
@@ -122,8 +134,8 @@ static int set_config(struct session *session, void *request, struct drover_erro
     bool settles_edits = wanted->source == SOURCE_APPLY && current->edited;
     if (config_same(wanted, current) && !settles_edits)
         return REQUEST_DONE;
-    stamp(wanted, session);
-    return adopt(session, wanted, change->only_checks, err);
+    stamp(wanted, current, session->user.name);
+    return adopt(session->master, wanted, change->only_checks, err);
 }
 
 const struct request_handler set_config_handler = { .serve = set_config, .changes = true };

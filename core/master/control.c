@@ -2,7 +2,7 @@
 #include "master/allowed_changes.h"
 #include "master/apply.h"
 #include "master/endings.h"
-#include "master/nodes.h"
+#include "master/orders.h"
 #include "master/preempt.h"
 #include "master/requests.h"
 #include "master/walk.h"
@@ -72,7 +72,7 @@ static void change_run(const struct action *action, struct run *run, enum event_
     change.reason = reason;
     state_apply(action->session->master->state, &change);
     preempt_settle(action->session->master);
-    nodes_send_order(action->session->master, run, action->control->force && type == EVENT_KILLING);
+    orders_send(action->session->master, run, action->control->force && type == EVENT_KILLING);
 }
 
 /* A manager's -f does not wait for the host, which may be gone or stuck. */

@@ -4,9 +4,11 @@
 
 #include "base/clock.h"
 #include "master/apply.h"
+#include "master/orders.h"
 #include "master/preempt.h"
 #include "master/reprioritize.h"
 #include "master/reservations.h"
+#include "master/silence.h"
 #include "master/starts.h"
 #include "sched/booking.h"
 #include "sched/pass.h"
@@ -16,24 +18,50 @@
 /* After the master starts, its hosts get this long to return before -now y gives up on them. */
 #define HOST_GRACE (3 * MS_PER_SECOND)
 
+/*
+ * Lists the boot ids of an allocation's hosts, and returns the run's lease: the longest that any
+ * host but the master's allows.
+ */
+static int64_t survey_hosts(const struct master *master, const struct allocation *allocation,
+                            struct texts *boot_ids)
+{
+    struct integers firsts = allocation_first_grants(allocation);
+    int64_t longest = 0;
+    bool is_endless = false;
+    ARRAY_EACH(grant, &firsts) {
+        const struct node *node = nodes_find(master, allocation->grants.items[*grant].host);
+        texts_add(boot_ids, node->boot_id);
+        if (!node->session->host)
+            continue;
+        int64_t lease = silence_lease_on(node);
+        longest = MAX(longest, lease);
+        is_endless = is_endless || !lease;
+    }
+    ARRAY_CLEAR(&firsts);
+    return is_endless ? 0 : longest;
+}
+
 static void start_task(void *context, struct drover_job *scheduled, struct allocation *allocation)
 {
     struct master *master = context;
     struct job *job = CONTAINER_OF(scheduled, struct job, sched);
-    struct node *node = nodes_find(master, allocation->grants.items->host);
+    struct texts boot_ids = { 0 };
     struct change change = {
         .type = EVENT_STARTED,
         .job = job,
         .tasks = task_range_single(task_map_first_without(&job->waiting, TASK_BLOCKERS)),
         .allocation = allocation,
-        .boot_id = node->boot_id,
+        .boot_ids = &boot_ids,
+        .lease = survey_hosts(master, allocation, &boot_ids),
     };
     state_apply(master->state, &change);
+    texts_clear(&boot_ids);
     preempt_settle(master);
-    starts_send(node, change.run);
+    ARRAY_EACH(part, &change.run->parts)
+        starts_send(nodes_find(master, part->host), change.run);
     /* A host ignores an order for a run that it does not have yet. */
     if (change.run->record.flags & (TASK_PREEMPTIONS | TASK_EVICTED))
-        nodes_send_order(master, change.run, false);
+        orders_send(master, change.run, false);
 }
 
 /* Returns the milliseconds until the next job's time comes, or INT64_MAX. */

@@ -8,6 +8,9 @@
 #include "master/apply.h"
 #include "master/checkpoints.h"
 #include "master/hooks.h"
+#include "master/nodes.h"
+#include "master/orders.h"
+#include "master/parts.h"
 #include "master/retries.h"
 
 /* A job that keeps asking to be run again would otherwise do so a thousand times a second. */
@@ -28,7 +31,8 @@ static enum event_type judge(const struct state *state, const struct run *run,
     const struct step_result *main = &result->main;
     bool is_plain = result->outcome == RUN_ENDED && main->exit_status != EXIT_REQUEUE &&
                     main->exit_status != EXIT_ERROR && !(run->record.flags & TASK_REQUEUING);
-    if (is_plain || (run->record.flags & TASK_DELETING) || is_interactive(run->job))
+    if (is_plain || (run->record.flags & TASK_DELETING) || run->may_live_on ||
+        is_interactive(run->job))
         return EVENT_ENDED;
     if (result->outcome == RUN_HOST_FAULT || result->outcome == RUN_QUEUE_FAULT ||
         result->outcome == RUN_SENT_BACK)
@@ -60,9 +64,8 @@ static void amend(struct run_result *result, enum event_type type)
     main->failed = type == EVENT_ERRED ? FAILURE_APPLICATION : FAILURE_REQUEUED;
 }
 
-static void raise_alarm(struct state *state, const struct run *run, const char *reason)
+static void raise_alarm(struct state *state, const char *name, const char *reason)
 {
-    const char *name = run->record.allocation.grants.items->host;
     struct host *host = cluster_find_host(state->cluster, name);
     if (!host || host->fault)
         return;
@@ -93,7 +96,18 @@ static void put_queue_in_error(struct state *state, const struct run *run, const
     free(reason);
 }
 
-void endings_conclude(struct master *master, struct run *run, struct run_result *result)
+/* A host keeps a result until it hears FORGET, and that leaves only after the commit. */
+static void release_results(const struct master *master, const struct run *run)
+{
+    ARRAY_EACH(part, &run->parts) {
+        const struct node *node = part->is_reported ? nodes_find(master, part->host) : NULL;
+        if (node)
+            session_reply(node->session, MESSAGE_FORGET, &(struct run_reference){ run->record.id });
+    }
+}
+
+/* It may amend the result. */
+static void conclude(struct master *master, struct run *run, struct run_result *result)
 {
     struct state *state = master->state;
     enum event_type type = judge(state, run, result);
@@ -111,11 +125,10 @@ void endings_conclude(struct master *master, struct run *run, struct run_result 
         result->main.end_time = clock_now();
     if (result->outcome == RUN_LOST && !result->main.start_time)
         result->main.start_time = run->record.start_time;
-    if (result->outcome == RUN_HOST_FAULT)
-        raise_alarm(state, run, result->main.reason);
-    else if (type == EVENT_REQUEUED && (run->record.flags & TASK_RESTARTED) &&
-             !heap_holds(&run->job->alarm))
+    if (type == EVENT_REQUEUED && result->outcome != RUN_HOST_FAULT &&
+        (run->record.flags & TASK_RESTARTED) && !heap_holds(&run->job->alarm))
         state_delay_job(state, run->job, run->record.start_time + SHORTEST_RERUN_CYCLE);
+    release_results(master, run);
     state_apply(state, &(struct change){ .type = type,
                                          .reason = result->main.reason,
                                          .job = run->job,
@@ -123,11 +136,40 @@ void endings_conclude(struct master *master, struct run *run, struct run_result 
                                          .result = result });
 }
 
-void endings_fail(struct master *master, struct run *run, enum run_outcome outcome,
-                  const char *reason)
+static void end_part(struct master *master, struct run *run, struct part *part,
+                     struct run_result *result)
+{
+    if (part->has_ended)
+        return;
+    part->has_ended = true;
+    part->result = *result;
+    *result = (struct run_result){ 0 };
+    if (part->result.outcome == RUN_HOST_FAULT)
+        raise_alarm(master->state, part->host, part->result.main.reason);
+    if (!parts_have_ended(run)) {
+        /* Only these two ends change what the others are to do. */
+        if (part == run->parts.items || part == parts_find_culprit(run))
+            orders_send(master, run, false);
+        return;
+    }
+    struct run_result whole = parts_merge_results(run);
+    conclude(master, run, &whole);
+    record_clear(&run_result_schema, &whole);
+}
+
+void endings_take(struct master *master, struct run *run, struct part *part,
+                  struct run_result *result)
+{
+    part->is_reported = true;
+    end_part(master, run, part, result);
+}
+
+void endings_fail(struct master *master, struct run *run, struct part *part,
+                  enum run_outcome outcome, const char *reason)
 {
     struct run_result result = run_result_failed(run->record.id, outcome, reason);
-    endings_conclude(master, run, &result);
+    result.main.usage = part->usage;
+    end_part(master, run, part, &result);
     record_clear(&run_result_schema, &result);
 }
 
@@ -140,6 +182,6 @@ void endings_abandon(struct master *master, struct run *run)
                                            .failed = FAILURE_KILLED,
                                            .reason = xstrdup(run->record.kill_reason),
                                            .usage = run->usage } };
-    endings_conclude(master, run, &result);
+    conclude(master, run, &result);
     record_clear(&run_result_schema, &result);
 }

@@ -4,14 +4,15 @@
 
 #include "master/master.h"
 
-/* Each frees the run. */
+/* The first two end one part, unless it has ended already. With its last part the run is freed. */
 
-/* Takes the result that the host reported, and may amend it. */
-void endings_conclude(struct master *master, struct run *run, struct run_result *result);
-/* Ends a run for which there will be no result. */
-void endings_fail(struct master *master, struct run *run, enum run_outcome outcome,
-                  const char *reason);
-/* Ends a run that is being deleted, without waiting for its host. */
+/* Takes over the result that the part's host has reported. */
+void endings_take(struct master *master, struct run *run, struct part *part,
+                  struct run_result *result);
+/* For a part that will have no result. */
+void endings_fail(struct master *master, struct run *run, struct part *part,
+                  enum run_outcome outcome, const char *reason);
+/* Ends and frees a run that is being deleted, without waiting for its hosts. */
 void endings_abandon(struct master *master, struct run *run);
 
 #endif

@@ -1,4 +1,5 @@
 #include "master/history.h"
+#include "master/parts.h"
 #include "model/reservation.h"
 
 #include <string.h>
@@ -41,6 +42,14 @@ static void add(struct state *state, struct accounting *record, int64_t step,
     journal_add_history(state->journal, record);
 }
 
+static void place(struct accounting *record, const struct run *run, const struct step_result *step)
+{
+    const struct part *part = step->host ? parts_find(run, step->host) : NULL;
+    const struct grant *grant = &run->record.allocation.grants.items[part ? part->grant : 0];
+    record->queue = grant->queue;
+    record->host = grant->host;
+}
+
 void history_add_run(struct state *state, const struct run *run, const struct run_result *result,
                      bool interim)
 {
@@ -49,13 +58,14 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
     job_read_record(run->job, &job);
     struct accounting record = describe(&job);
     record.tasks = task_range_single(run->record.task);
-    record.queue = allocation->grants.items->queue;
-    record.host = allocation->grants.items->host;
     record.interim = interim;
     record.pe = allocation->pe;
     record.slots = allocation_slots(allocation);
-    for (size_t i = 0; i < result->steps.count; i++)
+    for (size_t i = 0; i < result->steps.count; i++) {
+        place(&record, run, &result->steps.items[i]);
         add(state, &record, (int64_t)i + 1, &result->steps.items[i]);
+    }
+    place(&record, run, &result->main);
     add(state, &record, 0, &result->main);
     free(record.category);
     record_clear(&job_record_schema, &job);

@@ -17,6 +17,14 @@ enum {
 /* Receives a row that borrows from the job. */
 typedef void row_visit(void *context, const struct task_row *row);
 
+static char *find_silent_host(const struct state *state, const struct run *run)
+{
+    ARRAY_EACH(part, &run->parts)
+        if (!part->has_ended && !cluster_find_host(state->cluster, part->host)->up)
+            return run->record.allocation.grants.items[part->grant].host;
+    return NULL;
+}
+
 static void each_row(const struct state *state, const struct job *job,
                      const struct outlook *outlook, row_visit *visit, void *context)
 {
@@ -44,7 +52,10 @@ static void each_row(const struct state *state, const struct job *job,
         row.host = allocation->grants.items->host;
         row.pe = allocation->pe;
         row.assignments = allocation->assignments;
+        if (allocation->grants.count > 1)
+            row.grants = allocation->grants;
         row.usage = run->usage;
+        row.silent_host = find_silent_host(state, run);
         row.rating = ratings_of_task(state->backlog, outlook, &job->sched, row.flags);
         visit(context, &row);
     }
@@ -68,13 +79,21 @@ struct listing {
     struct outlook outlook;
 };
 
+static bool selects(const struct listing *listing, const char *queue, const char *host)
+{
+    const struct instance *instance =
+        cluster_find_instance(listing->session->master->state->cluster, queue, host);
+    return instance && suitability_selects(&listing->filter, instance);
+}
+
 static bool passes_filter(const struct listing *listing, const struct task_row *row)
 {
     const struct cluster *cluster = listing->session->master->state->cluster;
-    if (row->queue) {
-        const struct instance *instance = cluster_find_instance(cluster, row->queue, row->host);
-        return instance && suitability_selects(&listing->filter, instance);
-    }
+    ARRAY_EACH(grant, &row->grants)
+        if (selects(listing, grant->queue, grant->host))
+            return true;
+    if (row->queue)
+        return selects(listing, row->queue, row->host);
     const struct queue_names *queues = &listing->job->sched.bucket->shape->need.hard_queues;
     ARRAY_EACH(instance, &cluster->instances)
         if (suitability_selects(&listing->filter, instance) &&
@@ -224,37 +243,3 @@ static int describe_jobs(struct session *session, void *request, struct drover_e
 
 const struct request_handler describe_jobs_handler = { .serve = describe_jobs,
                                                        .work_size = sizeof(struct description) };
-
-static int check_step(const struct cluster *cluster, const struct run *run, const char *host,
-                      struct drover_error *err)
-{
-    const struct allocation *allocation = &run->record.allocation;
-    const struct pe *pe = cluster_find_pe(cluster, allocation->pe);
-    if (!pe || !pe->allows_steps)
-        return DENIED(err,
-                      "job %" PRId64 " is not in a parallel environment with control_slaves; "
-                      "submit it with -pe",
-                      run->record.job);
-    if (allocation_slots_on(allocation, host) == 0)
-        return DENIED(err, "job %" PRId64 " has no slot on host \"%s\"; see $PE_HOSTFILE",
-                      run->record.job, host);
-    return 0;
-}
-
-static int get_ticket(struct session *session, void *request, struct drover_error *err)
-{
-    const struct ticket_query *query = request;
-    const struct state *state = session->master->state;
-    const struct job *job = state_find_job(state, query->job);
-    const struct run *run = job ? job_find_run(job, query->task ? query->task : 1) : NULL;
-    if (!run)
-        return NOT_FOUND(err, "job %" PRId64 " is not running", query->job);
-    if (!text_equal(session->user.name, job_owner(job)))
-        return DENIED(err, "job %" PRId64 " does not belong to %s", query->job, session->user.name);
-    if (query->host && check_step(state->cluster, run, query->host, err) < 0)
-        return -1;
-    session_reply(session, MESSAGE_TICKET, &(struct ticket){ run->record.id, run->record.ticket });
-    return REQUEST_DONE;
-}
-
-const struct request_handler get_ticket_handler = { .serve = get_ticket };

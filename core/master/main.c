@@ -104,6 +104,8 @@ int main(int argc, char **argv)
     static struct master master;
     int status =
         daemon_open(&master.daemon, PATH_MASTER_LOCK, (int)options.ready_fd, master_stop, &err);
+    if (status == 0 && cluster_is_joined(master.daemon.root))
+        status = FAIL(&err, "this host has joined a master on another, and runs only an execd");
     if (status == 0)
         status =
             options.init ? initialise(&master.daemon, options.slots, &err) : serve(&master, &err);

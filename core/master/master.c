@@ -7,11 +7,13 @@
 #include "base/paths.h"
 #include "loader/scripts.h"
 #include "master/dispatch.h"
+#include "master/entrance.h"
 #include "master/hooks.h"
 #include "master/logs.h"
 #include "master/observers.h"
 #include "master/rows.h"
 #include "master/session.h"
+#include "master/silence.h"
 #include "master/verifier.h"
 
 #define STORE_RETRY_MS MS_PER_SECOND
@@ -58,6 +60,7 @@ static void begin_epoch(struct master *master)
     master->state->counters_unsaved = true;
     rows_save_the_rest(master->state);
     master->serving_since = clock_monotonic();
+    silence_begin(master);
 }
 
 static void on_committed(void *owner, const struct events *events)
@@ -115,7 +118,8 @@ int master_open(struct master *master, struct drover_error *err)
     scripts_keep_in(master->daemon.root);
     master->users = users_create(loop);
     master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
-    if (store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
+    if (site_file_read(master->daemon.root, &master->site, err) < 0 ||
+        store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
         return -1;
     master->observers = observers_load(master->state->cluster);
 
@@ -124,11 +128,17 @@ int master_open(struct master *master, struct drover_error *err)
     free(path);
     if (!master->listener)
         return -1;
+    if (entrance_open(master, err) < 0) {
+        listener_close(master->listener);
+        uv_run(loop, UV_RUN_DEFAULT);
+        return -1;
+    }
     users_find(master->users, NULL, geteuid(), getegid(), keep_owner, master);
     uv_prepare_init(loop, &master->turn);
     uv_idle_init(loop, &master->hurry);
     uv_timer_init(loop, &master->alarm);
     uv_timer_init(loop, &master->retry);
+    uv_timer_init(loop, &master->silence);
     uv_prepare_start(&master->turn, take_turn);
     begin_epoch(master);
     return 0;
@@ -140,7 +150,9 @@ void master_stop(struct daemon *daemon)
     struct master *master = CONTAINER_OF(daemon, struct master, daemon);
     master->stopping = true;
     listener_close(master->listener);
+    entrance_close(master);
     sessions_close_all(master);
+    silence_stop(master);
     hooks_stop(master);
     verifier_stop(master);
     uv_close((uv_handle_t *)&master->turn, NULL);

@@ -6,6 +6,7 @@
 #define DROVER_MASTER_MASTER_H
 
 #include "master/state.h"
+#include "net/site_file.h"
 #include "wire/daemon.h"
 #include "wire/link.h"
 #include "wire/users.h"
@@ -14,7 +15,9 @@ struct master {
     struct daemon daemon;
     struct users *users;
     char *owner; /* the name of its own user; NULL until that has been looked up */
+    struct site_file site;
     struct listener *listener;
+    struct porter *porter; /* NULL unless other hosts can connect */
     struct store store;
     struct journal *journal;
     struct state *state; /* NULL while the store cannot be read */
@@ -25,15 +28,18 @@ struct master {
     LIST_HEAD(, session) sessions;
     TAILQ_HEAD(, session) busy_sessions; /* with a request to work on, or output to post */
     LIST_HEAD(, follower) followers;
-    struct map nodes; /* by host name */
+    struct map nodes;    /* by host name */
+    struct map absences; /* likewise; see silence.c */
+    int64_t last_tick;
     struct observers *observers;
     struct hooks *hooks;       /* NULL until one is called */
     struct verifier *verifier; /* NULL until a submission meets a JSV */
 
     uv_prepare_t turn;
-    uv_idle_t hurry;  /* active while there is more to do, which keeps the loop from sleeping */
-    uv_timer_t alarm; /* wakes the loop for the scheduler */
-    uv_timer_t retry; /* tries a failing store again */
+    uv_idle_t hurry;    /* active while there is more to do, which keeps the loop from sleeping */
+    uv_timer_t alarm;   /* wakes the loop for the scheduler */
+    uv_timer_t retry;   /* tries a failing store again */
+    uv_timer_t silence; /* looks for hosts that have fallen silent */
 };
 
 /* Reads the store, and gets ready to serve. The daemon is open. */

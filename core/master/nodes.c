@@ -8,8 +8,10 @@
 #include "master/checkpoints.h"
 #include "master/endings.h"
 #include "master/hooks.h"
-#include "master/preempt.h"
+#include "master/orders.h"
+#include "master/parts.h"
 #include "master/requests.h"
+#include "master/silence.h"
 #include "master/starts.h"
 #include "model/load.h"
 
@@ -22,46 +24,11 @@ struct node *nodes_find(const struct master *master, const char *host)
     return map_get_text(&master->nodes, host);
 }
 
-static const char *host_of(const struct run *run)
+void node_note_run(struct node *node, const struct run *run)
 {
-    return run->record.allocation.grants.items->host;
-}
-
-void nodes_send_order(struct master *master, const struct run *run, bool urgent)
-{
-    const struct node *node = nodes_find(master, host_of(run));
-    struct order order = {
-        .run = run->record.id,
-        .suspended = run_flags(master->state, run) & TASK_SUSPENSIONS,
-        .kill_reason = run->record.kill_reason,
-        .urgent = urgent,
-        .has_nice = run->has_nice,
-        .nice = run->nice,
-        .requeues = run->record.flags & TASK_REQUEUING,
-    };
-    preempt_add_grace(master->state, run, &order);
-    if (node)
-        session_reply(node->session, MESSAGE_ORDER, &order);
-}
-
-/* By number, so that the caller may end them as it goes. */
-static struct integers runs_on(const struct state *state, const char *host)
-{
-    struct integers ids = { 0 };
-    size_t position = 0;
-    for (const struct run *run; (run = map_next(&state->runs, &position));)
-        if (strcmp(host_of(run), host) == 0)
-            *ARRAY_PUSH(&ids) = run->record.id;
-    ARRAY_SORT(&ids, compare_integers);
-    return ids;
-}
-
-void nodes_send_orders_on(struct master *master, const char *host)
-{
-    struct integers ids = runs_on(master->state, host);
-    ARRAY_EACH(id, &ids)
-        nodes_send_order(master, state_find_run(master->state, *id), false);
-    ARRAY_CLEAR(&ids);
+    int64_t lease = run->record.lease;
+    if (lease && (!node->shortest_lease || lease < node->shortest_lease))
+        node->shortest_lease = lease;
 }
 
 static void send_welcome(const struct node *node)
@@ -90,16 +57,18 @@ void nodes_send_config(struct master *master)
 }
 
 /* A run that the host does not have either never reached it, or was wiped out by a reboot. */
-static void recover_missing_run(struct node *node, struct run *run)
+static void recover_missing_run(struct node *node, struct run *run, struct part *part)
 {
     struct master *master = node->session->master;
-    if (!text_equal(run->record.boot_id, node->boot_id)) {
-        endings_fail(master, run, RUN_LOST, "its host was rebooted");
-    } else if (run->record.flags & TASK_DELETING) {
+    if (!text_equal(part_boot_id(run, part), node->boot_id)) {
+        endings_fail(master, run, part, RUN_LOST, "its host was rebooted");
+    } else if (run->parts.count == 1 && (run->record.flags & TASK_DELETING)) {
         endings_abandon(master, run);
-    } else {
+    } else if (run->record.flags & TASK_DELETING) {
+        endings_fail(master, run, part, RUN_CANNOT_START, run->record.kill_reason);
+    } else if (!part->has_ended) {
         starts_send(node, run);
-        nodes_send_order(master, run, false);
+        orders_send_to_part(master, run, part, false);
     }
 }
 
@@ -109,37 +78,55 @@ static void reconcile(struct node *node, struct integers *present)
     struct master *master = node->session->master;
     ARRAY_SORT(present, compare_integers);
     ARRAY_EACH(id, present) {
-        struct order order = { .run = *id, .kill_reason = "killed with qdel -f", .urgent = true };
+        struct order order = { .run = *id,
+                               .kill_reason =
+                                   "killed with qdel -f, or after its host was taken for dead",
+                               .urgent = true };
         if (!state_find_run(master->state, *id))
             session_reply(node->session, MESSAGE_ORDER, &order);
     }
-    struct integers expected = runs_on(master->state, node->name);
+    struct integers expected = parts_list_runs_on(master->state, node->name);
     ARRAY_EACH(id, &expected) {
         struct run *run = state_find_run(master->state, *id);
+        struct part *part = parts_find(run, node->name);
+        node_note_run(node, run);
         if (integers_contain(present, *id))
-            nodes_send_order(master, run, false);
+            orders_send_to_part(master, run, part, false);
         else
-            recover_missing_run(node, run);
+            recover_missing_run(node, run, part);
     }
     ARRAY_CLEAR(&expected);
+}
+
+/* Whatever the old link still has to say comes first. If it is stale, writing to it shows that. */
+static int refuse_second_link(const struct node *old, struct drover_error *err)
+{
+    if (old->session->host)
+        link_send(old->session->link, MESSAGE_IDLE, NULL);
+    return FAIL_AS(err, DROVER_ERROR_AGAIN, "host \"%s\" is connected already", old->name);
 }
 
 static int hello(struct session *session, void *request, struct drover_error *err)
 {
     struct hello *greeting = request;
     struct master *master = session->master;
-    if (session->user.uid != geteuid())
+    if (!session->host && session->user.uid != geteuid())
         return DENIED(err, "an execd must run as the same user as the master");
-    if (!cluster_find_host(master->state->cluster, greeting->host))
-        return NOT_FOUND(err, "host \"%s\" is not in the configuration", greeting->host);
-    /* Whatever the old link still has to say comes first. The execd will ask again. */
-    if (nodes_find(master, greeting->host))
-        return FAIL_AS(err, DROVER_ERROR_AGAIN, "host \"%s\" is connected already", greeting->host);
+    if (session->host && strcasecmp(session->host, greeting->host) != 0)
+        return DENIED(err, "the key of host \"%s\" does not speak for \"%s\"", session->host,
+                      greeting->host);
+    const struct host *host = cluster_search_host(master->state->cluster, greeting->host);
+    if (!host)
+        return NOT_FOUND(err, "host \"%s\" is not configured as an execution host", greeting->host);
+    const struct node *old = nodes_find(master, host->name);
+    if (old)
+        return refuse_second_link(old, err);
 
     struct node *node = xalloc(sizeof *node);
     *node = (struct node){ .session = session,
-                           .name = xstrdup(greeting->host),
-                           .boot_id = xstrdup(greeting->boot_id) };
+                           .name = xstrdup(host->name),
+                           .boot_id = xstrdup(greeting->boot_id),
+                           .heard = clock_monotonic() };
     map_put_text(&master->nodes, node->name, node);
     session->node = node;
     log_info("host %s has joined, with %zu runs", node->name, greeting->runs.count);
@@ -148,7 +135,9 @@ static int hello(struct session *session, void *request, struct drover_error *er
     return REQUEST_DONE;
 }
 
-const struct request_handler hello_handler = { .serve = hello, .changes = true };
+const struct request_handler hello_handler = { .serve = hello,
+                                               .changes = true,
+                                               .caller = CALLER_EXECD };
 
 void node_leave(struct node *node)
 {
@@ -164,10 +153,12 @@ void node_leave(struct node *node)
     }
     if (!master->stopping)
         log_warning("host %s has left; its jobs keep their slots", node->name);
+    silence_note_leaving(node);
     map_remove(&master->nodes, node->name, strlen(node->name));
     node->session->node = NULL;
     free(node->name);
     free(node->boot_id);
+    record_clear(&door_schema, &node->door);
     texts_clear(&node->load_faults);
     free(node);
 }
@@ -202,39 +193,52 @@ static void take_load(struct node *node, const struct load_report *report)
     backlog_wake(state->backlog, WAIT_FOR_LOAD | (setup_changed ? WAIT_FOR_SETUP : 0));
 }
 
-/* A host may speak only of its own runs. */
-static struct run *find_own_run(const struct node *node, int64_t id)
+/* A host may speak only of its own part of a run. */
+static struct part *find_own_part(const struct node *node, int64_t id, struct run **run)
 {
-    struct run *run = state_find_run(node->session->master->state, id);
-    return run && strcmp(host_of(run), node->name) == 0 ? run : NULL;
+    *run = state_find_run(node->session->master->state, id);
+    return *run ? parts_find(*run, node->name) : NULL;
 }
 
 static void take_usage(const struct node *node, const struct usage_report *report)
 {
-    struct run *run = find_own_run(node, report->run);
-    if (!run)
+    struct run *run;
+    struct part *part = find_own_part(node, report->run, &run);
+    if (!part)
         return;
-    run->usage = report->usage;
+    part_note_usage(run, part, &report->usage);
     ledger_report(&run->occupant.entry, &run->usage);
     if (report->is_checkpointed)
         checkpoints_note_taken(node->session->master->state, run);
 }
 
-/* The host keeps a result until it hears FORGET, and that leaves only after the commit. */
 static void take_result(const struct node *node, struct run_result *result)
 {
-    struct run *run = find_own_run(node, result->run);
-    if (run)
-        endings_conclude(node->session->master, run, result);
-    session_reply(node->session, MESSAGE_FORGET, &(struct run_reference){ result->run });
+    struct run *run;
+    struct part *part = find_own_part(node, result->run, &run);
+    if (part)
+        endings_take(node->session->master, run, part, result);
+    else
+        session_reply(node->session, MESSAGE_FORGET, &(struct run_reference){ result->run });
+}
+
+static void take_door(struct node *node, const struct door *door)
+{
+    record_clear(&door_schema, &node->door);
+    record_copy(&door_schema, &node->door, door);
 }
 
 void node_receive(struct node *node, struct message *message)
 {
+    node->heard = clock_monotonic();
     if (message->type == MESSAGE_RESULT)
         take_result(node, message->body);
     else if (message->type == MESSAGE_LOAD)
         take_load(node, message->body);
     else if (message->type == MESSAGE_USAGE)
         take_usage(node, message->body);
+    else if (message->type == MESSAGE_PULSE)
+        silence_answer(node, message->body);
+    else if (message->type == MESSAGE_DOOR)
+        take_door(node, message->body);
 }

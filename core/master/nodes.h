@@ -10,6 +10,9 @@ struct node {
     char *name;
     char *boot_id;
     struct texts load_faults; /* in its last report */
+    int64_t heard;            /* on the monotonic clock */
+    int64_t shortest_lease;   /* of the runs that it has had on this link; 0 if none had one */
+    struct door door;         /* empty until it tells */
 };
 
 /* NULL if the host's execd is not connected. */
@@ -18,12 +21,8 @@ void node_receive(struct node *node, struct message *message);
 /* Marks the host as down, and frees the node. Its runs keep their slots until it returns. */
 void node_leave(struct node *node);
 
-/*
- * Tells a run's host whether the run should be suspended or killed. A host that is away is told
- * when it returns. `urgent` skips the grace of -notify.
- */
-void nodes_send_order(struct master *master, const struct run *run, bool urgent);
-void nodes_send_orders_on(struct master *master, const char *host);
+/* Notes that the host has a part of this run, so that its pulses keep pace with the lease. */
+void node_note_run(struct node *node, const struct run *run);
 /* Tells every host its part of the configuration. */
 void nodes_send_config(struct master *master);
 

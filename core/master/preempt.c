@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "master/apply.h"
 #include "master/nodes.h"
+#include "master/orders.h"
 #include "model/closure.h"
 #include "model/method.h"
 
@@ -72,11 +73,13 @@ static void impose(void *context, struct tenant *tenant, int64_t causes)
     }
     state_apply(master->state, &change);
     free(reason);
-    nodes_send_order(master, run, false);
+    orders_send(master, run, false);
     /* The start that causes this may be for another host's link. */
-    const struct node *node = nodes_find(master, run->record.allocation.grants.items->host);
-    if (node)
-        session_post_output(node->session);
+    ARRAY_EACH(part, &run->parts) {
+        const struct node *node = nodes_find(master, part->host);
+        if (node)
+            session_post_output(node->session);
+    }
 }
 
 void preempt_settle(struct master *master)

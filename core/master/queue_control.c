@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "master/apply.h"
-#include "master/nodes.h"
+#include "master/orders.h"
 #include "master/preempt.h"
 #include "master/requests.h"
 #include "model/queue_names.h"
@@ -47,7 +47,7 @@ static enum verdict change_instance(struct session *session, struct instance *in
                                                           .instance = instance });
     preempt_settle(session->master);
     if (transition->flag == QUEUE_SUSPENDED)
-        nodes_send_orders_on(session->master, instance->host->name);
+        orders_send_on(session->master, instance->host->name);
     return VERDICT_DONE;
 }
 

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "master/nodes.h"
+#include "master/orders.h"
 #include "sched/ranking.h"
 
 #define DEFAULT_SECONDS 10.0
@@ -44,7 +44,7 @@ static void withdraw_nice(struct master *master, struct run *run)
     if (!run->has_nice)
         return;
     run->has_nice = false;
-    nodes_send_order(master, run, false);
+    orders_send(master, run, false);
 }
 
 /* Even a value that has not changed is sent, for a process that was being forked the last time. */
@@ -53,7 +53,7 @@ static void give_nice(struct master *master, const struct contender *contender, 
     struct run *run = contender->run;
     run->has_nice = true;
     run->nice = nice_for_tickets(master->state->reprioritizing.range, contender->tickets, most);
-    nodes_send_order(master, run, false);
+    orders_send(master, run, false);
 }
 
 /* Deals with the host of the contender at `first`, and returns where the next host's begin. */

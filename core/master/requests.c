@@ -27,6 +27,11 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_GET_STATUS] = &get_status_handler,
         [MESSAGE_GET_TICKET] = &get_ticket_handler,
         [MESSAGE_GET_CALLER] = &get_caller_handler,
+        [MESSAGE_INVITE_HOST] = &invite_host_handler,
+        [MESSAGE_JOIN] = &join_handler,
+        [MESSAGE_REVOKE_HOST] = &revoke_host_handler,
+        [MESSAGE_DECLARE_DEAD] = &declare_dead_handler,
+        [MESSAGE_LIST_MEMBERS] = &list_members_handler,
         [MESSAGE_HELLO] = &hello_handler,
     };
     return (size_t)type < LENGTH_OF(handlers) ? handlers[type] : NULL;
@@ -44,7 +49,7 @@ int request_check(const struct session *session, const struct request_handler *h
                   struct drover_error *err)
 {
     const struct master *master = session->master;
-    if (!session->user.name)
+    if (!session->user.name && !session->host)
         return DENIED(err, "user id %" PRId64 " is not known on the master's host",
                       session->user.uid);
     if (!master->state)

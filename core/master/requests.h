@@ -9,7 +9,9 @@ extern const struct request_handler submit_handler, alter_handler;
 /* control.c */
 extern const struct request_handler control_jobs_handler;
 /* job_listing.c */
-extern const struct request_handler list_jobs_handler, describe_jobs_handler, get_ticket_handler;
+extern const struct request_handler list_jobs_handler, describe_jobs_handler;
+/* tickets.c */
+extern const struct request_handler get_ticket_handler;
 /* cluster_listing.c */
 extern const struct request_handler list_queues_handler, list_hosts_handler, get_config_handler,
     get_status_handler, get_caller_handler;
@@ -29,6 +31,11 @@ extern const struct request_handler list_shares_handler, clear_usage_handler;
 extern const struct request_handler read_revisions_handler;
 /* logs.c */
 extern const struct request_handler read_history_handler, read_events_handler;
+/* enrolment.c */
+extern const struct request_handler invite_host_handler, join_handler, revoke_host_handler,
+    declare_dead_handler;
+/* member_listing.c */
+extern const struct request_handler list_members_handler;
 /* nodes.c */
 extern const struct request_handler hello_handler;
 

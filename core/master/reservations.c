@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "master/endings.h"
-#include "master/nodes.h"
+#include "master/orders.h"
 #include "sched/reserved.h"
 
 static void save(struct state *state, const struct reservation_record *record)
@@ -78,7 +78,7 @@ static void end_job(struct master *master, struct job *job, const char *cause, b
         state_apply(
             master->state,
             &(struct change){ .type = EVENT_KILLING, .reason = reason, .job = job, .run = run });
-        nodes_send_order(master, run, abandons);
+        orders_send(master, run, abandons);
         if (abandons)
             endings_abandon(master, run);
     }

@@ -1,10 +1,13 @@
 #include "master/session.h"
 
+#include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "master/logs.h"
 #include "master/nodes.h"
 #include "master/requests.h"
+#include "master/trust.h"
 #include "wire/socket.h"
 
 #define BACKLOG_LIMIT (256 * KIB)
@@ -53,6 +56,7 @@ void session_release(struct session *session)
     clear_request(session);
     buffer_clear(&session->draft);
     record_clear(&owner_schema, &session->user);
+    free(session->host);
     free(session);
 }
 
@@ -71,11 +75,31 @@ void session_close(struct session *session)
     session_release(session);
 }
 
+static bool is_plain_name(const char *name)
+{
+    return name && *name && strlen(name) <= LOGIN_NAME_MAX && !text_has_control(name) &&
+           !strpbrk(name, " :");
+}
+
+/* Another host's execd says once, before any request, whose connection it passes on. */
+static void take_word(struct session *session, const struct owner *user)
+{
+    if (session->host && !session->is_invited && !session->user.name && is_plain_name(user->name) &&
+        user->group && !text_has_control(user->group))
+        record_copy(&owner_schema, &session->user, user);
+    else
+        session_close(session);
+}
+
 static void on_message(void *owner, struct message *message)
 {
     struct session *session = owner;
     if (session->node) {
         node_receive(session->node, message);
+        return;
+    }
+    if (message->type == MESSAGE_VOUCH) {
+        take_word(session, message->body);
         return;
     }
     if (!request_handler(message->type)) {
@@ -117,23 +141,42 @@ static void on_identified(void *context, const struct user *user)
     session_release(session);
 }
 
-void session_accept(void *owner, int fd)
+static struct session *open_session(struct master *master, struct channel channel)
 {
     static const struct link_handlers handlers = { on_message, on_lost, carry_on };
+    struct session *session = xalloc(sizeof *session);
+    session->master = master;
+    session->link = link_adopt(&master->daemon.loop, channel, &handlers, session);
+    session->references = 1; /* the master's */
+    LIST_INSERT_HEAD(&master->sessions, session, in_master);
+    return session;
+}
+
+void session_accept(void *owner, int fd)
+{
     struct master *master = owner;
     struct ucred peer;
     if (socket_peer(fd, &peer) < 0) {
         close(fd);
         return;
     }
-    struct session *session = xalloc(sizeof *session);
-    session->master = master;
+    struct session *session = open_session(master, channel_open(fd));
     session->user = (struct owner){ .uid = peer.uid, .gid = peer.gid };
-    session->link = link_open(&master->daemon.loop, fd, &handlers, session);
-    LIST_INSERT_HEAD(&master->sessions, session, in_master);
-    session->references = 2; /* the master's, and the look-up's */
+    session_hold(session);
     link_pause(session->link);
     users_find(master->users, NULL, peer.uid, peer.gid, on_identified, session);
+}
+
+void session_admit(struct master *master, struct channel channel, const char *host, bool is_invited)
+{
+    struct session *session = open_session(master, channel);
+    session->host = text_in_lower_case(host);
+    session->is_invited = is_invited;
+}
+
+const char *session_host(const struct session *session)
+{
+    return text_or(session->host, session->master->daemon.host);
 }
 
 void session_reply(struct session *session, enum message_type type, const void *body)
@@ -160,22 +203,14 @@ bool session_controls(const struct session *session, const struct job *job)
 
 bool session_owns(const struct session *session, const struct job *job)
 {
-    return session->is_manager || text_equal(session->user.name, job_owner(job));
+    return session->is_manager ||
+           (!session->is_doubted_root && text_equal(session->user.name, job_owner(job)));
 }
 
 int64_t session_holds(const struct session *session)
 {
     return TASK_HOLD_USER | (session->is_operator ? TASK_HOLD_OPERATOR : 0) |
            (session->is_manager ? TASK_HOLD_SYSTEM : 0);
-}
-
-static void find_role(struct session *session)
-{
-    const struct cluster *cluster = session->master->state->cluster;
-    const struct owner *user = &session->user;
-    session->is_manager =
-        user->uid == 0 || user->uid == geteuid() || texts_contain(&cluster->managers, user->name);
-    session->is_operator = session->is_manager || texts_contain(&cluster->operators, user->name);
 }
 
 static bool can_work(const struct session *session)
@@ -186,12 +221,15 @@ static bool can_work(const struct session *session)
 static void serve_slice(struct session *session)
 {
     const struct request_handler *handler = request_handler(session->request.type);
-    if (!session->work)
+    bool is_new = !session->work;
+    if (is_new)
         session->work = xalloc(handler->work_size);
     struct drover_error err;
     int progress = request_check(session, handler, &err);
+    if (progress == 0 && is_new)
+        progress = trust_check(session, handler, &err);
     if (progress == 0) {
-        find_role(session);
+        trust_weigh(session);
         progress = handler->serve(session, session->request.body, &err);
     }
     session->waiting = progress == REQUEST_WAITING;

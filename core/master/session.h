@@ -24,10 +24,13 @@ enum progress {
 struct session {
     struct master *master;
     struct link *link; /* NULL once closed */
-    struct owner user; /* as the kernel tells it; the name is NULL if the user is unknown */
-    bool is_manager;   /* both as of the present request */
+    char *host;        /* that its key is for, in lower case; NULL on the master's own */
+    bool is_invited;   /* the key is a token's */
+    struct owner user; /* as the kernel or that host tells it; the name is NULL if it is unknown */
+    bool is_manager;   /* these three as of the present request */
     bool is_operator;  /* or a manager */
-    struct node *node; /* if it is an execd's */
+    bool is_doubted_root; /* root, on a host that may not vouch for root */
+    struct node *node;    /* if it is an execd's */
 
     struct message request; /* being served, if it has a body */
     void *work;             /* the request's own memory between slices: zeroed at first */
@@ -41,16 +44,30 @@ struct session {
     TAILQ_ENTRY(session) in_busy;
 };
 
+/* Who makes a request over TLS. */
+enum caller {
+    CALLER_USER,
+    CALLER_EXECD,
+    CALLER_INVITED
+};
+
 /* How one type of request is served; see requests.c. */
 struct request_handler {
     int (*serve)(struct session *session, void *request, struct drover_error *err);
     size_t work_size;
     void (*clear_work)(void *work); /* optional */
     bool changes;                   /* it is refused while the store fails */
+    bool is_public;                 /* any user of any host with a key may make it */
+    enum caller caller;
 };
 
 /* The `accepted` of the master's listener. */
 void session_accept(void *owner, int fd);
+/* Takes over a channel whose peer has proved that it has the key, or the token, of `host`. */
+void session_admit(struct master *master, struct channel channel, const char *host,
+                   bool is_invited);
+/* The name of the host that the caller is on. */
+const char *session_host(const struct session *session);
 /* The session lives on, closed, while anything holds it. */
 void session_close(struct session *session);
 void session_hold(struct session *session);

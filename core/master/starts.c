@@ -5,6 +5,8 @@
 
 #include "master/checkpoints.h"
 #include "master/endings.h"
+#include "master/orders.h"
+#include "master/parts.h"
 #include "master/run_binding.h"
 #include "master/run_containment.h"
 #include "model/config_value.h"
@@ -41,7 +43,8 @@ static void add_limits(struct start *start, const struct instance *instance)
         double value = MIN(requested, instance->rules->limits[limit]);
         bool is_per_slot =
             limit_is_per_slot(limit) && resources->items[limit].consumption <= CONSUMED_PER_SLOT;
-        if (isfinite(value))
+        bool is_kept_by_script = limit == RESOURCE_H_RT || limit == RESOURCE_S_RT;
+        if (isfinite(value) && !(start->grant && is_kept_by_script))
             *ARRAY_PUSH(&start->limits) = (struct limit){
                 .name = xstrdup(resources->items[limit].name),
                 .value = is_per_slot ? value * (double)slots : value,
@@ -70,6 +73,7 @@ static char *pe_method(const struct pe *pe, const char *name)
     return pe ? xstrdup(unless_none(config_get(pe->config, name))) : NULL;
 }
 
+/* Methods run only beside the script. */
 static void add_methods(struct start *start, const struct instance *instance)
 {
     const struct pe *pe = cluster_find_pe(instance->host->cluster, start->allocation.pe);
@@ -86,6 +90,10 @@ static void add_methods(struct start *start, const struct instance *instance)
         .terminate_seconds = config_get_number(settings, "terminate_interval"),
         .timeout_seconds = config_get_number(settings, "method_timeout"),
     };
+}
+
+static void add_queue_settings(struct start *start, const struct instance *instance)
+{
     start->processors = xstrdup(instance_setting(instance, "processors"));
     start->nice = strtol(instance_setting(instance, "priority"), NULL, 10);
     value_items(host_setting(instance->host, "login_shells"), &start->login_shells);
@@ -116,9 +124,10 @@ static void add_hook_resources(struct start *start, const struct resources *reso
     ARRAY_CLEAR(&claims);
 }
 
-static void describe(const struct state *state, const struct run *run, struct start *start)
+static void describe(const struct state *state, const struct run *run, const struct part *part,
+                     struct start *start)
 {
-    const struct grant *first = run->record.allocation.grants.items;
+    const struct grant *first = &run->record.allocation.grants.items[part->grant];
     const struct instance *instance =
         cluster_find_instance(state->cluster, first->queue, first->host);
     *start = (struct start){
@@ -126,6 +135,7 @@ static void describe(const struct state *state, const struct run *run, struct st
         .epoch = state->counters.epoch,
         .task = run->record.task,
         .ticket = run->record.ticket,
+        .grant = part->grant,
         .restarted = run->record.flags & TASK_RESTARTED,
         .shell = xstrdup(instance_setting(instance, "shell")),
         .ignore_hash_bang =
@@ -137,8 +147,11 @@ static void describe(const struct state *state, const struct run *run, struct st
     job_read_record(run->job, &start->job);
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
     add_limits(start, instance);
-    add_methods(start, instance);
-    checkpoints_add_plan(start, run, instance);
+    add_queue_settings(start, instance);
+    if (!start->grant) {
+        add_methods(start, instance);
+        checkpoints_add_plan(start, run, instance);
+    }
     if (has_hook(&start->methods))
         add_hook_resources(start, &state->cluster->resources);
     run_containment_add(start, instance->host);
@@ -158,14 +171,15 @@ static void read_payload(struct errand *errand, struct store *store)
 static void deliver(struct delivery *delivery, struct run *run)
 {
     struct session *session = delivery->session;
+    struct part *part = parts_find(run, session->node->name);
     if (delivery->status == 0) {
         link_send(session->link, MESSAGE_START, &delivery->start);
     } else if (!digest_equal(&delivery->environment, &run->job->environment)) {
         /* qalter replaced the environment in the same commit. */
         starts_send(session->node, run);
-        nodes_send_order(session->master, run, false);
+        orders_send_to_part(session->master, run, part, false);
     } else {
-        endings_fail(session->master, run, RUN_CANNOT_START, delivery->error.message);
+        endings_fail(session->master, run, part, RUN_CANNOT_START, delivery->error.message);
     }
 }
 
@@ -189,9 +203,14 @@ void starts_send(struct node *node, const struct run *run)
     struct delivery *delivery = xalloc(sizeof *delivery);
     delivery->errand = (struct errand){ .read = read_payload, .done = finish_delivery };
     delivery->session = node->session;
-    delivery->script = run->job->script;
+    const struct part *part = parts_find(run, node->name);
+    if (!part->grant)
+        delivery->script = run->job->script;
     delivery->environment = run->job->environment;
-    describe(state, run, &delivery->start);
+    describe(state, run, part, &delivery->start);
+    if (run->record.is_fenced && node->session->host)
+        delivery->start.lease = run->record.lease;
+    node_note_run(node, run);
     session_hold(node->session);
     session_post_output(node->session); /* what was said before must arrive before */
     journal_post(state->journal, &delivery->errand);

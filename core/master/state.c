@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "master/dependent.h"
 #include "master/job_limits.h"
+#include "master/keys.h"
+#include "master/parts.h"
 #include "master/retries.h"
 #include "sched/reserved.h"
 #include "wire/codec.h"
@@ -57,6 +59,7 @@ void state_destroy(struct state *state)
     heap_clear(&state->alarms);
     ARRAY_CLEAR(&state->immediate);
     ARRAY_CLEAR(&state->unsaved);
+    keys_clear(state);
     free(state);
 }
 
@@ -271,6 +274,7 @@ struct run *state_add_run(struct state *state, struct job *job, struct run_recor
     run->record = *record;
     *record = (struct run_record){ 0 };
     run->job = job;
+    parts_create(run);
     TAILQ_INSERT_TAIL(&job->runs, run, in_job);
     job->running++;
     map_put_id(&state->runs, &run->record.id, run);
@@ -292,6 +296,7 @@ void state_remove_run(struct state *state, struct run *run)
     map_remove_id(&state->runs, run->record.id);
     TAILQ_REMOVE(&run->job->runs, run, in_job);
     run->job->running--;
+    parts_clear(run);
     record_clear(&run_record_schema, &run->record);
     free(run);
 }

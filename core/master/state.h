@@ -42,11 +42,23 @@ struct job_extras {
     struct dependent *dependent; /* if it has -depend */
 };
 
+/* A run on one of its hosts; see parts.h. */
+struct part {
+    const char *host;
+    int64_t grant; /* the allocation's first on that host */
+    struct usage usage;
+    bool has_ended;
+    bool is_reported; /* so the host keeps the result until it hears FORGET */
+    struct run_result result;
+};
+
 struct run {
     struct run_record record;
     struct job *job;
     struct occupant occupant;
     struct tenant tenant;
+    ARRAY_OF(struct part) parts;
+    bool may_live_on;   /* on a host that was taken for dead, so it must not be run again */
     struct usage usage; /* as last reported */
     bool has_nice;      /* from reprioritize */
     int nice;
@@ -101,6 +113,7 @@ struct state {
     struct memories memories;
     struct job_table jobs;
     struct map runs;
+    struct map keys;    /* by host; see keys.h */
     struct map tallies; /* of each user's jobs; see job_limits.h */
     struct map watched; /* by job; see watched.h */
     struct heap alarms;

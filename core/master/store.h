@@ -17,6 +17,7 @@ enum table {
     TABLE_ACCOUNTS = 8,      /* by their index in the ledger */
     TABLE_MEMORIES = 9,      /* one row: what policies have learnt */
     TABLE_RESERVATIONS = 10, /* and maintenance windows, by id */
+    TABLE_KEYS = 11,         /* of hosts, by id */
 };
 
 /* Names a script or an environment by its content. All zeroes stands for none. */

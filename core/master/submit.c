@@ -14,6 +14,7 @@
 #include "master/predecessors.h"
 #include "master/requests.h"
 #include "master/reservations.h"
+#include "master/trust.h"
 #include "master/verifier.h"
 #include "wire/codec.h"
 
@@ -178,7 +179,7 @@ static int answer_retry(struct session *session, const struct token *token,
 static int check_submitter(const struct session *session, const struct submission *submission,
                            struct drover_error *err)
 {
-    if (geteuid() != 0 && session->user.uid != geteuid())
+    if (geteuid() != 0 && !trust_is_masters_user(session))
         return DENIED(err,
                       "this is the personal cluster of user id %u, and runs nobody else's jobs",
                       geteuid());
@@ -194,7 +195,8 @@ static int add_job(struct session *session, struct submission *submission, struc
     struct state *state = session->master->state;
     struct job_record record = { .id = state->counters.job + 1,
                                  .submit_time = clock_now(),
-                                 .spec = submission->spec };
+                                 .spec = submission->spec,
+                                 .origin = xstrdup(session->host) };
     submission->spec = (struct job_spec){ 0 };
     record_copy(&owner_schema, &record.owner, &session->user);
     struct receipt receipt = { .name = xstrdup(record.spec.name), .tasks = record.spec.tasks };
@@ -293,7 +295,8 @@ static int replace_job(struct session *session, struct job *job, const struct jo
     struct job_record record = { .id = old->id,
                                  .version = old->version + 1,
                                  .submit_time = old->submit_time,
-                                 .spec = alteration->spec };
+                                 .spec = alteration->spec,
+                                 .origin = xstrdup(old->origin) };
     alteration->spec = (struct job_spec){ 0 };
     record_copy(&owner_schema, &record.owner, &old->owner);
     struct receipt receipt = { .job = record.id };

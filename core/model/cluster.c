@@ -13,6 +13,12 @@ struct host *cluster_find_host(const struct cluster *cluster, const char *name)
     return map_get_text(&cluster->hosts_by_name, name);
 }
 
+struct host *cluster_search_host(const struct cluster *cluster, const char *name)
+{
+    const struct config_object *object = config_find(&cluster->config, &host_kind, name);
+    return object ? cluster_find_host(cluster, object->name) : NULL;
+}
+
 struct instance *cluster_find_instance(const struct cluster *cluster, const char *queue,
                                        const char *host)
 {
@@ -210,7 +216,8 @@ static int check_checkpoint(const struct cluster *cluster, const char *name,
 int cluster_check_places(const struct cluster *cluster, const struct request *request,
                          const struct request *spared, struct drover_error *err)
 {
-    if (check_queues(cluster, &request->hard_queues, &spared->hard_queues, err) < 0)
+    if (check_queues(cluster, &request->hard_queues, &spared->hard_queues, err) < 0 ||
+        check_queues(cluster, &request->master_queues, &spared->master_queues, err) < 0)
         return -1;
     if (request->pe && !text_equal(request->pe, spared->pe) &&
         check_pe(cluster, request->pe, err) < 0)

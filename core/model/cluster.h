@@ -67,20 +67,12 @@ struct host {
     ARRAY_OF(const struct reservation_record *) windows; /* of maintenance */
 };
 
-enum allocation_rule {
-    RULE_ONE_HOST,
-    RULE_FILL_UP,
-    RULE_ROUND_ROBIN,
-    RULE_FIXED
-};
-
 struct pe {
     const char *name;
     const struct config_object *config;
     struct supply slots;
     struct access access;
-    enum allocation_rule rule;
-    int64_t slots_per_host; /* with RULE_FIXED */
+    struct spread spread;
     bool allows_steps;
 };
 
@@ -179,6 +171,8 @@ void cluster_inherit(struct cluster *cluster, const struct cluster *old);
 
 /* Each gives NULL if there is none. */
 struct host *cluster_find_host(const struct cluster *cluster, const char *name);
+/* This one takes a name in any letter case, and is slower. */
+struct host *cluster_search_host(const struct cluster *cluster, const char *name);
 struct instance *cluster_find_instance(const struct cluster *cluster, const char *queue,
                                        const char *host);
 struct pe *cluster_find_pe(const struct cluster *cluster, const char *name);

@@ -79,7 +79,6 @@ static void add_host(struct cluster *cluster, const struct config_object *object
 
 static void add_pe(struct cluster *cluster, const struct config_object *object)
 {
-    const char *rule = config_get(object, "allocation_rule");
     struct pe *pe = ARRAY_PUSH(&cluster->pes);
     *pe = (struct pe){
         .name = object->name,
@@ -88,13 +87,10 @@ static void add_pe(struct cluster *cluster, const struct config_object *object)
                    .level = LEVEL_PE,
                    .capacity = config_get_number(object, "slots") },
         .access = access_create(object),
-        .slots_per_host = (int64_t)config_get_number(object, "allocation_rule"),
         .allows_steps = config_get_number(object, "control_slaves") != 0,
     };
-    if (pe->slots_per_host)
-        pe->rule = RULE_FIXED;
-    else if (!text_equal(rule, "$pe_slots"))
-        pe->rule = text_equal(rule, "$fill_up") ? RULE_FILL_UP : RULE_ROUND_ROBIN;
+    struct drover_error checked;
+    spread_parse(config_get(object, "allocation_rule"), &pe->spread, &checked);
 }
 
 static void add_queue(struct cluster *cluster, const struct config_object *object)

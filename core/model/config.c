@@ -6,7 +6,7 @@
 #include "base/spelling.h"
 #include "model/complexes.h"
 
-const char *const config_source_names[] = { "init", "qconf", "apply", "rollback", NULL };
+const char *const config_source_names[] = { "init", "qconf", "apply", "rollback", "join", NULL };
 
 #define RECORD struct config_object
 SCHEMA(config_object, REQUIRED(1, kind), REQUIRED(2, name), LIST(3, attributes, setting_schema));

@@ -27,7 +27,8 @@ enum config_source {
     SOURCE_INIT,
     SOURCE_QCONF,
     SOURCE_APPLY,
-    SOURCE_ROLLBACK
+    SOURCE_ROLLBACK,
+    SOURCE_JOIN
 };
 
 struct config {

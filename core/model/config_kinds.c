@@ -32,6 +32,8 @@
 #define ADDED .is_added = true
 #define COMMAS .has_commas = true
 
+#define LONGEST_SILENCE_SECONDS (366 * 24 * 60 * 60)
+
 static int check_not_negative(const char *value, struct drover_error *err)
 {
     return strtod(value, NULL) < 0 ? INVALID(err, "it may not be less than 0") : 0;
@@ -43,6 +45,24 @@ static int check_depth(const char *value, struct drover_error *err)
     if (depth < 1 || depth > CONFIG_MAX_RESERVATION_DEPTH)
         return INVALID(err, "it must be from 1 to %d", CONFIG_MAX_RESERVATION_DEPTH);
     return 0;
+}
+
+static int check_silence(const char *value, struct drover_error *err)
+{
+    double seconds;
+    if (parse_duration(value, &seconds, err) < 0)
+        return -1;
+    if (seconds < 1 || seconds > LONGEST_SILENCE_SECONDS)
+        return INVALID(err, "it must be from a second to a year");
+    return 0;
+}
+
+static int check_silence_or_never(const char *value, struct drover_error *err)
+{
+    double seconds;
+    if (parse_duration(value, &seconds, err) == 0 && seconds == 0)
+        return 0;
+    return check_silence(value, err);
 }
 
 /* clang-format off */
@@ -65,7 +85,7 @@ static int check_depth(const char *value, struct drover_error *err)
     { COMMAND("epilog"), .help = "Runs after each job whose queue has no epilog" }, \
     { EMPTY("login_shells", NAMES), COMMAS, .help = "Shells, by base name, that run scripts as login shells" }, \
     { IS("load_report_time", TIME, "00:00:05"), .help = "How often the sensors are read; from 0.1 s to an hour" }, \
-    { EMPTY("reschedule_unknown", TEXT) }, \
+    { IS("reschedule_unknown", TIME, "00:10:00"), .check = check_silence_or_never, .help = "A host that is silent for this long is [dead](hosts.md#when-a-host-falls-silent); with 0, never" }, \
     { EMPTY("shepherd_cmd", TEXT) }, \
     { EMPTY("execd_params", TEXT), .check = check_execd_params, .help = "`KEEP_ACTIVE=TRUE` keeps the files of failed jobs; other parameters have no effect" }, \
     { EMPTY("gid_range", TEXT) }, \
@@ -93,7 +113,7 @@ static const struct attribute global_attributes[] = {
     PROJECT_ACCESS("be submitted"),
     { IS("enforce_project", BOOLEAN, "FALSE"), .help = "Every job must have a project" },
     { IS("enforce_user", WORD, "auto"), ONE_OF("true", "false", "auto"), .help = "With `true`, only those who have a user object may submit" },
-    { EMPTY("max_unheard", TEXT) },
+    { IS("max_unheard", TIME, "00:00:30"), .check = check_silence, .help = "A host that is silent for this long is unknown, and gets no jobs" },
     { EMPTY("loglevel", TEXT) },
     { EMPTY("administrator_mail", TEXT) },
     { EMPTY("set_token_cmd", TEXT) },
@@ -190,8 +210,8 @@ const struct policy_preset policy_presets[] = {
 static const struct attribute roles_attributes[] = {
     { EMPTY("managers", NAMES), .help = "Users who may do everything, as root and the cluster's owner always may" },
     { EMPTY("operators", NAMES), .help = "Users who may control every job and queue, but not change the configuration" },
-    { EMPTY("admin_hosts", NAMES) },
-    { EMPTY("submit_hosts", NAMES) },
+    { EMPTY("admin_hosts", NAMES), .help = "Besides the master's, the hosts on which root, managers and operators count as such" },
+    { EMPTY("submit_hosts", NAMES), .help = "Besides those, the hosts from which all ordinary users may use the cluster" },
 };
 
 static const struct attribute complex_attributes[] = {

@@ -8,6 +8,7 @@
 #include "model/hook_name.h"
 #include "model/id_map.h"
 #include "model/quota_rule.h"
+#include "model/request.h"
 
 #define BLANKS " \t"
 
@@ -257,12 +258,7 @@ double value_number(const struct attribute *attribute, const char *value)
 
 int check_allocation_rule(const char *value, struct drover_error *err)
 {
-    int64_t slots;
-    if (text_equal(value, "$pe_slots") || text_equal(value, "$fill_up") ||
-        text_equal(value, "$round_robin") || parse_integer(value, 1, INT32_MAX, &slots, err) == 0)
-        return 0;
-    return INVALID(err, "\"%s\" is not $pe_slots, $fill_up, $round_robin or a number of slots",
-                   value);
+    return spread_parse(value, &(struct spread){ 0 }, err);
 }
 
 int check_urgency_slots(const char *value, struct drover_error *err)

@@ -39,6 +39,9 @@ const char *const event_type_names[] = {
     [EVENT_MAINTENANCE_ENDED] = "maintenance_ended",
     [EVENT_USAGE_CLEARED] = "usage_cleared",
     [EVENT_CHECKPOINTED] = "checkpointed",
+    [EVENT_HOST_INVITED] = "host_invited",
+    [EVENT_HOST_JOINED] = "host_joined",
+    [EVENT_HOST_REVOKED] = "host_revoked",
     NULL,
 };
 

@@ -42,6 +42,9 @@ enum event_type {
     EVENT_MAINTENANCE_ENDED,
     EVENT_USAGE_CLEARED,
     EVENT_CHECKPOINTED, /* a task has its first checkpoint */
+    EVENT_HOST_INVITED,
+    EVENT_HOST_JOINED,
+    EVENT_HOST_REVOKED,
 };
 
 struct event {

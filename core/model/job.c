@@ -38,7 +38,8 @@ SCHEMA(job_set, FIELD(1, ids));
 #define RECORD struct job_record
 SCHEMA(job_record, FIELD(1, id), FIELD(2, version), NESTED(3, owner, owner_schema),
        MOMENT(4, submit_time), NESTED(5, spec, job_spec_schema), FIELD(6, predecessors),
-       FIELD(7, array_predecessors), FIELD(8, department), LIST(9, depend_jobs, job_set_schema));
+       FIELD(7, array_predecessors), FIELD(8, department), LIST(9, depend_jobs, job_set_schema),
+       INTERNAL(10, origin));
 #undef RECORD
 
 bool job_is_array(const struct job_spec *spec)

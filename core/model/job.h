@@ -103,6 +103,7 @@ struct job_record {
     struct integers array_predecessors;
     char *department;            /* NULL for the default one */
     struct job_sets depend_jobs; /* the jobs that each test of -depend stood for */
+    char *origin;                /* the host that vouched for the owner; NULL for the master's */
 };
 
 extern const struct schema job_spec_schema;

@@ -11,13 +11,28 @@
 #define RECORD struct request
 SCHEMA(request, LIST(1, hard, setting_schema), LIST(2, soft, setting_schema), FIELD(3, hard_queues),
        FIELD(4, soft_queues), FIELD(5, pe), FIELD(6, min_slots), FIELD(7, max_slots),
-       FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users), FIELD(50, binding),
-       FIELD(51, mbind), FIELD(60, checkpoint));
+       FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users), FIELD(11, master_queues),
+       FIELD(12, spread), FIELD(50, binding), FIELD(51, mbind), FIELD(60, checkpoint));
 #undef RECORD
 
 static bool slots_are_valid(int64_t min, int64_t max)
 {
     return min >= 1 && min <= max && max <= SLOTS_MAX;
+}
+
+int spread_parse(const char *text, struct spread *spread, struct drover_error *err)
+{
+    static const char *const names[] = { [RULE_ONE_HOST] = "$pe_slots",
+                                         [RULE_FILL_UP] = "$fill_up",
+                                         [RULE_ROUND_ROBIN] = "$round_robin" };
+    *spread = (struct spread){ .rule = RULE_ONE_HOST };
+    while (spread->rule < RULE_FIXED && !text_equal(text, names[spread->rule]))
+        spread->rule++;
+    if (spread->rule != RULE_FIXED ||
+        parse_integer(text, 1, INT32_MAX, &spread->slots_per_host, err) == 0)
+        return 0;
+    return INVALID(err, "\"%s\" is not $pe_slots, $fill_up, $round_robin or a number of slots",
+                   text);
 }
 
 int request_parse_slots(struct request *request, const char *text, struct drover_error *err)
@@ -103,7 +118,7 @@ int request_normalise(struct request *request, const struct resources *resources
                       struct drover_error *err)
 {
     size_t items = request->hard.count + request->soft.count + request->hard_queues.count +
-                   request->soft_queues.count + request->users.count;
+                   request->soft_queues.count + request->users.count + request->master_queues.count;
     if (items > REQUEST_MAX_ITEMS)
         return INVALID(err, "a job may name at most %d resources and queues", REQUEST_MAX_ITEMS);
     if (!request->pe)
@@ -112,6 +127,10 @@ int request_normalise(struct request *request, const struct resources *resources
         return INVALID(err, "the number of slots is out of range");
     else if (pattern_check(request->pe, err) < 0)
         return FAIL_IN(err, "-pe");
+    if (request->spread && !request->pe)
+        return INVALID(err, "-par is only for parallel jobs; add -pe, or leave it out");
+    if (request->spread && spread_parse(request->spread, &(struct spread){ 0 }, err) < 0)
+        return FAIL_IN(err, "-par");
     if (request->select.count > REQUEST_MAX_SELECTIONS)
         return INVALID(err, "a job may have at most %d of -select", REQUEST_MAX_SELECTIONS);
     ARRAY_EACH(formula, &request->select)
@@ -150,6 +169,10 @@ char *request_format(const struct request *request)
     add_options(&words, &request->hard_queues, &request->hard);
     if (request->pe)
         texts_adopt(&words, xformat("-pe %s %s", request->pe, request_format_slots(request).text));
+    if (request->spread)
+        texts_adopt(&words, xformat("-par %s", request->spread));
+    ARRAY_EACH(queue, &request->master_queues)
+        texts_adopt(&words, xformat("-masterq %s", *queue));
     ARRAY_EACH(formula, &request->select)
         texts_adopt(&words, xformat("-select \"%s\"", *formula));
     if (request->binding)

@@ -20,15 +20,33 @@ struct request {
     char *pe; /* a pattern; NULL for a serial job */
     int64_t min_slots;
     int64_t max_slots;
-    bool reserve;        /* -R y */
-    struct texts select; /* -select: formulas that must all be true */
-    char *checkpoint;    /* -ckpt */
-    struct texts users;  /* in a filter: only what one of these may use */
-    char *binding;       /* see binding.h; NULL for none */
+    bool reserve;               /* -R y */
+    struct texts select;        /* -select: formulas that must all be true */
+    struct texts users;         /* in a filter: only what one of these may use */
+    struct texts master_queues; /* -masterq: where the script may run */
+    char *spread;     /* -par, in place of the parallel environment's allocation_rule; or NULL */
+    char *checkpoint; /* -ckpt */
+    char *binding;    /* see binding.h; NULL for none */
     char *mbind;
 };
 
+enum allocation_rule {
+    RULE_ONE_HOST,
+    RULE_FILL_UP,
+    RULE_ROUND_ROBIN,
+    RULE_FIXED
+};
+
+/* How a job's slots are spread over hosts. */
+struct spread {
+    enum allocation_rule rule;
+    int64_t slots_per_host; /* with RULE_FIXED */
+};
+
 extern const struct schema request_schema;
+
+/* Reads an allocation_rule. */
+int spread_parse(const char *text, struct spread *spread, struct drover_error *err);
 
 /* Reads "N", "A-B", "-B" or "A-" into the request's slots. */
 int request_parse_slots(struct request *request, const char *text, struct drover_error *err);

@@ -1,4 +1,5 @@
 #include "model/run.h"
+#include "base/map.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -21,7 +22,8 @@ SCHEMA(allocation, FIELD(1, pe), LIST(2, grants, grant_schema), LIST(3, requests
 #define RECORD struct run_record
 SCHEMA(run_record, FIELD(1, id), FIELD(2, job), FIELD(3, task), FIELD(4, flags),
        MOMENT(5, start_time), NESTED(6, allocation, allocation_schema), FIELD(7, boot_id),
-       FIELD(8, ticket), FIELD(9, kill_reason));
+       FIELD(8, ticket), FIELD(9, kill_reason), FIELD(10, further_boot_ids), FIELD(11, lease),
+       FIELD(12, is_fenced));
 #undef RECORD
 
 #define RECORD struct usage
@@ -34,7 +36,7 @@ SCHEMA(usage, FIELD(1, user_seconds), FIELD(2, system_seconds), FIELD(3, memory_
 #define RECORD struct step_result
 SCHEMA(step_result, MOMENT(1, start_time), MOMENT(2, end_time), FIELD(3, exit_status),
        FIELD(4, signal), FIELD(5, failed), FIELD(6, reason), NESTED(7, usage, usage_schema),
-       FIELD(8, post_status));
+       FIELD(8, post_status), INTERNAL(9, host));
 #undef RECORD
 
 #define RECORD struct run_result
@@ -59,6 +61,37 @@ int64_t allocation_slots_on(const struct allocation *allocation, const char *hos
         if (strcmp(grant->host, host) == 0)
             slots += grant->slots;
     return slots;
+}
+
+struct integers allocation_first_grants(const struct allocation *allocation)
+{
+    struct integers firsts = { 0 };
+    struct map seen = { 0 };
+    ARRAY_EACH(grant, &allocation->grants) {
+        if (map_get_text(&seen, grant->host))
+            continue;
+        *ARRAY_PUSH(&firsts) = grant - allocation->grants.items;
+        if (allocation->grants.count > 1)
+            map_put_text(&seen, grant->host, grant);
+    }
+    map_clear(&seen);
+    return firsts;
+}
+
+void usage_add(struct usage *total, const struct usage *more)
+{
+    total->user_seconds += more->user_seconds;
+    total->system_seconds += more->system_seconds;
+    total->memory_gb_seconds += more->memory_gb_seconds;
+    total->virtual_bytes += more->virtual_bytes;
+    total->max_virtual_bytes += more->max_virtual_bytes;
+    total->max_resident_bytes += more->max_resident_bytes;
+    total->minor_faults += more->minor_faults;
+    total->major_faults += more->major_faults;
+    total->blocks_in += more->blocks_in;
+    total->blocks_out += more->blocks_out;
+    total->voluntary_switches += more->voluntary_switches;
+    total->involuntary_switches += more->involuntary_switches;
 }
 
 double usage_cpu_seconds(const struct usage *usage)

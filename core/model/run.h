@@ -43,12 +43,16 @@ struct grant {
     int64_t slots;
 };
 
+struct grants {
+    ARRAY_MEMBERS(struct grant);
+};
+
 struct allocation {
     char *pe;
-    ARRAY_OF(struct grant) grants; /* the first is where the job's script runs */
-    struct settings requests;      /* the hard ones, and the defaults that it was charged */
-    int64_t duration;              /* how long it is expected to last, in milliseconds */
-    int64_t reservation;           /* the one that it lies in, or 0 */
+    struct grants grants;     /* the first is where the job's script runs */
+    struct settings requests; /* the hard ones, and the defaults that it was charged */
+    int64_t duration;         /* how long it is expected to last, in milliseconds */
+    int64_t reservation;      /* the one that it lies in, or 0 */
     /* Whose it was when it began, for quotas. One with no user counts against none. */
     char *user;
     char *group;
@@ -67,6 +71,9 @@ struct run_record {
     char *boot_id;  /* of the first host, when the run was sent there */
     int64_t ticket; /* the secret that lets a client attach */
     char *kill_reason;
+    struct texts further_boot_ids; /* of the other hosts, in the order of their first grants */
+    int64_t lease;  /* milliseconds of silence after which a host counts as dead; 0 for never */
+    bool is_fenced; /* its shepherds kill it by then, so that it can safely be run again */
 };
 
 enum {
@@ -98,6 +105,7 @@ struct step_result {
     char *reason;   /* set whenever `failed` is */
     struct usage usage;
     int64_t post_status; /* the exit status of -post; 0 if there is none */
+    char *host;          /* of a further step that ran on another host than the script; else NULL */
 };
 
 enum run_outcome {
@@ -122,6 +130,7 @@ struct run_result {
     bool is_cleaned;                    /* its clean_command has run */
 };
 
+extern const struct schema grant_schema;
 extern const struct schema allocation_schema;
 extern const struct schema run_record_schema;
 extern const struct schema usage_schema;
@@ -130,6 +139,10 @@ extern const struct schema run_result_schema;
 
 int64_t allocation_slots(const struct allocation *allocation);
 int64_t allocation_slots_on(const struct allocation *allocation, const char *host);
+/* The index of the first grant on each of its hosts, in order. The caller clears the result. */
+struct integers allocation_first_grants(const struct allocation *allocation);
+/* Adds the usage of processes that ran at the same time, so peaks add up too. */
+void usage_add(struct usage *total, const struct usage *more);
 double usage_cpu_seconds(const struct usage *usage);
 /* Bytes read from and written to disks. */
 double usage_io_bytes(const struct usage *usage);

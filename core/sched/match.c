@@ -22,7 +22,9 @@ enum {
 /* An instance that would take some of the job. */
 struct candidate {
     const struct instance *instance;
+    bool is_for_script_only; /* -masterq names it, and -q does not */
     int64_t soft_misses;
+    int64_t shortfall; /* on one host: how many slots of the range it lacks */
     struct drover_rank rank;
     int64_t taken; /* slots */
 };
@@ -32,6 +34,7 @@ struct attempt {
     const struct match *match;
     const struct reservation *reservation; /* the job's, or NULL */
     struct pe *pe;
+    struct spread spread;
     struct quota_reach *quotas; /* NULL if none binds the job */
     ARRAY_OF(struct candidate) candidates;
     struct map hosts_used;
@@ -56,7 +59,7 @@ int match_refuse(const struct match *match, int wait, const struct instance *ins
 
 static enum allocation_rule rule_of(const struct attempt *attempt)
 {
-    return attempt->pe ? attempt->pe->rule : RULE_ONE_HOST;
+    return attempt->spread.rule;
 }
 
 /* A job cannot outlast its reservation, nor on one host the limit of its queue. */
@@ -258,8 +261,8 @@ static struct portion least_portion(const struct attempt *attempt)
     struct portion portion = { 1, rule == RULE_ONE_HOST, true, true };
     if (rule == RULE_ONE_HOST)
         portion.slots = request_slots(&attempt->match->need->request);
-    else if (attempt->pe && rule == RULE_FIXED)
-        portion.slots = attempt->pe->slots_per_host;
+    else if (rule == RULE_FIXED)
+        portion.slots = attempt->spread.slots_per_host;
     return portion;
 }
 
@@ -382,6 +385,8 @@ static int compare_candidates(const void *a, const void *b)
     const struct candidate *right = b;
     int order = compare_integers(&left->soft_misses, &right->soft_misses);
     if (!order)
+        order = compare_integers(&left->shortfall, &right->shortfall);
+    if (!order)
         order = compare_reals(left->rank.first, right->rank.first);
     if (!order)
         order = compare_reals(left->rank.second, right->rank.second);
@@ -390,8 +395,20 @@ static int compare_candidates(const void *a, const void *b)
     return order ? order : (left->instance > right->instance) - (left->instance < right->instance);
 }
 
-static void rate(const struct match *match, struct candidate *candidate)
+static int64_t shortfall_in(const struct attempt *attempt, const struct instance *instance)
 {
+    const struct request *request = &attempt->match->need->request;
+    if (rule_of(attempt) != RULE_ONE_HOST || request->min_slots == request->max_slots)
+        return 0;
+    const struct supply *tightest;
+    struct portion all = { request->max_slots, true, true, true };
+    return all.slots - room_for(attempt, instance, all, &tightest);
+}
+
+static void rate(const struct attempt *attempt, struct candidate *candidate)
+{
+    const struct match *match = attempt->match;
+    candidate->shortfall = shortfall_in(attempt, candidate->instance);
     candidate->soft_misses = suitability_soft_misses(match->need, candidate->instance);
     if (match->rank)
         match->rank(match->rank_context, candidate->instance, &candidate->rank);
@@ -414,12 +431,20 @@ static void order_candidates(struct attempt *attempt)
     if (!attempt->match->allocation || attempt->candidates.count < 2)
         return;
     ARRAY_EACH(candidate, &attempt->candidates) {
-        rate(attempt->match, candidate);
+        rate(attempt, candidate);
         if (compare_candidates(candidate, attempt->candidates.items) < 0)
             swap(candidate, attempt->candidates.items);
     }
     if (rule_of(attempt) != RULE_ONE_HOST)
         ARRAY_SORT(&attempt->candidates, compare_candidates);
+}
+
+static int check_master_queue(const struct match *match, const struct instance *instance)
+{
+    if (queue_names_include(&match->need->master_queues, instance))
+        return 0;
+    return match_refuse(match, WAIT_FOR_SETUP, instance, NULL,
+                        "the job's script may run only in its -masterq");
 }
 
 static void gather_candidates(struct attempt *attempt)
@@ -428,6 +453,8 @@ static void gather_candidates(struct attempt *attempt)
     struct portion least = least_portion(attempt);
     ARRAY_EACH(instance, &match->cluster->instances) {
         int refusal = suitability_check(match, instance, attempt->pe);
+        if (!refusal && rule_of(attempt) == RULE_ONE_HOST)
+            refusal = check_master_queue(match, instance);
         if (!refusal && attempt->quotas)
             refusal = quota_check_requests(match, attempt->quotas, instance);
         if (!refusal && match->cluster->reservations.count) {
@@ -439,7 +466,11 @@ static void gather_candidates(struct attempt *attempt)
         attempt->wait |= refusal;
         if (refusal)
             continue;
-        ARRAY_PUSH(&attempt->candidates)->instance = instance;
+        *ARRAY_PUSH(&attempt->candidates) = (struct candidate){
+            .instance = instance,
+            .is_for_script_only = match->need->master_queues.count &&
+                                  !queue_names_include(&match->need->hard_queues, instance),
+        };
         if (!match->allocation && rule_of(attempt) == RULE_ONE_HOST)
             return;
     }
@@ -464,8 +495,11 @@ static int64_t take(struct attempt *attempt, struct candidate *candidate, int64_
                     int64_t most)
 {
     const struct instance *instance = candidate->instance;
+    if (candidate->is_for_script_only && attempt->taken)
+        return 0;
+    bool is_one_of_many = candidate->is_for_script_only && rule_of(attempt) != RULE_ONE_HOST;
     struct portion portion = {
-        .slots = most,
+        .slots = is_one_of_many ? least : most,
         .first_of_job = attempt->taken == 0,
         .first_on_host = !map_get_text(&attempt->hosts_used, instance->host->name),
         .first_in_queue = candidate->taken == 0,
@@ -508,7 +542,9 @@ static bool choose_first(struct attempt *attempt)
     struct portion portion = least_portion(attempt);
     portion.first_of_job = true;
     ARRAY_EACH(candidate, &attempt->candidates) {
-        int refusal = check_room(attempt, candidate->instance, &portion);
+        int refusal = check_master_queue(attempt->match, candidate->instance);
+        if (!refusal)
+            refusal = check_room(attempt, candidate->instance, &portion);
         attempt->wait |= refusal;
         if (refusal)
             continue;
@@ -551,7 +587,7 @@ static void take_slots(struct attempt *attempt)
             continue;
         break;
     case RULE_FIXED:
-        go_round(attempt, attempt->pe->slots_per_host, wanted);
+        go_round(attempt, attempt->spread.slots_per_host, wanted);
         break;
     }
 }
@@ -619,6 +655,8 @@ static int match_in(const struct match *match, struct pe *pe)
                             "the access lists of parallel environment %s keep the user out",
                             pe->name);
     struct attempt attempt = { .match = match, .pe = pe, .wait = WAIT_FOR_SETUP };
+    if (pe)
+        attempt.spread = match->need->request.spread ? match->need->spread : pe->spread;
     if (match->need->reservation) {
         attempt.reservation = cluster_find_reservation(match->cluster, match->need->reservation);
         int refusal = reserved_check_time(match, attempt.reservation);

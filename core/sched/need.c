@@ -55,7 +55,11 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
     const struct resources *resources = &cluster->resources;
     *need = (struct need){ .claims = claims_create(resources, &request->hard),
                            .hard_queues = queue_names_create(cluster, &request->hard_queues),
-                           .soft_queues = queue_names_create(cluster, &request->soft_queues) };
+                           .soft_queues = queue_names_create(cluster, &request->soft_queues),
+                           .master_queues = queue_names_create(cluster, &request->master_queues) };
+    struct drover_error checked;
+    if (request->spread)
+        spread_parse(request->spread, &need->spread, &checked);
     record_copy(&request_schema, &need->request, request);
     parse_items(need, resources, &request->hard, &need->hard);
     parse_items(need, resources, &request->soft, &need->soft);
@@ -81,6 +85,7 @@ void need_clear(struct need *need)
     core_binding_clear(&need->binding);
     queue_names_clear(&need->hard_queues);
     queue_names_clear(&need->soft_queues);
+    queue_names_clear(&need->master_queues);
     ARRAY_EACH(formula, &need->selections)
         formula_destroy(*formula);
     ARRAY_CLEAR(&need->selections);
@@ -126,6 +131,8 @@ struct bytes need_key(const struct cluster *cluster, const struct request *reque
     add_parts(&key, 'U', &user_sets);
     add_part(&key, 'h', request->select.count ? job->spec.submit_host : NULL);
     add_part(&key, 'p', request->pe);
+    add_part(&key, '$', request->spread);
+    add_parts(&key, '1', &request->master_queues);
     add_part(&key, 's', request->pe ? request_format_slots(request).text : NULL);
     add_part(&key, 'b', request->binding);
     add_part(&key, 'B', request->mbind);

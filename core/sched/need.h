@@ -21,6 +21,8 @@ struct need {
     bool wants_pieces; /* it has either of those, or claims an RSMAP */
     struct queue_names hard_queues;
     struct queue_names soft_queues;
+    struct queue_names master_queues;
+    struct spread spread; /* if the request has one */
     ARRAY_OF(struct formula *) selections;
     const struct host *local; /* where the job came from, if a selection may ask */
     char *fault;              /* set if the configuration has lost something that it names */

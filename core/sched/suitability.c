@@ -209,7 +209,9 @@ static int check_requests(const struct match *match, const struct instance *inst
 int suitability_check(const struct match *match, const struct instance *instance,
                       const struct pe *pe)
 {
-    if (!queue_names_include(&match->need->hard_queues, instance))
+    const struct queue_names *masters = &match->need->master_queues;
+    if (!queue_names_include(&match->need->hard_queues, instance) &&
+        !(masters->count && queue_names_include(masters, instance)))
         return WAIT_FOR_SETUP;
     int wait = check_access(match, instance, &instance->rules->access, "queue");
     if (!wait)

@@ -107,7 +107,7 @@ int lifecycle_begin(struct shepherd *shepherd, struct drover_error *err)
     if (spool_append(shepherd->record, MESSAGE_BEGUN, &begun, err) < 0)
         return -1;
     watch_begin(shepherd);
-    if (shepherd->start.job.spec.interactive)
+    if (shepherd->start.job.spec.interactive && shepherd_has_script(shepherd))
         shepherd->due.attach = deadline_in(ATTACH_SECONDS);
     return 0;
 }
@@ -182,7 +182,10 @@ static void write_notice(const void *context)
 
 void lifecycle_conclude(struct shepherd *shepherd)
 {
-    if ((was_killed(shepherd) || shepherd->post_failure) && !shepherd->start.job.spec.interactive)
+    if (shepherd->main.result.failed == FAILURE_LOST && shepherd->outcome == RUN_ENDED)
+        shepherd->outcome = RUN_LOST;
+    bool has_files = shepherd_has_script(shepherd) && !shepherd->start.job.spec.interactive;
+    if ((was_killed(shepherd) || shepherd->post_failure) && has_files)
         identity_run_as(&shepherd->start.login, write_notice, shepherd);
     container_add_totals(shepherd, &shepherd->main.result.usage, container_steps_usage(shepherd));
     keeping_save(shepherd);

@@ -58,7 +58,7 @@ char *scratch_create(const char *root, const struct start *start, struct spare *
 {
     char *parent = path_join(root, start->tmpdir);
     char *path = xformat("%s/%" PRId64 ".%" PRId64 ".%s", parent, start->job.id, start->task,
-                         start->allocation.grants.items->queue);
+                         start_grant(start)->queue);
     free(parent);
     if (use_spare(spare, path, start))
         return path;

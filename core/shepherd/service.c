@@ -49,7 +49,8 @@ static int receive_start(struct shepherd *shepherd)
             break;
     }
     shepherd->execd.cancel_fd = -1;
-    return shepherd->record >= 0 && shepherd->start.allocation.grants.count ? 0 : -1;
+    bool has_grant = (size_t)shepherd->start.grant < shepherd->start.allocation.grants.count;
+    return shepherd->record >= 0 && has_grant ? 0 : -1;
 }
 
 /* Leaves only what outlasts a run. */

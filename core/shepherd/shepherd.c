@@ -13,6 +13,7 @@
 #include "shepherd/checkpoints.h"
 #include "shepherd/container.h"
 #include "shepherd/hooks.h"
+#include "shepherd/lease.h"
 #include "shepherd/lifecycle.h"
 #include "shepherd/members.h"
 #include "shepherd/relay.h"
@@ -44,9 +45,14 @@ int64_t deadline_in(double seconds)
     return clock_monotonic() + (int64_t)(MIN(seconds, FAR_FUTURE_SECONDS) * MS_PER_SECOND);
 }
 
+bool shepherd_has_script(const struct shepherd *shepherd)
+{
+    return shepherd->start.grant == 0;
+}
+
 const char *shepherd_host(const struct shepherd *shepherd)
 {
-    return shepherd->start.allocation.grants.items->host;
+    return start_grant(&shepherd->start)->host;
 }
 
 void step_signal(const struct step *step, int number)
@@ -177,6 +183,8 @@ static void meet_deadlines(struct shepherd *shepherd)
         shepherd_kill(shepherd, FAILURE_BEFORE_JOB, "its qrsh did not connect", KILL_AT_ONCE);
     if (deadline_has_come(&shepherd->due.reconnect, now))
         reconnect(shepherd);
+    if (deadline_has_come(&shepherd->due.lease, now))
+        lease_check(shepherd);
     watch_check(shepherd, now);
     checkpoints_check(shepherd, now);
     termination_check(shepherd, now);
@@ -190,7 +198,7 @@ static int time_to_next_deadline(const struct shepherd *shepherd)
         shepherd->due.soft_run_time, shepherd->due.hard_run_time, shepherd->due.warning_ends,
         shepherd->due.sample,        shepherd->due.reconnect,     shepherd->due.sweep,
         shepherd->due.method,        shepherd->due.control,       shepherd->due.checkpoint,
-        shepherd->due.saving,        shepherd->due.settle,
+        shepherd->due.saving,        shepherd->due.settle,        shepherd->due.lease,
     };
     int64_t now = clock_monotonic();
     int64_t sleep = LONGEST_SLEEP_MS;
@@ -232,6 +240,7 @@ static void take_turn(struct shepherd *shepherd)
 
 static void supervise(struct shepherd *shepherd)
 {
+    lease_check(shepherd); /* the start may have been long on its way */
     stages_advance(shepherd);
     handle_messages(shepherd);
     for (;;) {

@@ -183,6 +183,7 @@ struct shepherd {
         int64_t warning_ends;
         int64_t sample;
         int64_t reconnect;
+        int64_t lease;
     } due;
 };
 
@@ -197,6 +198,9 @@ void step_signal(const struct step *step, int number);
 bool deadline_has_come(int64_t *deadline, int64_t now);
 /* The moment some seconds from now. */
 int64_t deadline_in(double seconds);
+/* Whether the script is to run here. On a job's further hosts only the steps of qrsh -inherit do.
+ */
+bool shepherd_has_script(const struct shepherd *shepherd);
 /* The host that the shepherd is on. */
 const char *shepherd_host(const struct shepherd *shepherd);
 

@@ -82,6 +82,8 @@ bool stages_run_for_user(const struct shepherd *shepherd)
 
 static bool is_due(const struct shepherd *shepherd)
 {
+    if (!shepherd_has_script(shepherd) && shepherd->stage != STAGE_JOB)
+        return false;
     if (shepherd->stage <= STAGE_JOB)
         return shepherd->outcome == RUN_ENDED && !shepherd->killing.reason;
     if (shepherd->stage == STAGE_POST && shepherd->forced)
@@ -106,11 +108,11 @@ static void begin_stage(struct shepherd *shepherd)
     shepherd->has_run[shepherd->stage] = is_due(shepherd);
     if (!shepherd->has_run[shepherd->stage] || shepherd->stage == STAGE_CLIENT)
         return;
-    if (shepherd->stage == STAGE_JOB) {
+    if (shepherd->stage != STAGE_JOB) {
+        start_method(shepherd);
+    } else if (shepherd_has_script(shepherd)) {
         steps_start_main(shepherd);
         checkpoints_begin(shepherd);
-    } else {
-        start_method(shepherd);
     }
 }
 
@@ -118,6 +120,8 @@ static bool is_running(const struct shepherd *shepherd)
 {
     if (shepherd->stage == STAGE_CLIENT)
         return shepherd->due.attach && !shepherd->killing.reason;
+    if (shepherd->stage == STAGE_JOB && !shepherd_has_script(shepherd))
+        return !shepherd->killing.reason;
     if (shepherd->stage == STAGE_JOB)
         return shepherd->main.pid || shepherd->checkpoints.command.pid ||
                termination_grants_time(shepherd);

@@ -34,7 +34,7 @@ static char *expand(const struct start *start, const char *path)
     const char *const variables[][2] = {
         { "JOB_ID", job.text },        { "JOB_NAME", start->job.spec.name },
         { "TASK_ID", task.text },      { "SGE_TASK_ID", task.text },
-        { "USER", start->login.name }, { "HOSTNAME", start->allocation.grants.items->host },
+        { "USER", start->login.name }, { "HOSTNAME", start_grant(start)->host },
         { "HOME", start->login.home },
     };
     struct buffer expanded = { 0 };
@@ -66,7 +66,7 @@ char *streams_path(const struct start *start, int stream)
     if (stream == STDERR_FILENO && spec->merge_stderr)
         stream = STDOUT_FILENO;
     const char *const lists[] = { spec->stdin_path, spec->stdout_path, spec->stderr_path };
-    char *chosen = job_path_for_host(lists[stream], start->allocation.grants.items->host);
+    char *chosen = job_path_for_host(lists[stream], start_grant(start)->host);
     char *expanded = expand(start, text_or(chosen, stream == STDIN_FILENO ? "/dev/null" : ""));
     char *path = path_join(streams_directory(start), expanded);
     free(chosen);

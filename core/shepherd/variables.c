@@ -78,19 +78,16 @@ static void add_job(struct texts *variables, const struct shepherd *shepherd)
 
 static int64_t count_hosts(const struct allocation *allocation)
 {
-    struct texts hosts = { 0 };
-    ARRAY_EACH(grant, &allocation->grants)
-        if (!texts_contain(&hosts, grant->host))
-            texts_add(&hosts, grant->host);
-    int64_t count = (int64_t)hosts.count;
-    texts_clear(&hosts);
+    struct integers firsts = allocation_first_grants(allocation);
+    int64_t count = (int64_t)firsts.count;
+    ARRAY_CLEAR(&firsts);
     return count;
 }
 
 static void add_place(struct texts *variables, const struct shepherd *shepherd)
 {
     const struct allocation *allocation = &shepherd->start.allocation;
-    add(variables, "QUEUE", allocation->grants.items->queue);
+    add(variables, "QUEUE", start_grant(&shepherd->start)->queue);
     add(variables, "HOSTNAME", shepherd_host(shepherd));
     add_number(variables, "NSLOTS", allocation_slots(allocation));
     add_number(variables, "NHOSTS", count_hosts(allocation));

@@ -163,9 +163,20 @@ static void explain_end(struct shepherd *shepherd)
         result->exit_status = EXIT_FAILURE;
 }
 
+/* Being told to end is the normal end of a job's part on a further host. */
+static void judge_further_part(struct shepherd *shepherd)
+{
+    const struct cause *killing = &shepherd->killing;
+    if (!text_equal(killing->reason, shepherd->last_kill_order))
+        fail(shepherd, killing->failure == FAILURE_LIMIT ? FAILURE_LIMIT : FAILURE_LOST,
+             killing->reason);
+}
+
 void verdict_on_job(struct shepherd *shepherd)
 {
-    if (!shepherd->main.result.failed)
+    if (!shepherd_has_script(shepherd))
+        judge_further_part(shepherd);
+    else if (!shepherd->main.result.failed)
         explain_end(shepherd);
     else if (shepherd->has_run[STAGE_JOB])
         judge_failed_start(shepherd);

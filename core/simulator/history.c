@@ -9,18 +9,24 @@ enum option {
     OPTION_QUEUES,
     OPTION_RESOURCES,
     OPTION_PE,
+    OPTION_SPREAD,
+    OPTION_MASTER_QUEUE,
     OPTION_SELECT,
     OPTION_RESERVE,
     OPTION_SOFT,
-    OPTION_BINDING, /* these two are left out, since a simulated host has no cores to give */
+    OPTION_BINDING, /* these are left out: a simulated host has no cores to give, and never dies */
     OPTION_MBIND,
+    OPTION_CHECKPOINT,
     OPTION_NONE
 };
 
 static const char *const options[] = {
-    [OPTION_QUEUES] = "-q ",        [OPTION_RESOURCES] = "-l ", [OPTION_PE] = "-pe ",
-    [OPTION_SELECT] = "-select \"", [OPTION_RESERVE] = "-R y",  [OPTION_SOFT] = "-soft",
+    [OPTION_QUEUES] = "-q ",        [OPTION_RESOURCES] = "-l ",
+    [OPTION_PE] = "-pe ",           [OPTION_SELECT] = "-select \"",
+    [OPTION_RESERVE] = "-R y",      [OPTION_SOFT] = "-soft",
     [OPTION_BINDING] = "-binding ", [OPTION_MBIND] = "-mbind ",
+    [OPTION_SPREAD] = "-par ",      [OPTION_MASTER_QUEUE] = "-masterq ",
+    [OPTION_CHECKPOINT] = "-ckpt ",
 };
 
 struct reader {
@@ -55,6 +61,10 @@ static void take_option(struct request *request, enum option option, const char 
         value_pairs(argument, is_soft ? &request->soft : &request->hard);
     else if (option == OPTION_PE && !request->pe)
         request->pe = xmemdup(argument, strcspn(argument, " "));
+    else if (option == OPTION_SPREAD)
+        text_replace(&request->spread, argument);
+    else if (option == OPTION_MASTER_QUEUE)
+        texts_add(&request->master_queues, argument);
     else if (option == OPTION_SELECT && *argument)
         texts_adopt(&request->select, xmemdup(argument, strlen(argument) - 1));
     else if (option == OPTION_RESERVE)

@@ -20,7 +20,7 @@ void site_make(struct site *site, int64_t slots)
 int site_read(struct site *site, const char *path, const char *root, struct drover_error *err)
 {
     struct drover_error no_cluster;
-    char *host = cluster_host_name(root, &no_cluster);
+    char *host = cluster_master_name(root, &no_cluster);
     int status = config_files_read(path, text_or(host, LOCAL_HOST), &site->config, NULL, err);
     free(host);
     return status;

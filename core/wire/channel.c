@@ -34,6 +34,8 @@ static void close_first(struct descriptors *descriptors, size_t count)
 
 void channel_close(struct channel *channel)
 {
+    if (channel->cipher)
+        channel->cipher->destroy(channel->cipher);
     close_fd(&channel->fd);
     close_first(&channel->received, channel->received.count);
     close_first(&channel->to_send, channel->to_send.count);
@@ -66,6 +68,9 @@ size_t channel_unsent(const struct channel *channel)
 /* Descriptors ride on the earliest bytes that they can, so none arrives after its message. */
 static ssize_t send_some(struct channel *channel)
 {
+    if (channel->cipher)
+        return channel->cipher->send(channel->cipher, channel->out.data + channel->out_offset,
+                                     channel_unsent(channel));
     size_t count = MIN(channel->to_send.count, (size_t)DESCRIPTORS_AT_ONCE);
     struct iovec data = { .iov_base = channel->out.data + channel->out_offset,
                           .iov_len = count < channel->to_send.count ? 1 : channel_unsent(channel) };
@@ -138,7 +143,8 @@ int channel_fill(struct channel *channel)
         header.msg_control = control.space;
         header.msg_controllen = sizeof control.space;
     }
-    ssize_t got = recvmsg(channel->fd, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    ssize_t got = channel->cipher ? channel->cipher->receive(channel->cipher, chunk, sizeof chunk)
+                                  : recvmsg(channel->fd, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
     if (got <= 0)
         return got < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : -1;
     keep_descriptors(channel, &header);

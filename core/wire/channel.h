@@ -6,6 +6,7 @@
 #define DROVER_WIRE_CHANNEL_H
 
 #include <poll.h>
+#include <sys/types.h>
 
 #include "wire/message.h"
 
@@ -17,8 +18,16 @@ struct poll_set {
     ARRAY_MEMBERS(struct pollfd);
 };
 
+/* What seals a channel's bytes (net/tls.h). The first two fail as write and read do. */
+struct cipher {
+    ssize_t (*send)(struct cipher *cipher, const void *data, size_t size);
+    ssize_t (*receive)(struct cipher *cipher, void *data, size_t size);
+    void (*destroy)(struct cipher *cipher);
+};
+
 struct channel {
     int fd;                 /* -1 when closed */
+    struct cipher *cipher;  /* NULL on a local socket */
     bool takes_descriptors; /* otherwise any that arrive are dropped */
     int cancel_fd;          /* if it becomes readable, waiting stops; usually -1 */
     struct buffer in;

@@ -65,7 +65,8 @@ SCHEMA(task_row, FIELD(1, job), REQUIRED(2, name), REQUIRED(3, owner), FIELD(4, 
        MOMENT(12, start_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe),
        NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state), FIELD(19, department),
        MOMENT(20, deadline), FIELD(21, override_tickets), NESTED(22, rating, task_rating_schema),
-       LIST(23, contributions, contribution_schema), LIST(50, assignments, assignment_schema));
+       LIST(23, contributions, contribution_schema), FIELD(24, silent_host),
+       LIST(25, grants, grant_schema), LIST(50, assignments, assignment_schema));
 #undef RECORD
 
 #define RECORD struct task_error
@@ -113,7 +114,8 @@ SCHEMA(status, REQUIRED(1, host), FIELD(2, pid), MOMENT(3, start_time), FIELD(4,
        FIELD(5, fault), FIELD(6, jobs), FIELD(7, running_tasks), FIELD(8, hosts),
        FIELD(9, hosts_up), FIELD(10, slots), FIELD(11, used_slots), FIELD(12, last_event),
        INTERNAL(13, owner), INTERNAL(14, caller), INTERNAL(15, caller_manages), FIELD(16, executor),
-       FIELD(17, unenforced), LIST(18, plugins, plugin_row_schema));
+       FIELD(17, unenforced), LIST(18, plugins, plugin_row_schema), INTERNAL(19, fault_code),
+       INTERNAL(20, callers_host_up));
 #undef RECORD
 
 #define RECORD struct ticket_query
@@ -121,5 +123,5 @@ SCHEMA(ticket_query, FIELD(1, job), FIELD(2, task), FIELD(3, host));
 #undef RECORD
 
 #define RECORD struct ticket
-SCHEMA(ticket, FIELD(1, run), FIELD(2, secret));
+SCHEMA(ticket, FIELD(1, run), FIELD(2, secret), NESTED(3, pass, pass_schema));
 #undef RECORD

@@ -6,6 +6,7 @@
 #include "model/config.h"
 #include "model/event.h"
 #include "model/job.h"
+#include "wire/farm_messages.h"
 #include "wire/plugin_messages.h"
 
 /* qsub -w. */
@@ -182,6 +183,8 @@ struct task_row {
     struct task_rating rating;
     struct contributions contributions; /* those that are not 0; they come with the record */
     struct assignments assignments;
+    char *silent_host;    /* one of a running task's hosts that does not answer, or NULL */
+    struct grants grants; /* of a task that runs in more than one queue instance; else empty */
 };
 
 struct task_rows {
@@ -300,8 +303,10 @@ struct status {
     char *owner; /* the master's user */
     char *caller;
     bool caller_manages;
-    char *executor;   /* from an execd: the one in use, once that is known */
-    char *unenforced; /* what it cannot enforce and why, or NULL */
+    char *executor;       /* from an execd: the one in use, once that is known */
+    char *unenforced;     /* what it cannot enforce and why, or NULL */
+    int64_t fault_code;   /* from an execd: the enum drover_error_code of `fault` */
+    bool callers_host_up; /* the caller's host takes jobs */
 };
 
 struct ticket_query {
@@ -313,6 +318,7 @@ struct ticket_query {
 struct ticket {
     int64_t run;
     int64_t secret;
+    struct pass pass;
 };
 
 extern const struct schema submission_schema, alteration_schema, receipt_schema, selection_schema,

@@ -46,9 +46,15 @@ SCHEMA(start, FIELD(1, run), FIELD(2, epoch), FIELD(3, task), FIELD(4, ticket), 
        NESTED(17, methods, methods_schema), FIELD(18, nice), FIELD(19, login_shells),
        FIELD(20, processors), FIELD(21, cpus), FIELD(22, memory_nodes), FIELD(23, memory_policy),
        FIELD(24, denied_devices), NESTED(25, hook_resources, hook_resources_schema),
-       NESTED(26, containment, containment_schema), FIELD(27, keeping), FIELD(50, variables),
-       FIELD(51, confined_variables), NESTED(60, checkpoint, checkpoint_plan_schema));
+       NESTED(26, containment, containment_schema), FIELD(27, keeping), FIELD(28, grant),
+       FIELD(29, lease), FIELD(50, variables), FIELD(51, confined_variables),
+       NESTED(60, checkpoint, checkpoint_plan_schema));
 #undef RECORD
+
+const struct grant *start_grant(const struct start *start)
+{
+    return &start->allocation.grants.items[start->grant];
+}
 
 #define RECORD struct order
 SCHEMA(order, FIELD(1, run), FIELD(2, suspended), FIELD(3, kill_reason), FIELD(4, urgent),

@@ -104,11 +104,16 @@ struct start {
     struct texts denied_devices;          /* paths */
     struct hook_resources hook_resources; /* only if a method is a hook */
     struct containment containment;
-    int64_t keeping;                 /* enum keeping */
+    int64_t keeping; /* enum keeping */
+    int64_t grant;   /* the allocation's first on this host; only with 0 does the script run here */
+    int64_t lease;   /* if not 0, the run is killed after so many ms without contact (contact.h) */
     struct texts variables;          /* NAME=VALUE, for what the run has on this host */
     struct texts confined_variables; /* they replace those where the devices are indeed denied */
     struct checkpoint_plan checkpoint;
 };
+
+/* The queue instance that a start is for. */
+const struct grant *start_grant(const struct start *start) NEVER_NULL;
 
 /* The state that a run should be in. Hearing it twice does no harm. */
 struct order {

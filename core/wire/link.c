@@ -87,10 +87,16 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 
 struct link *link_open(uv_loop_t *loop, int fd, const struct link_handlers *handlers, void *owner)
 {
+    return link_adopt(loop, channel_open(fd), handlers, owner);
+}
+
+struct link *link_adopt(uv_loop_t *loop, struct channel channel,
+                        const struct link_handlers *handlers, void *owner)
+{
     struct link *link = xalloc(sizeof *link);
-    link->channel = channel_open(fd);
+    link->channel = channel;
     link_hand_over(link, handlers, owner);
-    int status = uv_poll_init(loop, &link->poll, fd);
+    int status = uv_poll_init(loop, &link->poll, channel.fd);
     if (status < 0) {
         log_error("cannot watch a socket: %s", uv_strerror(status));
         abort();
@@ -155,6 +161,16 @@ void link_attach(struct link *link, int fd)
     channel_attach(&link->channel, fd);
 }
 
+void link_take_descriptors(struct link *link)
+{
+    link->channel.takes_descriptors = true;
+}
+
+int link_detach(struct link *link)
+{
+    return channel_detach(&link->channel);
+}
+
 size_t link_unsent(const struct link *link)
 {
     return channel_unsent(&link->channel);
@@ -207,8 +223,12 @@ struct listener *listener_open(uv_loop_t *loop, const char *path,
                                struct drover_error *err)
 {
     int fd = socket_listen(path, err);
-    if (fd < 0)
-        return NULL;
+    return fd < 0 ? NULL : listener_adopt(loop, fd, accepted, owner);
+}
+
+struct listener *listener_adopt(uv_loop_t *loop, int fd, void (*accepted)(void *owner, int fd),
+                                void *owner)
+{
     struct listener *listener = xalloc(sizeof *listener);
     *listener =
         (struct listener){ .fd = fd, .open_handles = 2, .accepted = accepted, .owner = owner };

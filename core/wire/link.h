@@ -21,6 +21,9 @@ struct link_handlers {
 /* The link owns `fd`. */
 struct link *link_open(uv_loop_t *loop, int fd, const struct link_handlers *handlers,
                        void *owner) NEVER_NULL;
+/* The same for a channel, which it takes over. */
+struct link *link_adopt(uv_loop_t *loop, struct channel channel,
+                        const struct link_handlers *handlers, void *owner) NEVER_NULL;
 /* No handler is called afterwards. Accepts NULL. */
 void link_close(struct link *link);
 /* Closes the link, but gives its socket to the caller. */
@@ -34,6 +37,10 @@ void link_send_error(struct link *link, const struct drover_error *err);
 void link_send_frames(struct link *link, const struct buffer *frames);
 /* As channel_attach. */
 void link_attach(struct link *link, int fd);
+/* Keeps the descriptors that arrive from now on, for link_detach. */
+void link_take_descriptors(struct link *link);
+/* As channel_detach. */
+int link_detach(struct link *link);
 size_t link_unsent(const struct link *link);
 int link_fd(const struct link *link);
 
@@ -45,6 +52,9 @@ void link_resume(struct link *link);
 struct listener *listener_open(uv_loop_t *loop, const char *path,
                                void (*accepted)(void *owner, int fd), void *owner,
                                struct drover_error *err);
+/* The same for a socket that listens already, which it takes over. */
+struct listener *listener_adopt(uv_loop_t *loop, int fd, void (*accepted)(void *owner, int fd),
+                                void *owner) NEVER_NULL;
 /* Accepts NULL. */
 void listener_close(struct listener *listener);
 

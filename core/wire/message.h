@@ -23,80 +23,95 @@ enum {
 };
 
 /* Number, name, and the schema of the body. Numbers are never changed or used again. */
-#define MESSAGE_TYPES(X)                                           \
-    X(1, DONE, nothing)                                            \
-    X(2, FAILED, refusal)                                          \
-    /* From a client to the master, each followed by its reply. */ \
-    X(10, SUBMIT, submission)                                      \
-    X(11, RECEIPT, receipt)                                        \
-    X(12, ALTER, alteration)                                       \
-    X(13, CONTROL_JOBS, job_control)                               \
-    X(14, CONTROL_QUEUES, queue_control)                           \
-    X(15, OUTCOME, outcome)                                        \
-    X(16, LIST_JOBS, job_query)                                    \
-    X(17, TASK_ROW, task_row)                                      \
-    X(18, DESCRIBE_JOBS, job_query)                                \
-    X(19, JOB_DETAIL, job_detail)                                  \
-    X(20, LIST_QUEUES, request)                                    \
-    X(21, QUEUE_ROW, queue_row)                                    \
-    X(22, LIST_HOSTS, request)                                     \
-    X(23, HOST_ROW, host_row)                                      \
-    X(24, GET_CONFIG, nothing)                                     \
-    X(25, CONFIG, config)                                          \
-    X(26, SET_CONFIG, config_change)                               \
-    X(27, READ_HISTORY, log_query)                                 \
-    X(28, ACCOUNTING, accounting)                                  \
-    X(29, READ_EVENTS, log_query)                                  \
-    X(30, EVENT, event)                                            \
-    X(31, GET_STATUS, nothing)                                     \
-    X(32, STATUS, status)                                          \
-    X(33, GET_TICKET, ticket_query)                                \
-    X(34, TICKET, ticket)                                          \
-    X(35, READ_REVISIONS, revision_query)                          \
-    X(40, GET_CALLER, nothing)                                     \
-    X(41, CALLER, owner)                                           \
-    X(95, LIST_QUOTAS, quota_query)                                \
-    X(96, QUOTA_ROW, quota_row)                                    \
-    X(80, LIST_SHARES, nothing)                                    \
-    X(81, SHARE_ROW, share_row)                                    \
-    X(82, CLEAR_USAGE, nothing)                                    \
-    /* Between the master and drover-jsv. */                       \
-    X(42, VERIFY, jsv_request)                                     \
-    X(43, VERIFIED, submission)                                    \
-    /* Between master or shepherd, and drover-hook. */             \
-    X(46, HOOK_CALL, hook_request)                                 \
-    X(47, HOOK_ANSWER, hook_answer)                                \
-    X(48, HOOK_SIGNAL, stream_number)                              \
-    /* Between master, execd and shepherd. */                      \
-    X(50, HELLO, hello)                                            \
-    X(51, WELCOME, welcome)                                        \
-    X(52, LOAD, load_report)                                       \
-    X(53, START, start)                                            \
-    X(54, ORDER, order)                                            \
-    X(55, USAGE, usage_report)                                     \
-    X(56, RESULT, run_result)                                      \
-    X(57, FORGET, run_reference)                                   \
-    X(58, ADOPT, run_reference)                                    \
-    X(59, BEGUN, begun)                                            \
-    X(60, SAMPLE, nothing)                                         \
-    X(61, FORK, nothing)                                           \
-    X(62, IDLE, nothing)                                           \
-    X(120, PLUGIN, plugin_row)                                     \
-    /* Between qrsh and a shepherd. */                             \
-    X(70, ATTACH, attachment)                                      \
-    X(71, DATA, stream_data)                                       \
-    X(72, CREDIT, stream_number)                                   \
-    X(73, SIGNAL, stream_number)                                   \
-    X(74, RESIZE, window)                                          \
-    X(75, EXITED, step_result)                                     \
-    X(140, TUNNEL_OPEN, stream_number)                             \
-    X(141, TUNNEL_DATA, stream_data)                               \
-    X(142, TUNNEL_CREDIT, tunnel_credit)                           \
-    X(143, TUNNEL_CLOSE, stream_number)                            \
-    /* From a client to the master, about reservations. */         \
-    X(85, RESERVE, reservation_order)                              \
-    X(86, RESERVATION, reservation_report)                         \
-    X(87, LIST_RESERVATIONS, reservation_query)                    \
+#define MESSAGE_TYPES(X)                                                                  \
+    X(1, DONE, nothing)                                                                   \
+    X(2, FAILED, refusal)                                                                 \
+    /* From a client to the master, each followed by its reply. */                        \
+    X(10, SUBMIT, submission)                                                             \
+    X(11, RECEIPT, receipt)                                                               \
+    X(12, ALTER, alteration)                                                              \
+    X(13, CONTROL_JOBS, job_control)                                                      \
+    X(14, CONTROL_QUEUES, queue_control)                                                  \
+    X(15, OUTCOME, outcome)                                                               \
+    X(16, LIST_JOBS, job_query)                                                           \
+    X(17, TASK_ROW, task_row)                                                             \
+    X(18, DESCRIBE_JOBS, job_query)                                                       \
+    X(19, JOB_DETAIL, job_detail)                                                         \
+    X(20, LIST_QUEUES, request)                                                           \
+    X(21, QUEUE_ROW, queue_row)                                                           \
+    X(22, LIST_HOSTS, request)                                                            \
+    X(23, HOST_ROW, host_row)                                                             \
+    X(24, GET_CONFIG, nothing)                                                            \
+    X(25, CONFIG, config)                                                                 \
+    X(26, SET_CONFIG, config_change)                                                      \
+    X(27, READ_HISTORY, log_query)                                                        \
+    X(28, ACCOUNTING, accounting)                                                         \
+    X(29, READ_EVENTS, log_query)                                                         \
+    X(30, EVENT, event)                                                                   \
+    X(31, GET_STATUS, nothing)                                                            \
+    X(32, STATUS, status)                                                                 \
+    X(33, GET_TICKET, ticket_query)                                                       \
+    X(34, TICKET, ticket)                                                                 \
+    X(35, READ_REVISIONS, revision_query)                                                 \
+    X(40, GET_CALLER, nothing)                                                            \
+    X(41, CALLER, owner)                                                                  \
+    X(95, LIST_QUOTAS, quota_query)                                                       \
+    X(96, QUOTA_ROW, quota_row)                                                           \
+    X(80, LIST_SHARES, nothing)                                                           \
+    X(81, SHARE_ROW, share_row)                                                           \
+    X(82, CLEAR_USAGE, nothing)                                                           \
+    /* Between the master and drover-jsv. */                                              \
+    X(42, VERIFY, jsv_request)                                                            \
+    X(43, VERIFIED, submission)                                                           \
+    /* Between master or shepherd, and drover-hook. */                                    \
+    X(46, HOOK_CALL, hook_request)                                                        \
+    X(47, HOOK_ANSWER, hook_answer)                                                       \
+    X(48, HOOK_SIGNAL, stream_number)                                                     \
+    /* Between master, execd and shepherd. */                                             \
+    X(50, HELLO, hello)                                                                   \
+    X(51, WELCOME, welcome)                                                               \
+    X(52, LOAD, load_report)                                                              \
+    X(53, START, start)                                                                   \
+    X(54, ORDER, order)                                                                   \
+    X(55, USAGE, usage_report)                                                            \
+    X(56, RESULT, run_result)                                                             \
+    X(57, FORGET, run_reference)                                                          \
+    X(58, ADOPT, run_reference)                                                           \
+    X(59, BEGUN, begun)                                                                   \
+    X(60, SAMPLE, nothing)                                                                \
+    X(61, FORK, nothing)                                                                  \
+    X(62, IDLE, nothing)                                                                  \
+    X(120, PLUGIN, plugin_row)                                                            \
+    /* Between qrsh and a shepherd. */                                                    \
+    X(70, ATTACH, attachment)                                                             \
+    X(71, DATA, stream_data)                                                              \
+    X(72, CREDIT, stream_number)                                                          \
+    X(73, SIGNAL, stream_number)                                                          \
+    X(74, RESIZE, window)                                                                 \
+    X(75, EXITED, step_result)                                                            \
+    X(140, TUNNEL_OPEN, stream_number)                                                    \
+    X(141, TUNNEL_DATA, stream_data)                                                      \
+    X(142, TUNNEL_CREDIT, tunnel_credit)                                                  \
+    X(143, TUNNEL_CLOSE, stream_number)                                                   \
+    /* From a client to the master, about hosts. */                                       \
+    X(160, INVITE_HOST, host_order)                                                       \
+    X(161, INVITATION, invitation)                                                        \
+    X(162, REVOKE_HOST, host_order)                                                       \
+    X(163, DECLARE_DEAD, host_order)                                                      \
+    X(164, LIST_MEMBERS, nothing)                                                         \
+    X(165, MEMBER_ROW, member_row)                                                        \
+    /* Between the master and the execd of another host. */                               \
+    X(166, JOIN, joining)                                                                 \
+    X(167, VOUCH, owner)                                                                  \
+    X(168, PULSE, pulse)                                                                  \
+    X(169, DOOR, door)                                                                    \
+    /* From a client to its execd and drover-bridge, and from that to the other execd. */ \
+    X(170, CONNECT, pass)                                                                 \
+    X(171, VISIT, permit)                                                                 \
+    /* From a client to the master, about reservations. */                                \
+    X(85, RESERVE, reservation_order)                                                     \
+    X(86, RESERVATION, reservation_report)                                                \
+    X(87, LIST_RESERVATIONS, reservation_query)                                           \
     X(88, CANCEL_RESERVATIONS, reservation_query)
 
 enum message_type {

@@ -29,7 +29,7 @@ struct entry {
     char *key;
     char *name;
     uid_t uid;
-    gid_t gid;
+    int64_t gid;
     struct user user; /* the worker's while there are waiters */
     int64_t expiry;
     ARRAY_OF(struct waiter) waiters;
@@ -93,6 +93,8 @@ static void read_login(const struct entry *entry, struct login *login, char *spa
         getpwuid_r(entry->uid, &storage, space, ENTRY_SPACE, &found);
 
     login->gid = entry->gid;
+    if (entry->gid == USERS_OWN_GROUP)
+        login->gid = found ? found->pw_gid : getegid();
     login->uid = found ? found->pw_uid : entry->uid;
     if (found) {
         login->name = xstrdup(found->pw_name);
@@ -113,8 +115,9 @@ static void look_up(uv_work_t *work)
     read_login(entry, &entry->user.login, space);
     struct group storage;
     struct group *group = NULL;
-    getgrgid_r(entry->gid, &storage, space, ENTRY_SPACE, &group);
-    entry->user.group = group ? xstrdup(group->gr_name) : xformat("%u", entry->gid);
+    gid_t gid = (gid_t)entry->user.login.gid;
+    getgrgid_r(gid, &storage, space, ENTRY_SPACE, &group);
+    entry->user.group = group ? xstrdup(group->gr_name) : xformat("%u", gid);
     free(space);
 }
 
@@ -153,7 +156,7 @@ void users_find(struct users *users, const char *name, int64_t uid, int64_t gid,
     } else {
         entry = xalloc(sizeof *entry);
         *entry = (struct entry){
-            .users = users, .key = key, .name = xstrdup(name), .uid = (uid_t)uid, .gid = (gid_t)gid
+            .users = users, .key = key, .name = xstrdup(name), .uid = (uid_t)uid, .gid = gid
         };
         map_put_text(&users->entries, key, entry);
     }

@@ -13,6 +13,11 @@ struct user {
     char *group;        /* the name of login.gid, or its number */
 };
 
+/* In place of a `gid`: the one that this host gives the user. */
+enum {
+    USERS_OWN_GROUP = -1
+};
+
 /* `user` is valid during the call. */
 typedef void users_found(void *context, const struct user *user);
 

@@ -89,6 +89,9 @@ static int converse(struct channel *channel, struct call *call, int silence,
         if (message.type == MESSAGE_DONE || message.type == MESSAGE_FAILED) {
             int status = message.type == MESSAGE_DONE ? 0 : message_to_error(&message, err);
             message_clear(&message);
+            /* That comes from an execd in place of the master, and ends the connection. */
+            if (status < 0 && err->code == DROVER_ERROR_UNREACHABLE)
+                channel_close(channel);
             return status;
         }
         bool go_on = message.type != call->reply_type || call->visit(call->context, message.body);

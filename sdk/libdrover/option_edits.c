@@ -92,6 +92,7 @@ static const struct {
     { "l_soft", edit_resources, SPEC(request.soft) },
     { "q_hard", edit_names, SPEC(request.hard_queues) },
     { "q_soft", edit_names, SPEC(request.soft_queues) },
+    { "masterq", edit_names, SPEC(request.master_queues) },
     { "v", edit_variables, offsetof(struct job_options, variables) },
     { "ac", edit_context, SPEC(context) },
     { "M", edit_names, SPEC(mail_to) },

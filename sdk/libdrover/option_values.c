@@ -340,6 +340,22 @@ APPLY(option_pe)
     return request_parse_slots(&options->submission.spec.request, arguments[1], err);
 }
 
+/* The dollar may be left out, since a shell would take the rule for a variable. */
+APPLY(option_spread)
+{
+    char **spread = &options->submission.spec.request.spread;
+    const char *rule = arguments[0];
+    if (!*rule)
+        return INVALID(err, "the rule is empty; write it without the $, which the shell expands");
+    text_replace(spread, NULL);
+    if (strcmp(rule, "NONE") == 0)
+        return 0;
+    char *lower = text_in_lower_case(rule);
+    *spread = xformat("%s%s", isalpha((unsigned char)*rule) ? "$" : "", lower);
+    free(lower);
+    return spread_parse(*spread, &(struct spread){ 0 }, err);
+}
+
 APPLY(option_tasks)
 {
     return task_range_parse(arguments[0], &options->submission.spec.tasks, err);

@@ -60,6 +60,7 @@ static const struct option table[] = {
     { "-log", "FILE", SESSION, option_text, AT(log_path), "append all that an interactive job shows to this file" },
     { "-m", "b|e|a|s|n", ALL, option_mail_when, .help = "send mail at begin, end, abort, suspension, or never" },
     { "-M", "USER[@HOST],...", ALL, option_mail_to, SPEC(mail_to), "where mail goes" },
+    { "-masterq", "QUEUE[@HOST],...", ALL, option_list, SPEC(request.master_queues), "the queues in which a parallel job's script may run" },
     { "-mbind", "HOW", ALL, option_mbind, .help = "place memory on NUMA nodes: cores, cores:strict, round_robin or nlocal" },
     { "-mods", "LIST KEY VALUE", ALL, option_edit_list, .help = "change an entry of a list, as in -adds" },
     { "-N", "NAME", ALL, option_name, .help = "the job's name" },
@@ -71,6 +72,7 @@ static const struct option table[] = {
     { "-ot", "TICKETS", FOR_QALTER, option_count, SPEC(override_tickets), "override tickets; for operators and managers" },
     { "-p", "PRIORITY", ALL, option_priority, SPEC(priority), "-1023 to 1024; above 0 only for managers" },
     { "-P", "PROJECT", ALL, option_text, SPEC(project), "the job's project" },
+    { "-par", "RULE", ALL, option_spread, .help = "spread the slots by pe_slots, fill_up, round_robin, or so many on each host" },
     { "-pe", "NAME SLOTS", ALL, option_pe, .help = "N or MIN-MAX slots in a parallel environment" },
     { "-post", "COMMAND", ALL, option_text_or_none, SPEC(post_command), "run this after the job" },
     { "-pre", "COMMAND", ALL, option_text_or_none, SPEC(pre_command), "run this first; if it fails, the job waits again" },
@@ -95,8 +97,6 @@ static const struct option table[] = {
     { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
     { "-X", NULL, SESSION, option_flag, AT(forwards_x11), "show an interactive job's X11 windows on $DISPLAY" },
 
-    REFUSED("-masterq", "master queues"),
-    REFUSED("-par", "per-job allocation rules"),
     REFUSED("-tcon", "arrays that start all at once"),
     REFUSED("-umask", "per-job umask"),
 };

@@ -81,6 +81,8 @@ static const struct parameter table[] = {
     { "pe_max", AS_NUMBER, SPEC(request.max_slots), .stays = true },
     { "post", AS_TEXT, SPEC(post_command), .is_added = true },
     { "pre", AS_TEXT, SPEC(pre_command), .is_added = true },
+    { "masterq", AS_NAMES, SPEC(request.master_queues) },
+    { "par", AS_TEXT, SPEC(request.spread) },
     { "q_hard", AS_NAMES, SPEC(request.hard_queues) },
     { "q_soft", AS_NAMES, SPEC(request.soft_queues) },
     { "r", AS_ANSWER, SPEC(rerun) },

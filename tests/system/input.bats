@@ -103,7 +103,7 @@ WRONG=(
 }
 
 @test "options for what Drover lacks are refused by name" {
-    for option in -masterq -par -inherit; do
+    for option in -tcon -umask -inherit; do
         rejected "\"$option\"" qsub "$option" 1 ok.sh
     done
     rejected '"-t"' qrsh -t 1-2 true

@@ -102,7 +102,7 @@ resources() { job_field "$1" 'hard resource_list'; }
 }
 
 @test "a wrong edit is refused with its cause" {
-    rejected '"masterq" is not one of the lists' qsub -adds masterq a b ok.sh
+    rejected '"colours" is not one of the lists' qsub -adds colours a b ok.sh
     rejected h_rtt qsub -clears l_hard h_rtt ok.sh
     rejected 'is not a key' qsub -adds l_hard h_rt=1 ok.sh
     rejected 'have no values' qsub -adds q_hard all.q ok.sh

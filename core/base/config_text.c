@@ -1,4 +1,4 @@
-#include "cli/config_text.h"
+#include "base/config_text.h"
 
 #include <ctype.h>
 #include <string.h>

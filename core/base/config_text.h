@@ -2,8 +2,8 @@
  * The guard in front of libconfig, whose versions disagree, and which wraps large numbers, drops
  * what follows an open comment, joins strings that lack a comma, and says only "syntax error".
  */
-#ifndef DROVER_CLI_CONFIG_TEXT_H
-#define DROVER_CLI_CONFIG_TEXT_H
+#ifndef DROVER_BASE_CONFIG_TEXT_H
+#define DROVER_BASE_CONFIG_TEXT_H
 
 #include "base/error.h"
 #include "base/text.h"

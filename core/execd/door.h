@@ -1,0 +1,14 @@
+/* The way to and from other hosts' execds, which drover-bridge keeps. */
+#ifndef DROVER_EXECD_DOOR_H
+#define DROVER_EXECD_DOOR_H
+
+#include "execd/execd.h"
+
+void door_start(struct execd *execd);
+/* Opens it, unless the cluster has one host, and tells the master. Call it on each new link. */
+void door_announce(struct execd *execd);
+/* Takes over a client's link, and sends that through another host's door. */
+void door_send_through(struct execd *execd, struct link *client, const struct pass *pass);
+void door_stop(struct execd *execd);
+
+#endif

@@ -1,0 +1,105 @@
+#include "execd/proxy.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "execd/host_key.h"
+#include "wire/socket.h"
+
+/* A client that is not through to the master yet. */
+struct petitioner {
+    struct execd *execd;
+    struct channel channel;
+    struct owner user;
+    struct call *call;
+    LIST_ENTRY(petitioner) in_execd; /* while there is a call */
+};
+
+static void dismiss(struct petitioner *petitioner)
+{
+    channel_close(&petitioner->channel);
+    record_clear(&owner_schema, &petitioner->user);
+    free(petitioner);
+}
+
+static void refuse(struct petitioner *petitioner, const struct drover_error *err)
+{
+    message_encode_error(&petitioner->channel.out, err);
+    channel_flush(&petitioner->channel);
+    dismiss(petitioner);
+}
+
+static void on_call_done(void *owner, struct tls_outcome *outcome)
+{
+    struct petitioner *petitioner = owner;
+    struct execd *execd = petitioner->execd;
+    LIST_REMOVE(petitioner, in_execd);
+    if (outcome->channel.fd < 0) {
+        host_key_explain(execd, &outcome->error);
+        refuse(petitioner, &outcome->error);
+        return;
+    }
+    message_encode(&outcome->channel.out, MESSAGE_VOUCH, &petitioner->user);
+    splice_open(&execd->conversations, &execd->daemon.loop, petitioner->channel, outcome->channel);
+    petitioner->channel = channel_open(-1);
+    dismiss(petitioner);
+}
+
+static void on_identified(void *context, const struct user *user)
+{
+    struct petitioner *petitioner = context;
+    struct execd *execd = petitioner->execd;
+    if (execd->stopping) {
+        dismiss(petitioner);
+    } else if (!user->login.name) {
+        struct drover_error err;
+        error_set(&err, DROVER_ERROR_DENIED, "user id %" PRId64 " is not known on host %s",
+                  petitioner->user.uid, execd->daemon.host);
+        refuse(petitioner, &err);
+    } else {
+        petitioner->user.name = xstrdup(user->login.name);
+        petitioner->user.group = xstrdup(user->group);
+        petitioner->call = host_key_call_master(execd, on_call_done, petitioner);
+        LIST_INSERT_HEAD(&execd->petitioners, petitioner, in_execd);
+    }
+}
+
+static void on_accepted(void *owner, int fd)
+{
+    struct execd *execd = owner;
+    struct ucred peer;
+    if (socket_peer(fd, &peer) < 0) {
+        close(fd);
+        return;
+    }
+    struct petitioner *petitioner = xalloc(sizeof *petitioner);
+    *petitioner = (struct petitioner){ .execd = execd,
+                                       .channel = channel_open(fd),
+                                       .user = { .uid = peer.uid, .gid = peer.gid } };
+    users_find(execd->users, NULL, peer.uid, peer.gid, on_identified, petitioner);
+}
+
+int proxy_start(struct execd *execd, struct drover_error *err)
+{
+    char *path = path_join(execd->daemon.root, PATH_MASTER_SOCKET);
+    execd->proxy = listener_open(&execd->daemon.loop, path, on_accepted, execd, err);
+    free(path);
+    return execd->proxy ? 0 : -1;
+}
+
+void proxy_hang_up(struct execd *execd)
+{
+    splices_close_all(&execd->conversations);
+}
+
+void proxy_stop(struct execd *execd)
+{
+    listener_close(execd->proxy);
+    proxy_hang_up(execd);
+    for (struct petitioner *each = LIST_FIRST(&execd->petitioners), *next; each; each = next) {
+        next = LIST_NEXT(each, in_execd);
+        call_cancel(each->call);
+        dismiss(each);
+    }
+}

@@ -1,0 +1,15 @@
+/* Accepting TLS connections. Whoever has no key costs a socket for some seconds, and no more. */
+#ifndef DROVER_NET_PORTER_H
+#define DROVER_NET_PORTER_H
+
+#include "net/tls.h"
+
+struct porter;
+
+/* Takes over a listening socket. `admitted` is called only for handshakes that succeed. */
+struct porter *porter_open(uv_loop_t *loop, int fd, tls_find_key *find_key, tls_done *admitted,
+                           void *owner) NEVER_NULL;
+/* Accepts NULL. */
+void porter_close(struct porter *porter);
+
+#endif
