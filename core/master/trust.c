@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "master/parts.h"
+#include "master/requests.h"
 
 #define ROOT_NAME "root"
 
@@ -49,7 +50,8 @@ static int check_vouching(const struct session *session, const struct request_ha
     int64_t roles = trust_roles(session->master->state->cluster, host);
     if (roles & ROLE_ADMIN)
         return 0;
-    if (is_root(&session->user) && handler->changes)
+    /* A submission is not marked as a change, since a repeated one is none. */
+    if (is_root(&session->user) && (handler->changes || handler == &submit_handler))
         return DENIED(err,
                       "root's jobs and changes from host %s are refused, because it is not an "
                       "admin host; act as another user, or allow it with \"qconf -ah %s\" on %s",

@@ -6,6 +6,7 @@
 #include "base/config_text.h"
 #include "base/files.h"
 #include "base/paths.h"
+#include "base/saved_text.h"
 
 #define MAX_SIZE (64 * KIB)
 
@@ -56,6 +57,8 @@ int site_file_read(const char *root, struct site_file *site, struct drover_error
     int status = read_file(path, MAX_SIZE, &text, err);
     if (status < 0 && err->code == DROVER_ERROR_NOT_FOUND)
         status = 0;
+    if (status == 0)
+        status = saved_text_normalise(&text, path, err);
     if (status == 0)
         status = config_text_prepare(buffer_text(&text), path, &prepared, err);
     if (status == 0)

@@ -127,7 +127,6 @@ static SSL_CTX *context(void)
         log_error("OpenSSL offers no TLS 1.3 with " SUITE_NAME " and X25519; check its policy");
         abort();
     }
-    SSL_CTX_set_verify(shared, SSL_VERIFY_PEER, NULL);
     SSL_CTX_set_num_tickets(shared, 0);
     SSL_CTX_set_session_cache_mode(shared, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_mode(shared, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
@@ -219,6 +218,7 @@ struct handshake *tls_greet(uv_loop_t *loop, int fd, const char *identity, const
     struct handshake *handshake = begin(loop, fd, UV_WRITABLE, done, owner);
     handshake->identity = xstrdup(identity);
     handshake->key = bytes_copy(key->data, key->size);
+    SSL_set_verify(handshake->ssl, SSL_VERIFY_PEER, NULL);
     SSL_set_connect_state(handshake->ssl);
     return handshake;
 }

@@ -115,6 +115,8 @@ rests() { ! is_counting "$1"; }
 
 @test "Open MPI finds its hosts, and runs its ranks on them through qrsh" {
     three_hosts
+    sed 's#/usr/sbin/nologin#/bin/sh#' /etc/passwd >passwd
+    on node2 mount --bind passwd /etc/passwd
     mpicc -o ranks "$BATS_TEST_DIRNAME/ranks.c"
     script mpi.sh 'exec mpirun --bind-to none --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,tcp ./ranks'
     job=$(submit_as nobody -pe mpi 4 -par round_robin -masterq all.q@node2 -v "HOME=$WORK" -o out -e err mpi.sh)
