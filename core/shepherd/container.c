@@ -174,6 +174,17 @@ struct usage container_steps_usage(const struct shepherd *shepherd)
     return sum;
 }
 
+/*
+ * Files that were cached at the peak may since have been deleted or dropped, and would then pass
+ * for resident memory. They cannot be more than the run has read and written.
+ */
+static int64_t sure_resident_peak(const struct drover_totals *totals, int64_t blocks)
+{
+    if (totals->peak_memory_bytes == 0)
+        return totals->peak_resident_bytes;
+    return MIN(totals->peak_resident_bytes, totals->peak_memory_bytes - blocks * BLOCK_BYTES);
+}
+
 /* A process that nobody waits for is in no rusage, so the container may know of more. */
 void container_add_totals(const struct shepherd *shepherd, struct usage *usage,
                           struct usage elsewhere)
@@ -181,8 +192,11 @@ void container_add_totals(const struct shepherd *shepherd, struct usage *usage,
     struct drover_totals totals = read_totals(shepherd);
     double unseen = totals.cpu_seconds - usage_cpu_seconds(usage) - usage_cpu_seconds(&elsewhere);
     usage->user_seconds += MAX(unseen, 0);
-    usage->max_resident_bytes = MAX(usage->max_resident_bytes, totals.peak_resident_bytes);
     usage->blocks_in = MAX(usage->blocks_in, totals.read_bytes / BLOCK_BYTES - elsewhere.blocks_in);
     usage->blocks_out =
         MAX(usage->blocks_out, totals.written_bytes / BLOCK_BYTES - elsewhere.blocks_out);
+    int64_t blocks =
+        usage->blocks_in + usage->blocks_out + elsewhere.blocks_in + elsewhere.blocks_out;
+    int64_t peak = sure_resident_peak(&totals, blocks);
+    usage->max_resident_bytes = MAX(usage->max_resident_bytes, peak);
 }

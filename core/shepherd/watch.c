@@ -129,11 +129,10 @@ static void take_sample(struct shepherd *shepherd, int64_t now)
                                    .usage = *usage,
                                    .is_checkpointed = shepherd->checkpoints.is_taken };
     report.usage.virtual_bytes = living.virtual_bytes;
-    report.usage.user_seconds += living.cpu_seconds;
-    ARRAY_EACH(step, &shepherd->steps)
-        report.usage.user_seconds += usage_cpu_seconds(&(*step)->result.usage);
-    report.usage.blocks_in += living.read_bytes / BLOCK_BYTES;
-    report.usage.blocks_out += living.written_bytes / BLOCK_BYTES;
+    struct usage ended = container_steps_usage(shepherd);
+    report.usage.user_seconds += living.cpu_seconds + usage_cpu_seconds(&ended);
+    report.usage.blocks_in += living.read_bytes / BLOCK_BYTES + ended.blocks_in;
+    report.usage.blocks_out += living.written_bytes / BLOCK_BYTES + ended.blocks_out;
     container_add_totals(shepherd, &report.usage, (struct usage){ 0 });
     usage->max_resident_bytes = report.usage.max_resident_bytes;
     container_check_memory(shepherd);

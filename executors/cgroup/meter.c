@@ -80,13 +80,22 @@ static int64_t peak_bytes(const struct container *container)
     return control_number(group, control_sum(events, "max") ? "memory.max" : "memory.current");
 }
 
+/* The contents of files, and the kernel's own records of them, of which a walk makes many. */
+static int64_t cached_bytes(const struct container *container)
+{
+    int group = container->of[MEMORY];
+    char text[CONTROL_SIZE];
+    control_read(group, "memory.stat", text);
+    int64_t contents = control_sum(text, "active_file") + control_sum(text, "inactive_file");
+    if (container_is_v2(container, MEMORY))
+        return contents + control_sum(text, "slab");
+    return contents + control_number(group, "memory.kmem.max_usage_in_bytes");
+}
+
 static void read_memory(const struct container *container, struct drover_totals *totals)
 {
-    char text[CONTROL_SIZE];
-    control_read(container->of[MEMORY], "memory.stat", text);
-    int64_t cached = control_sum(text, "active_file") + control_sum(text, "inactive_file");
     totals->peak_memory_bytes = peak_bytes(container);
-    totals->peak_resident_bytes = MAX(totals->peak_memory_bytes - cached, 0);
+    totals->peak_resident_bytes = MAX(totals->peak_memory_bytes - cached_bytes(container), 0);
 }
 
 void meter_totals(void *self, struct drover_totals *totals)
@@ -126,8 +135,7 @@ static bool has_met_limit(const struct container *container)
                MAX(control_number(group, "memory.memsw.limit_in_bytes"), 1);
 }
 
-/* The alarm rings before the kill, and also when a group above is short and the victim elsewhere.
- */
+/* The alarm rings before the kill, and also for a group above, whose victim may be elsewhere. */
 enum drover_memory_kill meter_memory_kill(void *self)
 {
     struct container *container = self;

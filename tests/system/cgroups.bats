@@ -216,6 +216,21 @@ PYTHON
     same "$(result "$JOB" '.usage | .user_seconds + .system_seconds > 1 and .max_resident_bytes > 60e6')" true
 }
 
+@test "the peak of resident memory leaves out files, whether they are many and empty, or deleted" {
+    needs_cgroups 'memory limits'
+    run_job -l m_mem_free=200M ok.sh
+    most=$(($(result "$JOB" .usage.max_resident_bytes) + (10 << 20)))
+    stays_small() {
+        qsub -sync y -cwd -l m_mem_free=200M -b y "$1"
+        JOB=$((JOB + 1))
+        (($(result "$JOB" .usage.max_resident_bytes) < most))
+    }
+    stays_small 'mkdir many && cd many && seq 20000 | xargs touch'
+    # Elsewhere, as on tmpfs, a file's contents really are the job's memory.
+    [[ $(stat -f -c %T .) =~ ^(ext|xfs|btrfs) ]] || return 0
+    stays_small 'head -c 40M /dev/zero >big && rm big'
+}
+
 @test "limits and freezing outlast the execd" {
     needs_cgroups 'memory limits'
     params freezer=true
