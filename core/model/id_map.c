@@ -158,11 +158,17 @@ static int add_id(struct id_map *map, const char *name, const struct mapped_id *
     return 0;
 }
 
-static int add_numbers(struct id_map *map, int64_t first, int64_t last,
-                       const struct mapped_id *given, struct drover_error *err)
+struct range {
+    int64_t first;
+    int64_t last;
+    int digits; /* the least that each has, so that "08-10" begins with "08" */
+};
+
+static int add_numbers(struct id_map *map, struct range range, const struct mapped_id *given,
+                       struct drover_error *err)
 {
-    for (int64_t number = first; number <= last; number++)
-        if (add_id(map, label_format("%" PRId64, number).text, given, err) < 0)
+    for (int64_t number = range.first; number <= range.last; number++)
+        if (add_id(map, label_format("%0*" PRId64, range.digits, number).text, given, err) < 0)
             return -1;
     return 0;
 }
@@ -175,14 +181,13 @@ static bool is_range(const char *name)
 
 static int add_range(struct id_map *map, const struct mapped_id *given, struct drover_error *err)
 {
-    size_t length = strcspn(given->name, "-");
-    struct label low = label_format("%.*s", (int)length, given->name);
-    int64_t first;
-    int64_t last;
-    if (parse_integer(low.text, 0, INT32_MAX, &first, err) < 0 ||
-        parse_integer(given->name + length + 1, first, INT32_MAX, &last, err) < 0)
+    struct range range = { .digits = (int)strcspn(given->name, "-") };
+    struct label low = label_format("%.*s", range.digits, given->name);
+    const char *high = given->name + range.digits + 1;
+    if (parse_integer(low.text, 0, INT32_MAX, &range.first, err) < 0 ||
+        parse_integer(high, range.first, INT32_MAX, &range.last, err) < 0)
         return FAIL_IN(err, "range \"%s\"", given->name);
-    return add_numbers(map, first, last, given, err);
+    return add_numbers(map, range, given, err);
 }
 
 /* `text` is what follows the "(". */
@@ -215,7 +220,7 @@ static int parse_map(const char *text, struct id_map *map, struct drover_error *
     if (status < 0)
         return FAIL_IN(err, "an RSMAP starts with the number of its ids, as in 2(a b)");
     if (!*list)
-        return add_numbers(map, 0, size - 1, &(struct mapped_id){ 0 }, err);
+        return add_numbers(map, (struct range){ .last = size - 1 }, &(struct mapped_id){ 0 }, err);
     if (*list != '(')
         return INVALID(err, "the ids go in parentheses, as in 2(a b)");
     if (parse_list(list + 1, map, err) < 0)

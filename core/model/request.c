@@ -81,6 +81,9 @@ int request_parse_item(const struct resources *resources, const struct setting *
         return INVALID(err, "resource \"%s\" needs a value; write %s=VALUE", item->name,
                        item->name);
     const char *text = text_or(item->value, "true");
+    if (found->is_map && resource_parse(found, text, value, err) < 0)
+        return INVALID(err, "a job asks for a number of ids, as in %s=1, and cannot name them",
+                       item->name);
     if ((resource_is_textual(found) && pattern_check(text, err) < 0) ||
         resource_parse(found, text, value, err) < 0)
         return FAIL_IN(err, "%s", item->name);

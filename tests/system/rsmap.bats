@@ -86,6 +86,7 @@ END
     rejected 'a queue cannot offer' qconf -rattr queue complex_values 'card=1(a)' all.q
     rejected 'consumable YES, JOB or HOST' qconf -mattr complex consumable NO card
     rejected 'whole' qsub -l card=0.5 ok.sh
+    rejected 'as in card=1, and cannot name them' qsub -l 'card=1(a)' ok.sh
     offer 'card=1(a)' global
     rejected 'keep one of the two' offer 'card=1(b)'
 }

@@ -53,6 +53,7 @@ TEST(ids_are_listed_counted_or_given_as_ranges)
         { "2 ( a,  b )", "a b" },
         { "3", "0 1 2" },
         { "4(7-9 x-1)", "7 8 9 x-1" },
+        { "3(008-010)", "008 009 010" },
         { "3(a b a)", "a a b" },
         { "0()", "" },
         { "2(a[device=/dev/a, uuid=GPU-1]:SCc b:ScC[DEVICE=/dev/b])", "a b" },
