@@ -129,6 +129,18 @@ static int write_rules(int group, const struct devices *devices)
     return 0;
 }
 
+/* Every task on the host would say it again. */
+static void warn_of_absence(const struct drover_services *core, const char *path)
+{
+    static bool has_warned;
+    if (!has_warned)
+        core->log(DROVER_LOG_WARNING,
+                  "the device %s is not denied, because it does not exist; make it when the host "
+                  "boots",
+                  path);
+    has_warned = true;
+}
+
 static int add_device(const struct drover_services *core, const char *path, struct devices *devices,
                       struct drover_error *err)
 {
@@ -136,8 +148,7 @@ static int add_device(const struct drover_services *core, const char *path, stru
     if (stat(path, &status) < 0) {
         if (errno != ENOENT)
             return core->fail(err, "cannot deny the device %s: %m", path);
-        core->log(DROVER_LOG_WARNING, "the device %s is not denied, because it does not exist",
-                  path);
+        warn_of_absence(core, path);
         return 0;
     }
     if (!S_ISCHR(status.st_mode) && !S_ISBLK(status.st_mode))

@@ -6,7 +6,7 @@
 
 /* Whether this process may load the programs that version 2 needs for it. */
 bool devices_can_filter(void);
-/* `paths` ends with NULL. One that does not exist is logged and passed over. */
+/* `paths` ends with NULL. Those that do not exist are passed over, and the first is logged. */
 int devices_deny(const struct drover_services *core, int group, bool is_v2,
                  const char *const *paths, struct drover_error *err);
 

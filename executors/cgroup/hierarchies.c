@@ -72,8 +72,7 @@ static bool find_own_group(const char *controller, char path[PATH_MAX])
     return found;
 }
 
-/* `wanted` is taken from the hierarchy's top if it is absolute, and else from the daemon's group.
- */
+/* An absolute `wanted` starts from the hierarchy's top, and any other from the daemon's group. */
 static bool locate(char mount[PATH_MAX], const char *controller, const char *wanted,
                    char base[PATH_MAX])
 {

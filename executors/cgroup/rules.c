@@ -119,7 +119,9 @@ static int confine(const struct container *container, const char *control, const
                    struct drover_error *err)
 {
     if (control_write(container->of[CPUSET], control, "%s", list) < 0)
-        return container->home->core->fail(err, "cannot set %s to %s: %m", control, list);
+        return container->home->core->fail(
+            err, "cannot set %s to %s: %m; give the execd the same cpuset as %s, and restart it",
+            control, list, container->home->of[CPUSET]->base);
     return 0;
 }
 

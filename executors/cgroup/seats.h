@@ -26,8 +26,7 @@ struct seat {
 int seat_take(const struct home *home, size_t index, const char *name, struct seat *seat);
 /* Moves the calling process, which has one thread, into it. Returns 0, or -1 with errno set. */
 int seat_join(const struct seat *seat);
-/* Makes a group without processes the spare, if it can serve again; otherwise leaves it as it is.
- */
+/* Makes a group without processes the spare, if it can serve again; otherwise does nothing. */
 void seat_keep(const struct home *home, size_t index, const char *name, struct seat *seat);
 /* Returns whether nothing was left in it. If so it has been kept or removed. */
 bool seat_release_if_bare(const struct home *home, size_t index, const char *name,
