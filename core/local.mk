@@ -18,6 +18,7 @@ libbase_la_SOURCES = \
 	core/base/paths.c core/base/paths.h \
 	core/base/random.c core/base/random.h \
 	core/base/record.c core/base/record.h \
+	core/base/saved_text.c core/base/saved_text.h \
 	core/base/spelling.c core/base/spelling.h \
 	core/base/text.c core/base/text.h \
 	core/base/units.c core/base/units.h
