@@ -26,6 +26,8 @@ libbase_la_SOURCES = \
 libmodel_la_SOURCES = \
 	core/model/access.c core/model/access.h \
 	core/model/accounting.c core/model/accounting.h \
+	core/model/accounting_line.c \
+	core/model/accounting_parse.c \
 	core/model/assignment.c core/model/assignment.h \
 	core/model/binding.c core/model/binding.h \
 	core/model/builtin_resources.c \
@@ -129,6 +131,7 @@ libwire_la_SOURCES = \
 	core/wire/farm_messages.c core/wire/farm_messages.h \
 	core/wire/hook_messages.c core/wire/hook_messages.h \
 	core/wire/host_messages.c core/wire/host_messages.h \
+	core/wire/import_messages.c core/wire/import_messages.h \
 	core/wire/message.c core/wire/message.h \
 	core/wire/plugin_messages.c core/wire/plugin_messages.h \
 	core/wire/precheck.c core/wire/precheck.h \
@@ -177,6 +180,8 @@ sbin_PROGRAMS = droverd drover-execd
 pkglibexec_PROGRAMS = drover-shepherd drover-sensor
 
 drover_SOURCES = \
+	core/cli/accounting_reader.c core/cli/accounting_reader.h \
+	core/cli/capture.c core/cli/capture.h \
 	core/cli/cli.c core/cli/cli.h \
 	core/cli/cluster_directory.c core/cli/cluster_directory.h \
 	core/cli/config_diff.c core/cli/config_diff.h \
@@ -196,6 +201,7 @@ drover_SOURCES = \
 	core/cli/drover_events.c \
 	core/cli/drover_helpers.c \
 	core/cli/drover_host.c \
+	core/cli/drover_import.c \
 	core/cli/drover_init.c \
 	core/cli/drover_join.c \
 	core/cli/drover_maintenance.c \
@@ -203,6 +209,12 @@ drover_SOURCES = \
 	core/cli/drover_shares.c \
 	core/cli/drover_why.c \
 	core/cli/flags.c core/cli/flags.h \
+	core/cli/import.h \
+	core/cli/import_config.c \
+	core/cli/import_history.c \
+	core/cli/import_objects.c \
+	core/cli/import_repair.c \
+	core/cli/import_source.c \
 	core/cli/job_detail.c core/cli/job_detail.h \
 	core/cli/job_detail_binding.c core/cli/job_detail_binding.h \
 	core/cli/job_detail_xml.c \
@@ -283,6 +295,7 @@ droverd_SOURCES = \
 	core/master/history.c core/master/history.h \
 	core/master/hook_worker.c core/master/hook_worker.h \
 	core/master/hooks.c core/master/hooks.h \
+	core/master/import.c core/master/import.h \
 	core/master/job_limits.c core/master/job_limits.h \
 	core/master/job_listing.c \
 	core/master/job_table.c core/master/job_table.h \

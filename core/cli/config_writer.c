@@ -257,8 +257,8 @@ static void add_object_list(struct buffer *out, const struct config_objects *obj
     buffer_add_text(out, "\n)");
 }
 
-static void add_section(struct buffer *out, const struct config *config,
-                        const struct object_kind *kind)
+void config_add_section_text(struct buffer *out, const struct config *config,
+                             const struct object_kind *kind)
 {
     struct config_objects objects = config_all(config, kind);
     struct texts names = { 0 };
@@ -286,5 +286,5 @@ void config_add_file_text(struct buffer *out, const struct config *config)
     buffer_add_text(out, "# A Drover cluster. Whatever is not named here has its default: see "
                          "\"drover config reference\".\n");
     for (const struct object_kind *const *kind = config_kinds; *kind; kind++)
-        add_section(out, config, *kind);
+        config_add_section_text(out, config, *kind);
 }

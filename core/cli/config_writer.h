@@ -7,6 +7,10 @@
 /* Appends what differs from the defaults, as a file that config_files_read gives back unchanged. */
 void config_add_file_text(struct buffer *out, const struct config *config);
 
+/* The same for one kind of object; nothing, if all of that is as by default. */
+void config_add_section_text(struct buffer *out, const struct config *config,
+                             const struct object_kind *kind);
+
 /* Appends "NAME = VALUE;" on one line, without its end. */
 void config_add_setting_text(struct buffer *out, const struct attribute *attribute,
                              const char *value);

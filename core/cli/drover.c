@@ -18,6 +18,7 @@ static const struct {
     { "plugins", drover_plugins_main, "list its plugins, check one, or start a new one" },
     { "status", drover_status_main, "say how it is doing" },
     { "config", drover_config_main, "check, apply or export its configuration files" },
+    { "import", drover_import_main, "take over a Grid Engine cluster's configuration and history" },
     { "maintenance", drover_maintenance_main, "plan times in which hosts start no jobs" },
     { "shares", drover_shares_main, "show the share trees, with targets and actual use" },
     { "why", drover_why_main, "say why a job waits, or why it ended" },

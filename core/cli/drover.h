@@ -10,6 +10,7 @@ command_main drover_plugins_main;
 command_main drover_simulate_main;
 command_main drover_maintenance_main;
 command_main drover_shares_main;
+command_main drover_import_main;
 command_main drover_hook_main;
 command_main drover_host_main, drover_join_main;
 

@@ -48,8 +48,9 @@ int flags_parse(const struct syntax *syntax, char **words, void *context)
             flags_print_help(syntax);
             return EXIT_SUCCESS;
         }
-        int status = **words == '-' ? take_flag(syntax, &words, context, &err)
-                                    : syntax->take(context, FLAG_OPERAND, *words++, &err);
+        bool is_flag = **words == '-' && (*words)[1];
+        int status = is_flag ? take_flag(syntax, &words, context, &err)
+                             : syntax->take(context, FLAG_OPERAND, *words++, &err);
         if (status < 0)
             return complain(&err, EXIT_FAILURE);
     }

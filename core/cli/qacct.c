@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/accounting_reader.h"
+#include "cli/capture.h"
 #include "cli/flags.h"
 #include "cli/job_detail.h"
 #include "cli/json.h"
+#include "libdrover/option_values.h"
 #include "model/pattern.h"
 
 #define MS_PER_DAY (MS_PER_SECOND * 24 * 60 * 60)
@@ -23,6 +26,8 @@ enum {
     FLAG_E,
     FLAG_D,
     FLAG_BY_END,
+    FLAG_F,
+    FLAG_L,
     FLAG_M,
     FLAG_JSON
 };
@@ -37,6 +42,7 @@ static const struct flag flags[] = {
     [BY_PE] = { "-pe", "[NAME]", "likewise for parallel environments" },
     [BY_SLOTS] = { "-slots", "[COUNT]", "likewise for numbers of slots" },
     [BY_ACCOUNT] = { "-A", "[ACCOUNT]", "likewise for accounts" },
+    [BY_RESERVATION] = { "-ar", "[ID]", "likewise for advance reservations" },
     [FLAG_U] = { "-u", "[USER]", "as -o" },
     [FLAG_J] = { "-j", "[JOB,...]",
                  "show each record, of all jobs or these ids, names or patterns" },
@@ -45,6 +51,10 @@ static const struct flag flags[] = {
     [FLAG_E] = { "-e", "DATE", "only jobs started until then" },
     [FLAG_D] = { "-d", "DAYS", "only the last days, or those after -b or before -e" },
     [FLAG_BY_END] = { "-E", NULL, "-b, -e and -d go by when jobs ended" },
+    [FLAG_F] = { "-f", "FILE",
+                 "read this accounting file, or with - the input, and ask no master" },
+    [FLAG_L] = { "-l", "NAME=VALUE,...",
+                 "only jobs that ran in queues that offer these resources" },
     [FLAG_M] = { "-m", NULL, "leave out the tasks of qrsh -inherit" },
     [FLAG_JSON] = { "--json", NULL, "print JSON" },
 };
@@ -60,7 +70,10 @@ struct report {
     bool main_only;
     bool each; /* -j */
     bool json;
+    const char *path;      /* -f */
+    struct request offers; /* -l */
 
+    struct queue_rows queues; /* those that offer that */
     struct summary summary;
     struct json_list list;
     bool found;
@@ -75,7 +88,13 @@ static int take(void *context, int which, const char *argument, struct drover_er
     report->json |= which == FLAG_JSON;
     switch (which) {
     case FLAG_OPERAND:
-        return flags_refuse_operand(argument, err);
+    case FLAG_F:
+        if (report->path)
+            return INVALID(err, "only one file can be read; for more, pipe them into -f -");
+        report->path = argument;
+        return 0;
+    case FLAG_L:
+        return resources_parse_list(argument, &report->offers.hard, err);
     case FLAG_J:
         return argument ? flags_add_targets(&report->jobs, argument, err) : 0;
     case FLAG_T:
@@ -94,6 +113,23 @@ static int take(void *context, int which, const char *argument, struct drover_er
         }
         return 0;
     }
+}
+
+/* The name that a group id has, for the caller to free; NULL if `text` is none. */
+static char *group_of_number(const char *text)
+{
+    int64_t id;
+    struct drover_error ignored;
+    if (!text || parse_integer(text, 0, UINT32_MAX, &id, &ignored) < 0)
+        return NULL;
+    /* A static program cannot use the name service itself. */
+    const char *const words[] = { "getent", "group", text, NULL };
+    struct captured answer;
+    char *name = NULL;
+    if (capture_run(words, &answer, &ignored) == 0 && answer.succeeded && answer.out.size)
+        name = xmemdup(answer.out.data, strcspn(answer.out.data, ":"));
+    captured_clear(&answer);
+    return name;
 }
 
 static void settle_period(struct report *report)
@@ -116,12 +152,22 @@ static bool has_value(const struct accounting *record, enum dimension dimension,
     return matches;
 }
 
+static bool ran_in(const struct accounting *record, const struct queue_rows *queues)
+{
+    ARRAY_EACH(row, queues)
+        if (text_equal(row->queue, record->queue) && text_equal(row->host, record->host))
+            return true;
+    return false;
+}
+
 static bool is_chosen(const struct report *report, const struct accounting *record)
 {
     const struct step_result *result = &record->result;
     int64_t moment = report->by_end || !result->start_time ? result->end_time : result->start_time;
     if (moment < report->begin || (report->end && moment >= report->end + MS_PER_SECOND) ||
         (report->main_only && record->step))
+        return false;
+    if (report->offers.hard.count && !ran_in(record, &report->queues))
         return false;
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
         if (report->wanted[dimension] && !has_value(record, dimension, report->wanted[dimension]))
@@ -192,11 +238,40 @@ static int read_records(struct drover_client *client, struct report *report,
     return status;
 }
 
+/* A damaged line is told of, and the others still count. */
+static int read_source(struct drover_client *client, struct report *report,
+                       struct drover_error *err)
+{
+    if (report->offers.hard.count && client_call(client, MESSAGE_LIST_QUEUES, &report->offers,
+                                                 MESSAGE_QUEUE_ROW, &report->queues, err) < 0)
+        return -1;
+    if (!report->path)
+        return read_records(client, report, err);
+    int64_t bad_lines = 0;
+    return accounting_read_file(report->path, see_record, report, &bad_lines, err);
+}
+
+static void report_missing(const struct report *report)
+{
+    const struct target *first = report->jobs.targets.items;
+    if (first->job && report->tasks.first)
+        say_on_stderr("error: Job-array tasks %" PRId64 ".%s not found", first->job,
+                      task_range_format(&report->tasks).text);
+    else if (first->job)
+        say_on_stderr("error: job id %" PRId64 " not found", first->job);
+    else
+        say_on_stderr("error: job name %s not found", first->name);
+}
+
 static int run(struct drover_client *client, struct report *report)
 {
     struct drover_error err;
     settle_period(report);
-    if (read_records(client, report, &err) < 0)
+    char *group = group_of_number(report->wanted[BY_GROUP]);
+    report->wanted[BY_GROUP] = text_or(group, report->wanted[BY_GROUP]);
+    int status = read_source(client, report, &err);
+    free(group);
+    if (status < 0)
         return complain(&err, EXIT_FAILURE);
     if (!report->each)
         summary_print(&report->summary, report->json);
@@ -204,25 +279,24 @@ static int run(struct drover_client *client, struct report *report)
         json_list_end(&report->list);
     if (report->found || report->jobs.targets.count == 0)
         return EXIT_SUCCESS;
-    const struct target *first = report->jobs.targets.items;
-    if (first->job)
-        say_on_stderr("error: job id %" PRId64 " not found", first->job);
-    else
-        say_on_stderr("error: job name %s not found", first->name);
+    report_missing(report);
     return EXIT_FAILURE;
 }
 
 int qacct_main(struct drover_client *client, char **words)
 {
     static const struct syntax syntax = {
-        "qacct [OPTION...]", "Sums the usage of jobs that have ended, or with -j shows each.\n",
-        FLAGS(flags), .take = take
+        "qacct [OPTION...] [FILE]",
+        "Sums the usage of jobs that have ended, or with -j shows each.\n", FLAGS(flags),
+        .take = take
     };
     struct report report = { 0 };
     int status = flags_parse(&syntax, words, &report);
     if (status == FLAGS_PROCEED)
         status = run(client, &report);
     record_clear(&selection_schema, &report.jobs);
+    record_clear(&request_schema, &report.offers);
+    records_clear(&queue_row_schema, &report.queues);
     summary_clear(&report.summary);
     return status;
 }

@@ -16,6 +16,7 @@ enum dimension {
     BY_PE,
     BY_SLOTS,
     BY_ACCOUNT,
+    BY_RESERVATION,
     DIMENSION_COUNT,
 };
 

@@ -6,7 +6,8 @@
 #include "cli/qacct.h"
 
 enum {
-    RULE_LENGTH = 62
+    RULE_LENGTH = 62,
+    VALUE_WIDTH = 20
 };
 
 char *accounting_value(const struct accounting *record, enum dimension dimension)
@@ -21,8 +22,9 @@ char *accounting_value(const struct accounting *record, enum dimension dimension
         [BY_PE] = text_or(record->pe, CONFIG_NONE),
         [BY_ACCOUNT] = text_or(record->account, DEFAULT_ACCOUNT),
     };
-    return dimension == BY_SLOTS ? xformat("%" PRId64, record->slots)
-                                 : xformat("%s", values[dimension]);
+    if (dimension == BY_SLOTS || dimension == BY_RESERVATION)
+        return xformat("%" PRId64, dimension == BY_SLOTS ? record->slots : record->reservation);
+    return xformat("%s", values[dimension]);
 }
 
 static void show(const char *key, const char *value)
@@ -30,16 +32,22 @@ static void show(const char *key, const char *value)
     say("%-12s %s", key, value);
 }
 
+/* Grid Engine pads names and counts, and scripts look for the blank after a value. */
+static void show_padded(const char *key, const char *value)
+{
+    say("%-12s %-*s", key, VALUE_WIDTH, value);
+}
+
 static void show_value(const char *key, const struct accounting *record, enum dimension dimension)
 {
     char *value = accounting_value(record, dimension);
-    show(key, value);
+    show_padded(key, value);
     free(value);
 }
 
 static void show_number(const char *key, int64_t number)
 {
-    show(key, label_format("%" PRId64, number).text);
+    show_padded(key, label_format("%" PRId64, number).text);
 }
 
 static void show_time(const char *key, int64_t moment)
@@ -63,7 +71,7 @@ static void show_end(const struct step_result *result)
     if (result->failed)
         say("failed       %-3" PRId64 " : %s", result->failed, text_or(result->reason, ""));
     else
-        show_number("failed", 0);
+        show("failed", "0    ");
     if (signal)
         say("exit_status  %-20" PRId64 " (%s)", result->exit_status, signal);
     else
@@ -71,7 +79,7 @@ static void show_end(const struct step_result *result)
 }
 
 /* Linux keeps no figure for those that are shown as 0. */
-static void show_usage(const struct usage *usage)
+static void show_usage(const struct usage *usage, struct stated_usage totals)
 {
     show_seconds("ru_utime", usage->user_seconds);
     show_seconds("ru_stime", usage->system_seconds);
@@ -90,10 +98,10 @@ static void show_usage(const struct usage *usage)
     show_number("ru_nsignals", 0);
     show_number("ru_nvcsw", usage->voluntary_switches);
     show_number("ru_nivcsw", usage->involuntary_switches);
-    show_seconds("cpu", usage_cpu_seconds(usage));
+    show_seconds("cpu", totals.cpu_seconds);
     show_bytes("mem", usage->memory_gb_seconds * GIB, "Bs");
-    show_bytes("io", usage_io_bytes(usage), "B");
-    show_seconds("iow", 0);
+    show_bytes("io", totals.io_gb * GIB, "B");
+    show_seconds("iow", totals.io_wait_seconds);
     show_bytes("maxvmem", (double)usage->max_virtual_bytes, "B");
 }
 
@@ -117,7 +125,7 @@ void accounting_print(const struct accounting *record, int64_t task)
     show_value("owner", record, BY_OWNER);
     show_value("project", record, BY_PROJECT);
     show_value("department", record, BY_DEPARTMENT);
-    show("jobname", record->name);
+    show_padded("jobname", record->name);
     show_number("jobnumber", record->job);
     show("taskid", record->array ? label_format("%" PRId64, task).text : "undefined");
     char *step = accounting_step_name(record);
@@ -134,7 +142,7 @@ void accounting_print(const struct accounting *record, int64_t task)
     show_end(&record->result);
     show("ru_wallclock",
          label_format("%" PRId64 "s", (int64_t)accounting_wall_seconds(record)).text);
-    show_usage(&record->result.usage);
+    show_usage(&record->result.usage, accounting_totals(record));
     show_reservation(record);
     show("category", text_or(record->category, CONFIG_NONE));
 }

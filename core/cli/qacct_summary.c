@@ -18,6 +18,7 @@ static const struct {
     [BY_PE] = { "PE", "pe" },
     [BY_SLOTS] = { "SLOTS", "slots" },
     [BY_ACCOUNT] = { "ACCOUNT", "account" },
+    [BY_RESERVATION] = { "AR", "reservation" },
 };
 
 struct total {
@@ -26,6 +27,7 @@ struct total {
     int64_t records;
     double wall_seconds;
     struct usage usage;
+    struct stated_usage stated;
 };
 
 struct totals {
@@ -54,8 +56,10 @@ void summary_add(struct summary *summary, const struct accounting *record)
     total->usage.user_seconds += usage->user_seconds;
     total->usage.system_seconds += usage->system_seconds;
     total->usage.memory_gb_seconds += usage->memory_gb_seconds;
-    total->usage.blocks_in += usage->blocks_in;
-    total->usage.blocks_out += usage->blocks_out;
+    struct stated_usage stated = accounting_totals(record);
+    total->stated.cpu_seconds += stated.cpu_seconds;
+    total->stated.io_gb += stated.io_gb;
+    total->stated.io_wait_seconds += stated.io_wait_seconds;
 }
 
 static int compare_totals(const void *a, const void *b)
@@ -77,10 +81,11 @@ static void print_json(const struct summary *summary, const struct totals *total
                          json_from_text(total->values.items[column++]));
         json_object_update_new(
             object,
-            json_pack("{sI sf sf sf sf sf}", "records", (json_int_t)total->records, "wall_seconds",
-                      total->wall_seconds, "user_seconds", total->usage.user_seconds,
-                      "system_seconds", total->usage.system_seconds, "memory_gb_seconds",
-                      total->usage.memory_gb_seconds, "io_bytes", usage_io_bytes(&total->usage)));
+            json_pack("{sI sf sf sf sf sf sf}", "records", (json_int_t)total->records,
+                      "wall_seconds", total->wall_seconds, "user_seconds",
+                      total->usage.user_seconds, "system_seconds", total->usage.system_seconds,
+                      "memory_gb_seconds", total->usage.memory_gb_seconds, "io_bytes",
+                      total->stated.io_gb * GIB, "cpu_seconds", total->stated.cpu_seconds));
         json_list_add(&list, object);
     }
     json_list_end(&list);
@@ -93,8 +98,8 @@ static void print_total(const struct total *total, const size_t *widths)
     for (size_t i = 0; i < total->values.count; i++)
         add_cell(&line, total->values.items[i], widths[i], false);
     buffer_printf(&line, "%13.0f %13.3f %13.3f %13.3f %18.3f %18.3f %18.3f", total->wall_seconds,
-                  usage->user_seconds, usage->system_seconds, usage_cpu_seconds(usage),
-                  usage->memory_gb_seconds, usage_io_bytes(usage) / GIB, 0.0);
+                  usage->user_seconds, usage->system_seconds, total->stated.cpu_seconds,
+                  usage->memory_gb_seconds, total->stated.io_gb, total->stated.io_wait_seconds);
     put_line(&line);
 }
 

@@ -13,7 +13,7 @@ struct attempt {
     struct edit edit;
 };
 
-static void edit_clear(struct edit *edit)
+void edit_clear(struct edit *edit)
 {
     record_clear(&config_schema, &edit->before);
     free(edit->summary);
@@ -135,7 +135,7 @@ static void gather_hosts(const struct config_object *object, struct texts *names
 }
 
 /* Groups, and names that no host can have, are left for the check to complain of. */
-static void add_named_hosts(struct edit *edit)
+void edit_add_named_hosts(struct edit *edit)
 {
     struct texts names = { 0 };
     ARRAY_EACH(object, &edit->config->objects)
@@ -196,7 +196,7 @@ static int try_edit(struct config_change *change, void *context, struct drover_e
     record_copy(&config_schema, &edit->before, edit->config);
     if (attempt->function(edit, attempt->context, err) < 0)
         return -1;
-    add_named_hosts(edit);
+    edit_add_named_hosts(edit);
     if (check(edit, err) < 0)
         return -1;
     config_doubt_changes(&edit->before, edit->config, &edit->remarks);

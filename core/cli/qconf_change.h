@@ -21,6 +21,11 @@ typedef int edit_function(struct edit *edit, const void *context, struct drover_
 int edit_run(const struct command *command, edit_function *function, const void *context,
              struct drover_error *err);
 
+/* Frees all but the configuration that is being changed. */
+void edit_clear(struct edit *edit);
+/* Adds, as execution hosts, those that changed objects name. */
+void edit_add_named_hosts(struct edit *edit);
+
 /* Asks the master who it and the caller are. The caller clears the status. */
 int edit_ask_master(const struct command *command, struct status *master, struct drover_error *err);
 /* Fails unless the caller is a manager. */

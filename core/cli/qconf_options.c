@@ -81,7 +81,7 @@ static const struct option others[] = {
     { "-astnode", "PATH=SHARES,...", "share tree: add nodes", DOES(qconf_change_nodes, ADD) },
     { "-mstnode", "PATH=SHARES,...", "share tree: change nodes", DOES(qconf_change_nodes, MODIFY) },
     { "-dstnode", "PATH,...", "share tree: delete nodes", DOES(qconf_change_nodes, DELETE) },
-    { "-clearusage", NULL, "forget what all jobs that have ended used", .action = qconf_clear_usage },
+    { "-clearusage", "[USER,...]", "forget what the ended jobs of these users, or of all, used", .action = qconf_clear_usage },
     ROLE("m", "USER", "managers", "managers"),
     ROLE("o", "USER", "operators", "operators"),
     ROLE("h", "HOST", "admin_hosts", "administrative hosts"),

@@ -77,7 +77,7 @@ static void add_line(struct document *document, const char *text, size_t number)
     };
 }
 
-static void split_lines(struct document *document, const char *text)
+void document_add_text(struct document *document, const char *text)
 {
     struct buffer joined = { 0 };
     size_t first = 1;
@@ -99,7 +99,7 @@ int document_read(struct document *document, const char *path, struct drover_err
     struct buffer text = { 0 };
     int status = words_read_file(path, &text, err);
     if (status == 0)
-        split_lines(document, buffer_text(&text));
+        document_add_text(document, buffer_text(&text));
     buffer_clear(&text);
     return status;
 }

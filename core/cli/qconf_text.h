@@ -18,6 +18,8 @@ struct document {
 
 /* Reads a file into a zeroed document, which the caller clears even after a failure. */
 int document_read(struct document *document, const char *path, struct drover_error *err);
+/* Appends the lines of a text to a document that has its path. */
+void document_add_text(struct document *document, const char *text);
 void document_clear(struct document *document);
 /* The first line with that key, in any letter case; or NULL. */
 const struct line *document_find(const struct document *document, const char *key);

@@ -169,8 +169,22 @@ int qconf_change_nodes(const struct command *command, struct drover_error *err)
     return edit_run(command, change_nodes, command, err);
 }
 
+static int clear_users_usage(const struct command *command, struct drover_error *err)
+{
+    struct selection whose = { 0 };
+    int status = command_names(command, 0, &whose.users, err);
+    if (status == 0)
+        status = client_tell(command->client, MESSAGE_CLEAR_USERS_USAGE, &whose, err);
+    for (size_t i = 0; status == 0 && i < whose.users.count; i++)
+        say_on_stderr("cleared the usage of \"%s\"", whose.users.items[i]);
+    record_clear(&selection_schema, &whose);
+    return status;
+}
+
 int qconf_clear_usage(const struct command *command, struct drover_error *err)
 {
+    if (command->words.count)
+        return clear_users_usage(command, err);
     if (client_tell(command->client, MESSAGE_CLEAR_USAGE, NULL, err) < 0)
         return -1;
     say_on_stderr("cleared the usage of all users and projects");

@@ -110,7 +110,7 @@ static bool add_finished(void *context, void *reply)
     const struct accounting *record = reply;
     const struct texts *users = &listing->options->selection.users;
     bool is_wanted = users->count ? patterns_match(users, record->owner) : record->uid == geteuid();
-    if (is_wanted && !record->step && !record->interim)
+    if (is_wanted && !record->step && !record->interim && !record->import_time)
         *ARRAY_PUSH(&listing->rows) = (struct task_row){ .job = record->job,
                                                          .name = xstrdup(record->name),
                                                          .owner = xstrdup(record->owner),

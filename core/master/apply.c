@@ -7,6 +7,7 @@
 #include "master/conditions.h"
 #include "master/dependencies.h"
 #include "master/history.h"
+#include "master/import.h"
 #include "master/keys.h"
 #include "master/reservations.h"
 #include "master/retries.h"
@@ -293,7 +294,11 @@ static void make_change(struct state *state, struct change *change, const struct
         break;
     case EVENT_USAGE_CLEARED:
         ARRAY_EACH(account, &state->ledger.accounts)
-            account_forget(*account);
+            if (!change->users || texts_contain(change->users, (*account)->record.user))
+                account_forget(*account);
+        break;
+    case EVENT_HISTORY_IMPORTED:
+        import_apply(state, change->import, event->time);
         break;
     case EVENT_CONFIGURED:
         configure(state, change->setup);

@@ -3,6 +3,7 @@
 #define DROVER_MASTER_APPLY_H
 
 #include "master/state.h"
+#include "wire/import_messages.h"
 
 /* A change that has been decided. It borrows all but the allocation. */
 struct change {
@@ -27,6 +28,8 @@ struct change {
     const struct run_result *result; /* EVENT_ENDED, EVENT_REQUEUED and EVENT_ERRED */
     struct instance *instance;       /* the EVENT_QUEUE types */
     const struct host_key *key;      /* the EVENT_HOST types */
+    struct history_import *import;   /* EVENT_HISTORY_IMPORTED, which numbers its records */
+    const struct texts *users;       /* EVENT_USAGE_CLEARED: whose; NULL for everyone's */
     struct setup *setup;             /* EVENT_CONFIGURED, which swaps it for the old one */
     const struct reservation_record
         *reservation; /* EVENT_RESERVATION and EVENT_MAINTENANCE types */

@@ -88,7 +88,9 @@ static int note_newest(void *newest, int64_t number, void *entry, struct drover_
 {
     (void)number;
     (void)err;
-    *(int64_t *)newest = MAX(*(int64_t *)newest, ((struct accounting *)entry)->result.end_time);
+    const struct accounting *record = entry;
+    int64_t arrival = record->import_time ? record->import_time : record->result.end_time;
+    *(int64_t *)newest = MAX(*(int64_t *)newest, arrival);
     return 0;
 }
 
@@ -123,7 +125,8 @@ static int note_record(void *context, int64_t number, void *entry, struct drover
     struct sought_name *exact = present_name(search);
     bool is_recent = record->result.end_time >= search->cutoff;
     search->position = number;
-    if (record->step || record->interim || !is_eligible(search, record->job, record->owner))
+    if (record->step || record->interim || record->import_time ||
+        !is_eligible(search, record->job, record->owner))
         return 0;
     if (exact && is_recent)
         add_job(exact, record->job);

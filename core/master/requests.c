@@ -19,6 +19,8 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_CANCEL_RESERVATIONS] = &cancel_reservations_handler,
         [MESSAGE_LIST_SHARES] = &list_shares_handler,
         [MESSAGE_CLEAR_USAGE] = &clear_usage_handler,
+        [MESSAGE_CLEAR_USERS_USAGE] = &clear_users_usage_handler,
+        [MESSAGE_IMPORT_HISTORY] = &import_history_handler,
         [MESSAGE_GET_CONFIG] = &get_config_handler,
         [MESSAGE_SET_CONFIG] = &set_config_handler,
         [MESSAGE_READ_REVISIONS] = &read_revisions_handler,

@@ -26,7 +26,10 @@ extern const struct request_handler list_reservations_handler, cancel_reservatio
 /* configure.c */
 extern const struct request_handler set_config_handler;
 /* shares.c */
-extern const struct request_handler list_shares_handler, clear_usage_handler;
+extern const struct request_handler list_shares_handler, clear_usage_handler,
+    clear_users_usage_handler;
+/* import.c */
+extern const struct request_handler import_history_handler;
 /* revisions.c */
 extern const struct request_handler read_revisions_handler;
 /* logs.c */

@@ -44,7 +44,7 @@ struct token_row {
 
 #define RECORD struct counters
 SCHEMA(counters, FIELD(1, job), FIELD(2, event), FIELD(3, history), FIELD(4, revision),
-       FIELD(5, epoch), FIELD(6, reservation));
+       FIELD(5, epoch), FIELD(6, reservation), FIELD(100, imported));
 #undef RECORD
 
 #define RECORD struct job_row

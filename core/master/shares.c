@@ -90,14 +90,33 @@ static int list_shares(struct session *session, void *request, struct drover_err
 
 const struct request_handler list_shares_handler = { .serve = list_shares };
 
-static int clear_usage(struct session *session, void *request, struct drover_error *err)
+/* With no users, everyone's. */
+static int forget_usage(struct session *session, const struct texts *users,
+                        struct drover_error *err)
 {
-    (void)request;
     if (!session->is_manager)
         return DENIED(err, "%s must be a manager to clear usage", session->user.name);
-    state_apply(session->master->state,
-                &(struct change){ .type = EVENT_USAGE_CLEARED, .actor = session->user.name });
+    char *whose = users ? texts_join(users, ",") : NULL;
+    state_apply(session->master->state, &(struct change){ .type = EVENT_USAGE_CLEARED,
+                                                          .actor = session->user.name,
+                                                          .reason = whose,
+                                                          .users = users });
+    free(whose);
     return REQUEST_DONE;
 }
 
+static int clear_usage(struct session *session, void *request, struct drover_error *err)
+{
+    (void)request;
+    return forget_usage(session, NULL, err);
+}
+
 const struct request_handler clear_usage_handler = { .serve = clear_usage, .changes = true };
+
+static int clear_users_usage(struct session *session, void *request, struct drover_error *err)
+{
+    return forget_usage(session, &((struct selection *)request)->users, err);
+}
+
+const struct request_handler clear_users_usage_handler = { .serve = clear_users_usage,
+                                                           .changes = true };

@@ -90,6 +90,7 @@ struct counters {
     int64_t revision;
     int64_t epoch; /* counts the master's starts */
     int64_t reservation;
+    int64_t imported; /* of those in the history, the last that was given to an imported record */
 };
 
 /* A recent submission, remembered so that a retry makes no second job. */

@@ -101,7 +101,7 @@ static int note_ending(void *context, int64_t number, void *entry, struct drover
     struct past *past = context;
     const struct accounting *record = entry;
     past->position = number;
-    if (!record->step && !record->interim)
+    if (!record->step && !record->interim && !record->import_time)
         task_map_put(&past->endings, record->tasks.first, record->tasks.last,
                      standing_from_result(&record->result));
     return 0;

@@ -1,14 +1,12 @@
 #include "model/accounting.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "model/job.h"
 
-enum {
-    FIELDS_BEFORE_JOB = 5
-};
+#define RECORD struct stated_usage
+SCHEMA(stated_usage, FIELD(1, cpu_seconds), FIELD(2, io_gb), FIELD(3, io_wait_seconds));
+#undef RECORD
 
 #define RECORD struct accounting
 SCHEMA(accounting, FIELD(1, number), FIELD(2, job), FIELD(3, array),
@@ -16,7 +14,9 @@ SCHEMA(accounting, FIELD(1, number), FIELD(2, job), FIELD(3, array),
        REQUIRED(8, group), FIELD(9, account), FIELD(10, project), FIELD(11, priority),
        MOMENT(12, submit_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe), FIELD(16, slots),
        FIELD(17, category), NESTED(18, result, step_result_schema), FIELD(19, interim),
-       FIELD(20, uid), FIELD(21, department), FIELD(22, reservation), MOMENT(23, reservation_time));
+       FIELD(20, uid), FIELD(21, department), FIELD(22, reservation), MOMENT(23, reservation_time),
+       MOMENT(100, import_time), INTERNAL(101, is_from_file),
+       NESTED(102, stated, stated_usage_schema));
 #undef RECORD
 
 double accounting_wall_seconds(const struct accounting *record)
@@ -34,84 +34,10 @@ char *accounting_step_name(const struct accounting *record)
     return xformat("%" PRId64 ".%s", record->step, text_or(record->host, ""));
 }
 
-/* The format has no quoting, so whatever would end a field or a line is replaced. */
-static void add_text(struct buffer *out, const char *text)
+struct stated_usage accounting_totals(const struct accounting *record)
 {
-    size_t start = out->size;
-    buffer_add_text(out, text);
-    for (char *c = out->data + start; *c; c++)
-        if (*c == ':' || (unsigned char)*c < ' ')
-            *c = '_';
-    buffer_add_char(out, ':');
-}
-
-static void add_number(struct buffer *out, int64_t number)
-{
-    buffer_printf(out, "%" PRId64 ":", number);
-}
-
-static void add_real(struct buffer *out, double number)
-{
-    buffer_printf(out, "%f:", number);
-}
-
-static void add_rusage(struct buffer *out, const struct usage *usage)
-{
-    add_real(out, usage->user_seconds);
-    add_real(out, usage->system_seconds);
-    add_real(out, (double)usage->max_resident_bytes / KIB);
-    buffer_add_text(out, "0:0:0:0:"); /* ixrss, ismrss, idrss and isrss: Linux keeps none */
-    add_number(out, usage->minor_faults);
-    add_number(out, usage->major_faults);
-    buffer_add_text(out, "0:"); /* nswap */
-    add_real(out, (double)usage->blocks_in);
-    add_number(out, usage->blocks_out);
-    buffer_add_text(out, "0:0:0:"); /* msgsnd, msgrcv and nsignals */
-    add_number(out, usage->voluntary_switches);
-    add_number(out, usage->involuntary_switches);
-}
-
-void accounting_format_line(const struct accounting *record, struct buffer *out)
-{
-    const struct step_result *result = &record->result;
-    char *step = accounting_step_name(record);
-    add_text(out, text_or(record->queue, "UNKNOWN"));
-    add_text(out, text_or(record->host, "UNKNOWN"));
-    add_text(out, record->group);
-    add_text(out, record->owner);
-    add_text(out, record->name);
-    add_number(out, record->job);
-    add_text(out, text_or(record->account, DEFAULT_ACCOUNT));
-    add_number(out, record->priority);
-    add_number(out, record->submit_time / MS_PER_SECOND);
-    add_number(out, result->start_time / MS_PER_SECOND);
-    add_number(out, result->end_time / MS_PER_SECOND);
-    add_number(out, result->failed);
-    add_number(out, result->exit_status);
-    add_number(out, (int64_t)accounting_wall_seconds(record));
-    add_rusage(out, &result->usage);
-    add_text(out, text_or(record->project, "NONE"));
-    add_text(out, text_or(record->department, DEFAULT_DEPARTMENT));
-    add_text(out, text_or(record->pe, "NONE"));
-    add_number(out, record->slots);
-    add_number(out, record->array ? record->tasks.first : 0);
-    add_real(out, usage_cpu_seconds(&result->usage));
-    add_real(out, result->usage.memory_gb_seconds);
-    add_real(out, usage_io_bytes(&result->usage) / GIB);
-    add_text(out, text_or(record->category, "NONE"));
-    add_real(out, 0); /* time spent waiting for I/O is not measured */
-    add_text(out, step);
-    add_real(out, (double)result->usage.max_virtual_bytes);
-    add_number(out, record->reservation);
-    buffer_printf(out, "%" PRId64 "\n", record->reservation_time / MS_PER_SECOND);
-    free(step);
-}
-
-int64_t accounting_line_job(const char *line)
-{
-    for (int field = 0; line && field < FIELDS_BEFORE_JOB; field++) {
-        line = strchr(line, ':');
-        line = line ? line + 1 : NULL;
-    }
-    return line ? strtoll(line, NULL, 10) : 0;
+    if (record->is_from_file)
+        return record->stated;
+    return (struct stated_usage){ .cpu_seconds = usage_cpu_seconds(&record->result.usage),
+                                  .io_gb = usage_io_bytes(&record->result.usage) / GIB };
 }

@@ -4,6 +4,16 @@
 
 #include "model/run.h"
 
+/* The highest job id that an accounting file can hold. */
+#define ACCOUNTING_MAX_JOB INT64_C(4294967295)
+
+/* Grid Engine measures these by themselves, so they do not follow from the rest of its line. */
+struct stated_usage {
+    double cpu_seconds;
+    double io_gb;
+    double io_wait_seconds;
+};
+
 struct accounting {
     int64_t number; /* its place in the history */
     int64_t job;
@@ -28,17 +38,28 @@ struct accounting {
     bool interim; /* the task did not end here: it waits again, perhaps in the error state */
     int64_t reservation;
     int64_t reservation_time; /* when that was granted */
+    int64_t import_time;      /* 0 for a job of this cluster; another's may have the same id */
+    bool is_from_file;        /* it was read from a line, which stated the following */
+    struct stated_usage stated;
+};
+
+struct accountings {
+    ARRAY_MEMBERS(struct accounting);
 };
 
 extern const struct schema accounting_schema;
 
 double accounting_wall_seconds(const struct accounting *record);
+/* Its processor time and I/O, as stated or else as measured. */
+struct stated_usage accounting_totals(const struct accounting *record);
 /*
  * "1.node1" for a step that qrsh -inherit added; "NONE" for the job's script. The caller frees it.
  */
 char *accounting_step_name(const struct accounting *record) NEVER_NULL;
 /* Appends the record as a line of Grid Engine's accounting file. */
 void accounting_format_line(const struct accounting *record, struct buffer *out);
+/* Reads such a line, without its end. The caller clears the record, even after a failure. */
+int accounting_parse_line(const char *line, struct accounting *record, struct drover_error *err);
 /* The job that such a line is about, or 0. */
 int64_t accounting_line_job(const char *line);
 

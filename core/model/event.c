@@ -42,6 +42,7 @@ const char *const event_type_names[] = {
     [EVENT_HOST_INVITED] = "host_invited",
     [EVENT_HOST_JOINED] = "host_joined",
     [EVENT_HOST_REVOKED] = "host_revoked",
+    [EVENT_HISTORY_IMPORTED] = "history_imported",
     NULL,
 };
 

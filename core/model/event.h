@@ -45,6 +45,7 @@ enum event_type {
     EVENT_HOST_INVITED,
     EVENT_HOST_JOINED,
     EVENT_HOST_REVOKED,
+    EVENT_HISTORY_IMPORTED,
 };
 
 struct event {

@@ -4,7 +4,7 @@
 
 #include "simulator/workload.h"
 
-/* The options that request_format writes. */
+/* The options that request_format and Grid Engine write. */
 enum option {
     OPTION_QUEUES,
     OPTION_RESOURCES,
@@ -17,6 +17,11 @@ enum option {
     OPTION_BINDING, /* these are left out: a simulated host has no cores to give, and never dies */
     OPTION_MBIND,
     OPTION_CHECKPOINT,
+    OPTION_ACCESS_LISTS, /* these are only in imported records, and restate who and what it is */
+    OPTION_USER,
+    OPTION_PROJECT,
+    OPTION_INTERACTIVE,
+    OPTION_RESERVATION,
     OPTION_NONE
 };
 
@@ -26,7 +31,9 @@ static const char *const options[] = {
     [OPTION_RESERVE] = "-R y",      [OPTION_SOFT] = "-soft",
     [OPTION_BINDING] = "-binding ", [OPTION_MBIND] = "-mbind ",
     [OPTION_SPREAD] = "-par ",      [OPTION_MASTER_QUEUE] = "-masterq ",
-    [OPTION_CHECKPOINT] = "-ckpt ",
+    [OPTION_CHECKPOINT] = "-ckpt ", [OPTION_ACCESS_LISTS] = "-U ",
+    [OPTION_USER] = "-u ",          [OPTION_PROJECT] = "-P ",
+    [OPTION_INTERACTIVE] = "-I ",   [OPTION_RESERVATION] = "-ar ",
 };
 
 struct reader {

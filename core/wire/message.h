@@ -11,6 +11,7 @@
 #include "wire/client_messages.h"
 #include "wire/hook_messages.h"
 #include "wire/host_messages.h"
+#include "wire/import_messages.h"
 #include "wire/quota_messages.h"
 #include "wire/reservation_messages.h"
 #include "wire/share_messages.h"
@@ -60,6 +61,9 @@ enum {
     X(80, LIST_SHARES, nothing)                                                           \
     X(81, SHARE_ROW, share_row)                                                           \
     X(82, CLEAR_USAGE, nothing)                                                           \
+    X(200, IMPORT_HISTORY, history_import)                                                \
+    X(201, IMPORTED, import_receipt)                                                      \
+    X(202, CLEAR_USERS_USAGE, selection)                                                  \
     /* Between the master and drover-jsv. */                                              \
     X(42, VERIFY, jsv_request)                                                            \
     X(43, VERIFIED, submission)                                                           \
