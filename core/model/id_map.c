@@ -112,9 +112,11 @@ static int read_id(const char **text, struct mapped_id *id, struct drover_error 
     *text += length;
     if (check_name(id->name, err) < 0)
         return -1;
-    while (**text == '[' || **text == ':')
-        if ((**text == '[' ? read_properties : read_mask)(text, id, err) < 0)
+    while (**text == '[' || **text == ':') {
+        int status = **text == '[' ? read_properties(text, id, err) : read_mask(text, id, err);
+        if (status < 0)
             return FAIL_IN(err, "id \"%s\"", id->name);
+    }
     return 0;
 }
 

@@ -114,7 +114,10 @@ int assigner_limit(const struct match *match, const struct instance *instance, s
     while (*more + 1 < too_many) {
         int64_t middle = *more + (too_many - *more) / 2;
         stay.slots = before + middle;
-        *(shortage_of(match, &stay, rivals_of(match)) ? &too_many : more) = middle;
+        if (shortage_of(match, &stay, rivals_of(match)))
+            too_many = middle;
+        else
+            *more = middle;
     }
     /* What stands in the way of one more slot may pass, even if all of them could never be had. */
     stay.slots = before + too_many;
