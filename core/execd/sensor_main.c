@@ -273,6 +273,7 @@ int main(int argc, char **argv)
                                 .message = "it failed, and gave no reason" };
     struct plugin *plugin = plugin_load(process.name, DROVER_KIND_SENSOR, &err);
     if (plugin) {
+        plugin->row.is_vital = plugin->ops.sensor.is_vital;
         channel_send(&execd, MESSAGE_PLUGIN, &plugin->row);
         channel_drain(&execd, WAIT_FOREVER);
     }

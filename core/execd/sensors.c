@@ -1,6 +1,7 @@
 /*
  * Each period, every sensor that is due is asked. The report goes out when they have all answered,
  * or after PATIENCE without the slow ones, whose values then follow in a report of their own.
+ * The first report opens the host for jobs, so it waits for vital sensors however slow they are.
  */
 #include "execd/sensors.h"
 
@@ -27,6 +28,7 @@ struct sensor {
     int64_t due;     /* when its rest, or its pause after a fault, ends */
     int64_t pause;   /* after its last fault */
     bool is_awaited; /* the next report waits for its answer */
+    bool holds_host; /* it is vital or has yet to say, and has neither answered nor failed */
     bool has_old_settings;
     struct load_report latest;
     struct plugin_row plugin; /* as its last process loaded it */
@@ -46,10 +48,20 @@ struct sensors {
     uv_timer_t reporting; /* active while a report is owed */
 };
 
+static bool is_held(const struct sensors *all)
+{
+    ARRAY_EACH(sensor, &all->list)
+        if ((*sensor)->holds_host)
+            return true;
+    return false;
+}
+
 static void send_report(uv_timer_t *timer)
 {
     struct sensors *all = CONTAINER_OF(timer, struct sensors, reporting);
     uv_timer_stop(timer);
+    if (!all->execd->reported && is_held(all))
+        return;
     struct load_report report = { 0 }; /* borrows */
     ARRAY_EACH(sensor, &all->list) {
         (*sensor)->is_awaited = false;
@@ -101,6 +113,7 @@ static void give_up(struct sensor *sensor, const char *fault)
     text_replace(&sensor->plugin.fault, fault);
     kill_process(sensor);
     sensor->asked = 0;
+    sensor->holds_host = false;
     sensor->pause = sensor_restart_pause(sensor->pause, now - sensor->started);
     sensor->due = now + sensor->pause;
     record_clear(&load_report_schema, &sensor->latest);
@@ -121,12 +134,17 @@ static void take_plugin(struct sensor *sensor, const struct plugin_row *loaded)
 {
     text_replace(&sensor->plugin.version, loaded->version);
     text_replace(&sensor->plugin.path, loaded->path);
+    if (sensor->holds_host && !loaded->is_vital) {
+        sensor->holds_host = false;
+        report_soon(sensor->all);
+    }
 }
 
 static void take_answer(struct sensor *sensor, bool may_rest)
 {
     text_replace(&sensor->plugin.fault, NULL);
     sensor->asked = 0;
+    sensor->holds_host = false;
     if (sensor->has_old_settings)
         ask(sensor);
     else if (may_rest)
@@ -234,6 +252,7 @@ static struct sensor *take_or_create(struct sensors *all, const char *name)
     }
     struct sensor *sensor = xalloc(sizeof *sensor);
     sensor->all = all;
+    sensor->holds_host = true;
     sensor->name = xstrdup(name);
     sensor->plugin = (struct plugin_row){ .name = xstrdup(name), .kind = xstrdup("sensor") };
     return sensor;

@@ -10,6 +10,7 @@ struct plugin_row {
     char *version; /* NULL if the plugin states none */
     char *path;    /* NULL if it is not known */
     char *fault;   /* why it is not at work; or NULL */
+    bool is_vital; /* as a sensor's table says */
 };
 
 struct plugin_rows {

@@ -207,4 +207,5 @@ static int sample(const struct drover_sensor_services *services, struct drover_r
 DROVER_EXPORT const struct drover_sensor_ops drover_plugin = {
     .head = DROVER_PLUGIN_HEAD(struct drover_sensor_ops, DROVER_KIND_SENSOR, "gpu"),
     .sample = sample,
+    .is_vital = true, /* a job that started before the cards are known could use them all */
 };

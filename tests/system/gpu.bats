@@ -55,6 +55,20 @@ install_cards() { # install_cards FIRST-UUID SECOND-UUID
     job_prints $'nvidia0\n1 0' "$OPENS"'; echo "$SGE_HGR_gpu $CUDA_VISIBLE_DEVICES"' -l gpu=1
 }
 
+@test "a host that starts takes no job before a slow driver has named its cards" {
+    install_cards GPU-aaaa GPU-bbbb
+    drover stop execd
+    slow=driver/0000:01:00.0/information
+    mv "$slow" answer
+    mkfifo "$slow"
+    script see.sh 'echo "[${CUDA_VISIBLE_DEVICES-unset}]"'
+    job=$(submit -o out see.sh)
+    in_background timeout 60 sh -c 'exec >"$0"; sleep 1; cat answer' "$slow"
+    drover start execd
+    accounted "$job"
+    file_is out '[]'
+}
+
 @test "where devices cannot be denied, a card keeps its number" {
     qconf -rattr global executor fork global
     install_cards 'GPU-????' 'GPU-????'

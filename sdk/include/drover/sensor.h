@@ -11,6 +11,8 @@
 #ifndef DROVER_SENSOR_H
 #define DROVER_SENSOR_H
 
+#include <stdbool.h>
+
 #include <drover/plugin.h>
 
 struct drover_report; /* the values of one sample */
@@ -59,6 +61,8 @@ struct drover_sensor_ops {
      */
     int (*collect)(const struct drover_sensor_services *services, struct drover_report *report,
                    struct drover_error *err);
+    /* The host takes no job until the first sample has ended, or has failed or run out of time. */
+    bool is_vital;
 };
 
 #endif
