@@ -64,6 +64,7 @@ libmodel_la_SOURCES = \
 	core/model/newcomer.c core/model/newcomer.h \
 	core/model/nice.c core/model/nice.h \
 	core/model/offer.c core/model/offer.h \
+	core/model/outlet.c core/model/outlet.h \
 	core/model/pattern.c core/model/pattern.h \
 	core/model/queue_names.c core/model/queue_names.h \
 	core/model/quota.c core/model/quota.h \
@@ -95,6 +96,7 @@ libsched_la_SOURCES = \
 	core/sched/booking.c core/sched/booking.h \
 	core/sched/candidates.c core/sched/candidates.h \
 	core/sched/core_choice.c core/sched/core_choice.h \
+	core/sched/demand.c core/sched/demand.h \
 	core/sched/forecast.c core/sched/forecast.h \
 	core/sched/job_scope.c core/sched/job_scope.h \
 	core/sched/ledger.c core/sched/ledger.h \
@@ -204,6 +206,7 @@ drover_SOURCES = \
 	core/cli/drover_import.c \
 	core/cli/drover_init.c \
 	core/cli/drover_join.c \
+	core/cli/drover_logs.c \
 	core/cli/drover_maintenance.c \
 	core/cli/drover_run.c \
 	core/cli/drover_shares.c \
@@ -218,6 +221,7 @@ drover_SOURCES = \
 	core/cli/job_detail.c core/cli/job_detail.h \
 	core/cli/job_detail_binding.c core/cli/job_detail_binding.h \
 	core/cli/job_detail_xml.c \
+	core/cli/job_output.c core/cli/job_output.h \
 	core/cli/json.c core/cli/json.h \
 	core/cli/main.c \
 	core/cli/qacct.c core/cli/qacct.h \
@@ -292,6 +296,8 @@ droverd_SOURCES = \
 	core/master/enrolment.c \
 	core/master/entrance.c core/master/entrance.h \
 	core/master/explain.c core/master/explain.h \
+	core/master/file_passes.c \
+	core/master/fronts.c core/master/fronts.h \
 	core/master/history.c core/master/history.h \
 	core/master/hook_worker.c core/master/hook_worker.h \
 	core/master/hooks.c core/master/hooks.h \
@@ -311,6 +317,7 @@ droverd_SOURCES = \
 	core/master/observers.c core/master/observers.h \
 	core/master/orders.c core/master/orders.h \
 	core/master/parts.c core/master/parts.h \
+	core/master/passes.c core/master/passes.h \
 	core/master/personal.c core/master/personal.h \
 	core/master/predecessors.c core/master/predecessors.h \
 	core/master/preempt.c core/master/preempt.h \
@@ -334,7 +341,8 @@ droverd_SOURCES = \
 	core/master/state.c core/master/state.h \
 	core/master/store.c core/master/store.h \
 	core/master/submit.c \
-	core/master/tickets.c core/master/tickets.h \
+	core/master/templates.c core/master/templates.h \
+	core/master/tickets.c \
 	core/master/trust.c core/master/trust.h \
 	core/master/verifier.c core/master/verifier.h \
 	core/master/walk.c core/master/walk.h \
@@ -344,9 +352,11 @@ droverd_LDADD = libhelper.la libloader.la libnet.la libloop.la libwire.la
 drover_execd_SOURCES = \
 	core/execd/door.c core/execd/door.h \
 	core/execd/execd.h \
+	core/execd/ferries.c core/execd/ferries.h \
 	core/execd/host_key.c core/execd/host_key.h \
 	core/execd/joining.c core/execd/joining.h \
 	core/execd/leftovers.c core/execd/leftovers.h \
+	core/execd/line.c core/execd/line.h \
 	core/execd/main.c \
 	core/execd/pool.c core/execd/pool.h \
 	core/execd/proxy.c core/execd/proxy.h \
@@ -363,6 +373,12 @@ pkglibexec_PROGRAMS += drover-bridge
 drover_bridge_SOURCES = core/bridge/main.c
 drover_bridge_LDADD = libnet.la libloop.la libwire.la
 
+pkglibexec_PROGRAMS += drover-ferry
+drover_ferry_SOURCES = \
+	core/ferry/crossings.c core/ferry/ferry.h core/ferry/front.c core/ferry/main.c \
+	core/ferry/node.c core/ferry/remote_command.c core/ferry/remote_command.h
+drover_ferry_LDADD = libcli.a libloader.la libclient.la
+
 drover_sensor_SOURCES = core/execd/sensor_main.c core/execd/sensor_limits.c
 drover_sensor_LDADD = libloader.la libwire.la
 
@@ -371,6 +387,7 @@ noinst_LIBRARIES = libcli.a
 libcli_a_SOURCES = \
 	core/cli/cli.c core/cli/config_doubts.c \
 	core/cli/config_files.c core/cli/config_reader.c \
+	core/cli/cluster_directory.c core/cli/daemons.c \
 	core/cli/flags.c core/cli/json.c core/cli/queues.c core/cli/xml.c
 
 pkglibexec_PROGRAMS += drover-simulate
@@ -404,6 +421,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/checkpoints.c core/shepherd/checkpoints.h \
 	core/shepherd/command.c core/shepherd/command.h \
 	core/shepherd/container.c core/shepherd/container.h \
+	core/shepherd/courier.c core/shepherd/courier.h \
 	core/shepherd/display.c core/shepherd/display.h \
 	core/shepherd/executors.c core/shepherd/executors.h \
 	core/shepherd/hooks.c core/shepherd/hooks.h \
@@ -414,6 +432,8 @@ drover_shepherd_SOURCES = \
 	core/shepherd/lifecycle.c core/shepherd/lifecycle.h \
 	core/shepherd/main.c \
 	core/shepherd/members.c core/shepherd/members.h \
+	core/shepherd/output_reader.c core/shepherd/output_reader.h \
+	core/shepherd/parcels.c core/shepherd/parcels.h \
 	core/shepherd/processes.c core/shepherd/processes.h \
 	core/shepherd/relay.c core/shepherd/relay.h \
 	core/shepherd/remains.c core/shepherd/remains.h \
@@ -423,6 +443,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/shepherd.c core/shepherd/shepherd.h \
 	core/shepherd/spawner.c core/shepherd/spawner.h \
 	core/shepherd/stages.c core/shepherd/stages.h \
+	core/shepherd/staging.c core/shepherd/staging.h \
 	core/shepherd/steps.c core/shepherd/steps.h \
 	core/shepherd/streams.c core/shepherd/streams.h \
 	core/shepherd/substitution.c core/shepherd/substitution.h \
@@ -432,7 +453,7 @@ drover_shepherd_SOURCES = \
 	core/shepherd/variables.c core/shepherd/variables.h \
 	core/shepherd/verdict.c core/shepherd/verdict.h \
 	core/shepherd/watch.c core/shepherd/watch.h
-drover_shepherd_LDADD = libloader.la libwire.la $(XAU_LIBS)
+drover_shepherd_LDADD = libloader.la libclient.la $(XAU_LIBS)
 
 pkglibexec_PROGRAMS += drover-hook
 drover_hook_SOURCES = \

@@ -4,6 +4,18 @@ fork_la_CPPFLAGS = $(SDK_CPPFLAGS)
 fork_la_CFLAGS = $(PLUGIN_CFLAGS)
 fork_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
+plugin_LTLIBRARIES += ssh.la
+ssh_la_SOURCES = executors/ssh/ssh.c
+ssh_la_CPPFLAGS = $(SDK_CPPFLAGS)
+ssh_la_CFLAGS = $(PLUGIN_CFLAGS)
+ssh_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += rsh.la
+rsh_la_SOURCES = executors/rsh/rsh.c
+rsh_la_CPPFLAGS = $(SDK_CPPFLAGS)
+rsh_la_CFLAGS = $(PLUGIN_CFLAGS)
+rsh_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
 if HAVE_CGROUP
 plugin_LTLIBRARIES += cgroup.la
 cgroup_la_SOURCES = executors/cgroup/cgroup.c executors/cgroup/container.h \

@@ -4,6 +4,12 @@ mail_la_CPPFLAGS = $(SDK_CPPFLAGS)
 mail_la_CFLAGS = $(PLUGIN_CFLAGS)
 mail_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
+plugin_LTLIBRARIES += cloud.la
+cloud_la_SOURCES = plugins/cloud/cloud.c
+cloud_la_CPPFLAGS = $(SDK_CPPFLAGS)
+cloud_la_CFLAGS = $(PLUGIN_CFLAGS)
+cloud_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
 plugin_LTLIBRARIES += sqlite.la
 sqlite_la_SOURCES = plugins/sqlite/sqlite.c
 sqlite_la_CPPFLAGS = $(SDK_CPPFLAGS) $(SQLITE_CFLAGS)

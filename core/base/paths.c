@@ -122,12 +122,16 @@ static char *actual_prefix(void)
     return NULL;
 }
 
+char *install_directory_under(const char *prefix, enum install_directory which)
+{
+    const char *suffix = after_prefix(which);
+    return prefix && suffix ? xformat("%s%s", prefix, suffix) : xformat("%s", configured[which]);
+}
+
 char *install_directory(enum install_directory which)
 {
     char *prefix = actual_prefix();
-    const char *suffix = after_prefix(which);
-    char *path =
-        prefix && suffix ? xformat("%s%s", prefix, suffix) : xformat("%s", configured[which]);
+    char *path = install_directory_under(prefix, which);
     free(prefix);
     return path;
 }

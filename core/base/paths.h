@@ -61,6 +61,8 @@ bool cluster_is_joined(const char *root);
 
 /* An installed directory. It is found from the running program, so the tree can be moved. */
 char *install_directory(enum install_directory which) NEVER_NULL;
+/* The same in an installation under another prefix. */
+char *install_directory_under(const char *prefix, enum install_directory which) NEVER_NULL;
 /* A file in one. */
 char *install_file(enum install_directory which, const char *name) NEVER_NULL;
 /* Appends the directories in which plugins are looked for, in order. */

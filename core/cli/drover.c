@@ -22,6 +22,7 @@ static const struct {
     { "maintenance", drover_maintenance_main, "plan times in which hosts start no jobs" },
     { "shares", drover_shares_main, "show the share trees, with targets and actual use" },
     { "why", drover_why_main, "say why a job waits, or why it ended" },
+    { "logs", drover_logs_main, "print a job's output from any host, or follow it" },
     { "events", drover_events_main, "print what has happened, or follow it" },
     { "simulate", drover_simulate_main, "replay a trace, or the history, under a policy" },
     { "hook", drover_hook_main, "try a Lua hook, with no cluster" },

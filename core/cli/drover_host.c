@@ -153,7 +153,13 @@ static void print_table(const struct member_rows *members)
         add_cell(&line, *roles ? roles : "-", ROLES_WIDTH, false);
         add_cell(&line, member->state, STATE_WIDTH, false);
         buffer_printf(&line, "%5" PRId64 " ", member->runs);
-        text_add_printable(&line, text_or(member->address, "-"));
+        if (member->front)
+            buffer_add_text(&line, "through ");
+        text_add_printable(&line, text_or(member->front, text_or(member->address, "-")));
+        if (member->fault) {
+            buffer_add_text(&line, ": ");
+            text_add_printable(&line, member->fault);
+        }
         put_line(&line);
         free(roles);
     }

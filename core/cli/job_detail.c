@@ -193,6 +193,8 @@ static void show_work(const struct job_detail *detail)
     ARRAY_EACH(formula, &spec->request.select)
         show("select", *formula);
     show("depend", spec->depend);
+    show_made("stage_in", texts_join(&spec->stage_in, ","));
+    show_made("stage_out", texts_join(&spec->stage_out, ","));
     show("pre_command", spec->pre_command);
     show("post_command", spec->post_command);
     show_made("jid_predecessor_list (req)", texts_join(&spec->hold_jobs, ","));

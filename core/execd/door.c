@@ -1,11 +1,14 @@
 #include "execd/door.h"
 
+#include "base/hex.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "execd/uplink.h"
 #include "execd/visitors.h"
 #include "helper/helper.h"
 #include "net/tcp.h"
+#include "net/tls.h"
+#include "wire/codec.h"
 
 #define PROGRAM "drover-bridge"
 
@@ -64,11 +67,23 @@ static int open_door(struct execd *execd, struct address place, struct drover_er
     return 0;
 }
 
+/* In a cluster that does not listen, passes come only from this host and its nodes. */
+static void announce_inner_door(struct execd *execd)
+{
+    if (!execd->door.key.size)
+        execd->door.key = random_bytes(KEY_SIZE);
+    uplink_send(execd, MESSAGE_DOOR, &execd->door);
+}
+
 /* It is on the network over which the host talks to the master, whose address may have changed. */
 void door_announce(struct execd *execd)
 {
-    if (!execd->joined || (!execd->is_remote && !execd->site.listen.port))
+    if (!execd->joined || execd->front)
         return;
+    if (!execd->is_remote && !execd->site.listen.port) {
+        announce_inner_door(execd);
+        return;
+    }
     struct address place =
         execd->is_remote ? tcp_own_address(link_fd(execd->master)) : execd->site.listen;
     bool has_moved = execd->is_remote && !text_equal(place.host, execd->door_place.host);
@@ -93,6 +108,21 @@ void door_send_through(struct execd *execd, struct link *client, const struct pa
     }
     link_attach(execd->bridge->link, link_release(client));
     link_send(execd->bridge->link, MESSAGE_CONNECT, pass);
+}
+
+int door_check_pass(const struct execd *execd, const struct pass *pass, struct permit *permit,
+                    struct drover_error *err)
+{
+    struct bytes encoded = { 0 };
+    *permit = (struct permit){ 0 };
+    bool holds = execd->door.key.size && pass->identity &&
+                 tls_is_derived_key(&execd->door.key, pass->identity, &pass->key) &&
+                 hex_decode(pass->identity, &encoded) == 0 &&
+                 codec_decode(&permit_schema, encoded.data, encoded.size, permit, err) == 0;
+    bytes_clear(&encoded);
+    if (holds)
+        return 0;
+    return FAIL_AS(err, DROVER_ERROR_AGAIN, "the pass does not fit host %s", execd->daemon.host);
 }
 
 void door_start(struct execd *execd)

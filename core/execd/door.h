@@ -11,4 +11,8 @@ void door_announce(struct execd *execd);
 void door_send_through(struct execd *execd, struct link *client, const struct pass *pass);
 void door_stop(struct execd *execd);
 
+/* Reads the permit of a pass for this host's own door. The caller clears it. */
+int door_check_pass(const struct execd *execd, const struct pass *pass, struct permit *permit,
+                    struct drover_error *err);
+
 #endif

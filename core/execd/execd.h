@@ -20,8 +20,10 @@ struct execd {
     struct users *users;
     bool stopping;
     struct site_file site;
-    bool is_remote;   /* the master is on another host */
-    struct bytes key; /* only then */
+    bool is_remote;             /* the master is on another host */
+    struct link *front;         /* on a node that runs no daemon, to its ferry; else NULL */
+    struct bytes key;           /* of a remote host that is no such node */
+    LIST_HEAD(, ferry) ferries; /* to the nodes that it fronts */
 
     struct call *call;   /* to the master, while one is being placed */
     struct link *master; /* NULL while there is no connection */

@@ -54,6 +54,8 @@ struct call *host_key_call_master(struct execd *execd, tls_done *done, void *own
 
 void host_key_explain(const struct execd *execd, struct drover_error *err)
 {
+    if (!execd->key.size)
+        return;
     char *address = address_format(&execd->site.master);
     if (err->code == DROVER_ERROR_DENIED)
         error_set(err, DROVER_ERROR_DENIED,

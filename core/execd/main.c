@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "execd/door.h"
+#include "execd/ferries.h"
 #include "execd/host_key.h"
 #include "execd/joining.h"
 #include "execd/leftovers.h"
@@ -41,6 +42,7 @@ static void stop(struct daemon *daemon)
     visitors_stop(execd);
     proxy_stop(execd);
     door_stop(execd);
+    ferries_stop(execd);
     uplink_stop(execd);
     sensors_stop(execd);
     pool_stop(execd);
@@ -66,10 +68,12 @@ static int find_master(struct execd *execd, struct drover_error *err)
     execd->is_remote = cluster_is_joined(execd->daemon.root);
     if (!execd->is_remote)
         return 0;
-    return host_key_load(execd, err) < 0 ? -1 : proxy_start(execd, err);
+    if (!execd->front && host_key_load(execd, err) < 0)
+        return -1;
+    return proxy_start(execd, err);
 }
 
-static int serve(struct execd *execd, struct drover_error *err)
+static int serve(struct execd *execd, bool is_ferried, struct drover_error *err)
 {
     uv_loop_t *loop = &execd->daemon.loop;
     execd->users = users_create(loop);
@@ -80,6 +84,8 @@ static int serve(struct execd *execd, struct drover_error *err)
     uv_timer_init(loop, &execd->reconnect);
     uv_timer_init(loop, &execd->gathering);
     uv_timer_init(loop, &execd->inspection);
+    if (is_ferried)
+        ferries_meet_front(execd);
 
     int status = read_boot_id(execd, err);
     if (status == 0)
@@ -130,7 +136,8 @@ int main(int argc, char **argv)
     }
     struct drover_error err;
     struct options options = { .ready_fd = -1, .slots = -1 };
-    if (parse_options(argv + 1, &options, &err) < 0) {
+    bool is_ferried = argc == 2 && strcmp(argv[1], FERRIED_OPTION) == 0;
+    if (!is_ferried && parse_options(argv + 1, &options, &err) < 0) {
         fprintf(stderr, "drover-execd: %s\n%s", err.message, usage);
         return EXIT_USAGE;
     }
@@ -141,6 +148,6 @@ int main(int argc, char **argv)
         status =
             joining_run(&execd.daemon, text_or(getenv(TOKEN_VARIABLE), ""), options.slots, &err);
     else if (status == 0)
-        status = serve(&execd, &err);
+        status = serve(&execd, is_ferried, &err);
     return daemon_close(&execd.daemon, status < 0 ? &err : NULL);
 }

@@ -5,6 +5,7 @@
 
 #include "base/paths.h"
 #include "execd/host_key.h"
+#include "execd/line.h"
 #include "wire/socket.h"
 
 /* A client that is not through to the master yet. */
@@ -12,6 +13,7 @@ struct petitioner {
     struct execd *execd;
     struct channel channel;
     struct owner user;
+    char *node; /* if it is the execd of a node that this one fronts, and so has no user */
     struct call *call;
     LIST_ENTRY(petitioner) in_execd; /* while there is a call */
 };
@@ -20,6 +22,7 @@ static void dismiss(struct petitioner *petitioner)
 {
     channel_close(&petitioner->channel);
     record_clear(&owner_schema, &petitioner->user);
+    free(petitioner->node);
     free(petitioner);
 }
 
@@ -40,10 +43,28 @@ static void on_call_done(void *owner, struct tls_outcome *outcome)
         refuse(petitioner, &outcome->error);
         return;
     }
-    message_encode(&outcome->channel.out, MESSAGE_VOUCH, &petitioner->user);
+    if (petitioner->node)
+        message_encode(&outcome->channel.out, MESSAGE_FRONT,
+                       &(struct host_order){ .host = petitioner->node });
+    else
+        message_encode(&outcome->channel.out, MESSAGE_VOUCH, &petitioner->user);
     splice_open(&execd->conversations, &execd->daemon.loop, petitioner->channel, outcome->channel);
     petitioner->channel = channel_open(-1);
     dismiss(petitioner);
+}
+
+static void put_through(struct petitioner *petitioner)
+{
+    LIST_INSERT_HEAD(&petitioner->execd->petitioners, petitioner, in_execd);
+    line_open(petitioner->execd, &petitioner->call, on_call_done, petitioner);
+}
+
+void proxy_pass_on_node(struct execd *execd, int fd, const char *node)
+{
+    struct petitioner *petitioner = xalloc(sizeof *petitioner);
+    *petitioner =
+        (struct petitioner){ .execd = execd, .channel = channel_open(fd), .node = xstrdup(node) };
+    put_through(petitioner);
 }
 
 static void on_identified(void *context, const struct user *user)
@@ -60,8 +81,7 @@ static void on_identified(void *context, const struct user *user)
     } else {
         petitioner->user.name = xstrdup(user->login.name);
         petitioner->user.group = xstrdup(user->group);
-        petitioner->call = host_key_call_master(execd, on_call_done, petitioner);
-        LIST_INSERT_HEAD(&execd->petitioners, petitioner, in_execd);
+        put_through(petitioner);
     }
 }
 

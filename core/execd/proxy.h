@@ -12,4 +12,7 @@ int proxy_start(struct execd *execd, struct drover_error *err);
 void proxy_hang_up(struct execd *execd);
 void proxy_stop(struct execd *execd);
 
+/* Takes over a socket from a node that this host fronts, and passes it on as that node's. */
+void proxy_pass_on_node(struct execd *execd, int fd, const char *node);
+
 #endif

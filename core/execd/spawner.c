@@ -106,6 +106,24 @@ struct helper *spawner_clean_up(struct execd *execd, const struct begun *begun,
     return helper;
 }
 
+int spawner_send_courier(struct execd *execd, struct link *visitor, const struct permit *permit,
+                         struct drover_error *err)
+{
+    static const struct link_handlers unheard = { 0 };
+    struct texts arguments = { 0 };
+    texts_add(&arguments, PROGRAM);
+    texts_add(&arguments, "--courier");
+    texts_add(&arguments, execd->daemon.root);
+    struct helper *courier = helper_start(&execd->daemon.loop, &arguments, &unheard, NULL, err);
+    texts_clear(&arguments);
+    if (!courier)
+        return -1;
+    link_attach(courier->link, link_release(visitor));
+    link_send(courier->link, MESSAGE_VISIT, permit);
+    helper_release(courier);
+    return 0;
+}
+
 static void await_exit(pid_t pid)
 {
     int64_t deadline = clock_monotonic() + EXIT_PATIENCE_MS;

@@ -19,4 +19,8 @@ void spawner_stop(struct execd *execd);
 /* Appends a borrowed row for the executor, if it has been loaded or has failed. */
 void spawner_list_plugins(const struct execd *execd, struct plugin_rows *rows);
 
+/* Hands a visitor to a new courier (shepherd/courier.h), and closes its link; or fails. */
+int spawner_send_courier(struct execd *execd, struct link *visitor, const struct permit *permit,
+                         struct drover_error *err);
+
 #endif

@@ -3,15 +3,15 @@
 #include <sys/param.h>
 
 #include "base/log.h"
-#include "base/paths.h"
 #include "base/random.h"
 #include "execd/door.h"
+#include "execd/ferries.h"
 #include "execd/host_key.h"
+#include "execd/line.h"
 #include "execd/pulse.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
-#include "wire/socket.h"
 
 enum {
     GATHER_MS = 15,
@@ -43,6 +43,8 @@ void uplink_drop(struct execd *execd)
         log_warning("lost the master; jobs go on, and their results are kept for it");
     link_close(execd->master);
     execd->master = NULL;
+    if (execd->joined)
+        execd->refusal = (struct drover_error){ 0 };
     execd->joined = false;
     execd->reported = false;
     buffer_clear(&execd->gathered);
@@ -60,6 +62,7 @@ static void note_refusal(struct execd *execd, const struct drover_error *err)
 {
     if (!text_equal(execd->refusal.message, err->message))
         log_warning("cannot join the master: %s", err->message);
+    execd->joined = false;
     execd->refusal = *err;
     uplink_drop(execd);
 }
@@ -84,9 +87,15 @@ static void on_welcome(struct execd *execd, const struct welcome *welcome)
         execd->refusal = (struct drover_error){ 0 };
         door_announce(execd);
         runs_resend_results(execd);
-        spawner_tidy(execd);
+        if (!welcome->runs_no_jobs)
+            spawner_tidy(execd);
     }
-    sensors_start(execd);
+    ferries_follow_settings(execd);
+    if (welcome->runs_no_jobs)
+        error_set(&execd->refusal, DROVER_ERROR_NOT_FOUND,
+                  "host \"%s\" is not configured as an execution host", execd->daemon.host);
+    else
+        sensors_start(execd);
 }
 
 static void on_message(void *owner, struct message *message)
@@ -137,6 +146,10 @@ static void on_call_done(void *owner, struct tls_outcome *outcome)
         greet(execd, outcome->channel);
         return;
     }
+    if (!execd->is_remote) {
+        retry_later(execd);
+        return;
+    }
     host_key_explain(execd, &outcome->error);
     note_refusal(execd, &outcome->error);
 }
@@ -144,17 +157,7 @@ static void on_call_done(void *owner, struct tls_outcome *outcome)
 static void connect_to_master(uv_timer_t *timer)
 {
     struct execd *execd = CONTAINER_OF(timer, struct execd, reconnect);
-    if (execd->is_remote) {
-        execd->call = host_key_call_master(execd, on_call_done, execd);
-        return;
-    }
-    char *path = path_join(execd->daemon.root, PATH_MASTER_SOCKET);
-    int fd = socket_connect(path);
-    free(path);
-    if (fd < 0)
-        retry_later(execd);
-    else
-        greet(execd, channel_open(fd));
+    line_open(execd, &execd->call, on_call_done, execd);
 }
 
 void uplink_start(struct execd *execd)

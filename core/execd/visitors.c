@@ -1,9 +1,11 @@
 #include "execd/visitors.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/paths.h"
 #include "execd/door.h"
+#include "execd/ferries.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
@@ -13,7 +15,7 @@
 struct visitor {
     struct execd *execd;
     struct link *link; /* NULL once it has been passed on */
-    bool is_from_afar;
+    bool has_permit;
     struct permit permit; /* which is then all that it may do */
     LIST_ENTRY(visitor) in_execd;
 };
@@ -71,8 +73,23 @@ static void send_status(const struct visitor *visitor)
 
 static void send_on(struct visitor *visitor, const struct pass *pass)
 {
-    door_send_through(visitor->execd, visitor->link, pass);
+    struct execd *execd = visitor->execd;
+    struct link *link = visitor->link;
+    struct permit permit = { 0 };
+    struct drover_error err;
     visitor->link = NULL;
+    if (execd->front) {
+        ferries_send_to_front(execd, link_release(link), &(struct crossing){ .pass = *pass });
+    } else if (pass->address) {
+        door_send_through(execd, link, pass);
+    } else if (door_check_pass(execd, pass, &permit, &err) == 0) {
+        link_send(link, MESSAGE_DONE, NULL);
+        visitors_admit(execd, link_release(link), &permit);
+    } else {
+        link_send_error(link, &err);
+        link_close(link);
+    }
+    record_clear(&permit_schema, &permit);
 }
 
 static void serve_neighbour(struct visitor *visitor, const struct message *message)
@@ -87,18 +104,30 @@ static void serve_neighbour(struct visitor *visitor, const struct message *messa
         send_status(visitor);
 }
 
-static void serve_from_afar(struct visitor *visitor, const struct message *message)
+static void call_courier(struct visitor *visitor)
 {
-    if (message->type == MESSAGE_ATTACH &&
-        ((const struct attachment *)message->body)->run == visitor->permit.run)
+    struct drover_error err;
+    if (spawner_send_courier(visitor->execd, visitor->link, &visitor->permit, &err) == 0)
+        visitor->link = NULL;
+    else
+        link_send_error(visitor->link, &err);
+}
+
+static void serve_permit_holder(struct visitor *visitor, const struct message *message)
+{
+    const struct permit *permit = &visitor->permit;
+    if (permit->purpose != PURPOSE_ATTACH && message->type == MESSAGE_COURIER)
+        call_courier(visitor);
+    else if (permit->purpose == PURPOSE_ATTACH && message->type == MESSAGE_ATTACH &&
+             ((const struct attachment *)message->body)->run == permit->run)
         attach(visitor, message->body);
 }
 
 static void on_message(void *owner, struct message *message)
 {
     struct visitor *visitor = owner;
-    if (visitor->is_from_afar)
-        serve_from_afar(visitor, message);
+    if (visitor->has_permit)
+        serve_permit_holder(visitor, message);
     else
         serve_neighbour(visitor, message);
     dismiss(visitor);
@@ -121,9 +150,20 @@ static void on_accepted(void *owner, int fd)
 
 void visitors_admit(struct execd *execd, int fd, const struct permit *permit)
 {
+    if (permit->host && strcasecmp(permit->host, execd->daemon.host) != 0) {
+        ferries_send_to_node(execd, fd, permit);
+        return;
+    }
     struct visitor *visitor = add_visitor(execd, fd);
-    visitor->is_from_afar = true;
+    visitor->has_permit = true;
     record_copy(&permit_schema, &visitor->permit, permit);
+}
+
+void visitors_send_on(struct execd *execd, int fd, const struct pass *pass)
+{
+    struct visitor *visitor = add_visitor(execd, fd);
+    send_on(visitor, pass);
+    dismiss(visitor);
 }
 
 int visitors_start(struct execd *execd, struct drover_error *err)

@@ -9,4 +9,7 @@ int visitors_start(struct execd *execd, struct drover_error *err);
 void visitors_admit(struct execd *execd, int fd, const struct permit *permit);
 void visitors_stop(struct execd *execd);
 
+/* Takes over a socket from one of this host's nodes, and sends it where its pass leads. */
+void visitors_send_on(struct execd *execd, int fd, const struct pass *pass);
+
 #endif

@@ -125,6 +125,8 @@ static bool has_operation(const struct plugin *plugin, const struct operation *o
 int inspect_operations(const struct plugin *plugin, const char *path, struct drover_error *err)
 {
     const struct kind *kind = &kinds[plugin->ops.head.kind];
+    if (plugin->ops.head.kind == DROVER_KIND_EXECUTOR && plugin->ops.executor.carry)
+        return 0;
     struct texts missing = { 0 };
     for (const struct operation *operation = kind->required; operation->name; operation++)
         if (!has_operation(plugin, operation))

@@ -37,6 +37,8 @@ static const struct {
     { "mail_to", "M", NULL },
     { "pre_command", "pre", NULL },
     { "post_command", "post", NULL },
+    { "stage_in", "stagein", NULL },
+    { "stage_out", "stageout", NULL },
     { "job_class", "jc", NULL },
     { "reservation", "ar", NULL },
     { "hard", "l_hard", "l" },

@@ -7,12 +7,14 @@
 
 #include "base/clock.h"
 #include "master/apply.h"
+#include "master/fronts.h"
 #include "master/nodes.h"
 #include "master/observers.h"
 #include "master/personal.h"
 #include "master/preempt.h"
 #include "master/requests.h"
 #include "master/reservations.h"
+#include "master/templates.h"
 
 enum {
     MAX_SUMMARY = 1000
@@ -62,7 +64,7 @@ static int check_in_use(const struct master *master, const struct cluster *clust
                        master->daemon.host);
     size_t position = 0;
     for (const struct node *node; (node = map_next(&master->nodes, &position));)
-        if (!cluster_find_host(cluster, node->name))
+        if (node->runs_jobs && !node->session->front && !cluster_find_host(cluster, node->name))
             return INVALID(err, "host \"%s\" cannot go while its execd runs", node->name);
     position = 0;
     for (const struct run *run; (run = map_next(&master->state->runs, &position));)
@@ -94,11 +96,17 @@ static int adopt(struct master *master, const struct config *config, bool only_c
         status = personal_check(setup.cluster, master->owner, err);
     if (status == 0)
         status = observers_provide(master->observers, setup.cluster, err);
+    if (status == 0)
+        status = fronts_check(master, setup.cluster, err);
+    if (status == 0)
+        status = templates_check(master, setup.cluster, err);
     if (status == 0 && !only_checks) {
         state_apply(master->state, &(struct change){ .type = EVENT_CONFIGURED,
                                                      .actor = config->author,
                                                      .reason = config->summary,
                                                      .setup = &setup });
+        templates_follow_config(master);
+        fronts_enforce(master);
         nodes_send_config(master);
         preempt_follow_calendars(master, clock_now());
     }

@@ -60,7 +60,10 @@ static int check_invitation(const struct master *master, const struct host_order
         return INVALID(err, "this master does not know those roles; upgrade it");
     if (!(order->seconds > 0 && order->seconds <= LONGEST_INVITATION_DAYS * SECONDS_PER_DAY))
         return INVALID(err, "a token must expire, and within %d days", LONGEST_INVITATION_DAYS);
-    if (!(order->roles & ROLE_EXEC) && cluster_search_host(master->state->cluster, order->host))
+    const struct host *known = cluster_search_host(master->state->cluster, order->host);
+    if (known && host_is_remote_node(known))
+        return INVALID(err, "host \"%s\" has a remote_executor, and so needs no key", order->host);
+    if (!(order->roles & ROLE_EXEC) && known)
         return INVALID(err,
                        "host \"%s\" is configured as an execution host; give it the exec role, or "
                        "remove it with qconf -de",
@@ -73,7 +76,8 @@ static void close_sessions_of(struct master *master, const char *host, const str
 {
     for (struct session *each = LIST_FIRST(&master->sessions), *next; each; each = next) {
         next = LIST_NEXT(each, in_master);
-        if (each != spared && each->host && strcasecmp(each->host, host) == 0 &&
+        const char *key_holder = text_or(each->front, each->host);
+        if (each != spared && key_holder && strcasecmp(key_holder, host) == 0 &&
             (each->is_invited || !only_invited))
             session_close(each);
     }

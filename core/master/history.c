@@ -59,6 +59,7 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
     struct accounting record = describe(&job);
     record.tasks = task_range_single(run->record.task);
     record.interim = interim;
+    record.outlet = outlet_of(&job);
     record.pe = allocation->pe;
     record.slots = allocation_slots(allocation);
     for (size_t i = 0; i < result->steps.count; i++) {

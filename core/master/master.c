@@ -14,6 +14,7 @@
 #include "master/rows.h"
 #include "master/session.h"
 #include "master/silence.h"
+#include "master/templates.h"
 #include "master/verifier.h"
 
 #define STORE_RETRY_MS MS_PER_SECOND
@@ -61,6 +62,7 @@ static void begin_epoch(struct master *master)
     rows_save_the_rest(master->state);
     master->serving_since = clock_monotonic();
     silence_begin(master);
+    templates_follow_config(master);
 }
 
 static void on_committed(void *owner, const struct events *events)
@@ -139,6 +141,7 @@ int master_open(struct master *master, struct drover_error *err)
     uv_timer_init(loop, &master->alarm);
     uv_timer_init(loop, &master->retry);
     uv_timer_init(loop, &master->silence);
+    uv_timer_init(loop, &master->reviewing);
     uv_prepare_start(&master->turn, take_turn);
     begin_epoch(master);
     return 0;
@@ -159,6 +162,7 @@ void master_stop(struct daemon *daemon)
     uv_close((uv_handle_t *)&master->hurry, NULL);
     uv_close((uv_handle_t *)&master->alarm, NULL);
     uv_close((uv_handle_t *)&master->retry, NULL);
+    uv_close((uv_handle_t *)&master->reviewing, NULL);
 }
 
 void master_close(struct master *master)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "master/fronts.h"
 #include "master/keys.h"
 #include "master/nodes.h"
 #include "master/requests.h"
@@ -13,6 +14,10 @@ static const char *state_of(const struct master *master, const struct host *host
 {
     if (host && nodes_find(master, host->name))
         return "up";
+    if (host && host->is_off)
+        return "off";
+    if (host && host_is_remote_node(host))
+        return "unknown";
     if (key && !key->key.size)
         return clock_now() < key->expiry ? "invited" : "expired";
     if (key)
@@ -20,12 +25,22 @@ static const char *state_of(const struct master *master, const struct host *host
     return host && text_equal(host->name, master->daemon.host) ? "unknown" : "keyless";
 }
 
+static void add_front(const struct master *master, const struct host *host, struct member_row *row)
+{
+    row->front = xstrdup(fronts_front_of(master, host));
+    if (host->is_off || nodes_find(master, host->name))
+        return;
+    const struct node *front = nodes_search(master, row->front);
+    const char *fault = front ? settings_get(&front->node_faults, host->name) : "that is away";
+    row->fault = fault && *fault ? xstrdup(fault) : NULL;
+}
+
 static void send_member(struct session *session, const char *name, int64_t runs)
 {
     const struct master *master = session->master;
     const struct host *host = cluster_search_host(master->state->cluster, name);
     const struct host_key *key = keys_find(master->state, name);
-    const struct node *node = host ? nodes_find(master, host->name) : NULL;
+    const struct node *node = nodes_search(master, name);
     struct member_row row = { .name = xstrdup(name),
                               .state = xstrdup(state_of(master, host, key)),
                               .join_time = key ? key->join_time : 0,
@@ -37,7 +52,9 @@ static void send_member(struct session *session, const char *name, int64_t runs)
     for (size_t i = 0; host_role_names[i]; i++)
         if (roles & 1 << i)
             texts_add(&row.roles, host_role_names[i]);
-    if (node && node->session->host)
+    if (host && host_is_remote_node(host))
+        add_front(master, host, &row);
+    else if (node && node->session->host)
         row.address = xstrdup(tcp_peer_address(link_fd(node->session->link)).host);
     session_reply(session, MESSAGE_MEMBER_ROW, &row);
     record_clear(&member_row_schema, &row);

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "master/checkpoints.h"
 #include "master/endings.h"
+#include "master/fronts.h"
 #include "master/hooks.h"
 #include "master/orders.h"
 #include "master/parts.h"
@@ -24,6 +25,18 @@ struct node *nodes_find(const struct master *master, const char *host)
     return map_get_text(&master->nodes, host);
 }
 
+struct node *nodes_search(const struct master *master, const char *host)
+{
+    struct node *node = nodes_find(master, host);
+    const struct host *known = node ? NULL : cluster_search_host(master->state->cluster, host);
+    if (node || known)
+        return node ? node : nodes_find(master, known->name);
+    char *lower = text_in_lower_case(host);
+    node = nodes_find(master, lower);
+    free(lower);
+    return node;
+}
+
 void node_note_run(struct node *node, const struct run *run)
 {
     int64_t lease = run->record.lease;
@@ -31,12 +44,18 @@ void node_note_run(struct node *node, const struct run *run)
         node->shortest_lease = lease;
 }
 
+/* The settings of a host that runs no jobs are the cluster's. */
 static void send_welcome(const struct node *node)
 {
-    const struct state *state = node->session->master->state;
-    const struct host *host = cluster_find_host(state->cluster, node->name);
+    const struct master *master = node->session->master;
+    const struct state *state = master->state;
+    const struct host *host =
+        node->runs_jobs ? cluster_find_host(state->cluster, node->name) : &state->cluster->whole;
     struct welcome welcome = { .epoch = state->counters.epoch,
-                               .executor = xstrdup(host_setting(host, "executor")) };
+                               .executor = xstrdup(host_setting(host, "executor")),
+                               .runs_no_jobs = !node->runs_jobs };
+    if (!node->session->front)
+        fronts_list_nodes(master, node->name, &welcome.nodes);
     struct drover_error impossible;
     parse_duration(host_setting(host, "load_report_time"), &welcome.load_report_seconds,
                    &impossible);
@@ -49,11 +68,33 @@ static void send_welcome(const struct node *node)
     record_clear(&welcome_schema, &welcome);
 }
 
+/* One that has become an execution host comes back, and is greeted as such. */
 void nodes_send_config(struct master *master)
 {
+    ARRAY_OF(struct session *) promoted = { 0 };
     size_t position = 0;
     for (const struct node *node; (node = map_next(&master->nodes, &position));)
-        send_welcome(node);
+        if (!node->runs_jobs && cluster_search_host(master->state->cluster, node->name))
+            *ARRAY_PUSH(&promoted) = node->session;
+        else
+            send_welcome(node);
+    ARRAY_EACH(session, &promoted)
+        session_close(*session);
+    ARRAY_CLEAR(&promoted);
+}
+
+void nodes_tell_fronts(struct master *master)
+{
+    struct texts told = { 0 };
+    ARRAY_EACH(remote, &master->state->cluster->remote_nodes) {
+        const char *name = fronts_front_of(master, *remote);
+        const struct node *front = texts_contain(&told, name) ? NULL : nodes_search(master, name);
+        if (front) {
+            texts_add(&told, name);
+            send_welcome(front);
+        }
+    }
+    texts_clear(&told);
 }
 
 /* A run that the host does not have either never reached it, or was wiped out by a reboot. */
@@ -116,20 +157,26 @@ static int hello(struct session *session, void *request, struct drover_error *er
         return DENIED(err, "the key of host \"%s\" does not speak for \"%s\"", session->host,
                       greeting->host);
     const struct host *host = cluster_search_host(master->state->cluster, greeting->host);
-    if (!host)
+    if (!host && !session->host)
         return NOT_FOUND(err, "host \"%s\" is not configured as an execution host", greeting->host);
-    const struct node *old = nodes_find(master, host->name);
+    if (host && host->is_off)
+        return FAIL_AS(err, DROVER_ERROR_AGAIN, "host \"%s\" has been stopped by its template",
+                       host->name);
+    const char *name = host ? host->name : session->host;
+    const struct node *old = nodes_find(master, name);
     if (old)
         return refuse_second_link(old, err);
 
     struct node *node = xalloc(sizeof *node);
     *node = (struct node){ .session = session,
-                           .name = xstrdup(host->name),
+                           .name = xstrdup(name),
+                           .runs_jobs = host,
                            .boot_id = xstrdup(greeting->boot_id),
                            .heard = clock_monotonic() };
     map_put_text(&master->nodes, node->name, node);
     session->node = node;
     log_info("host %s has joined, with %zu runs", node->name, greeting->runs.count);
+    silence_watch(node);
     send_welcome(node);
     reconcile(node, &greeting->runs);
     return REQUEST_DONE;
@@ -160,6 +207,7 @@ void node_leave(struct node *node)
     free(node->boot_id);
     record_clear(&door_schema, &node->door);
     texts_clear(&node->load_faults);
+    settings_clear(&node->node_faults);
     free(node);
 }
 
@@ -228,6 +276,12 @@ static void take_door(struct node *node, const struct door *door)
     record_copy(&door_schema, &node->door, door);
 }
 
+static void take_node_fault(struct node *front, const struct node_fault *report)
+{
+    if (fronts_covers(front->session->master, front->name, report->node))
+        settings_put(&front->node_faults, report->node, text_or(report->fault, ""));
+}
+
 void node_receive(struct node *node, struct message *message)
 {
     node->heard = clock_monotonic();
@@ -241,4 +295,6 @@ void node_receive(struct node *node, struct message *message)
         silence_answer(node, message->body);
     else if (message->type == MESSAGE_DOOR)
         take_door(node, message->body);
+    else if (message->type == MESSAGE_NODE_FAULT)
+        take_node_fault(node, message->body);
 }

@@ -8,15 +8,19 @@
 struct node {
     struct session *session;
     char *name;
+    bool runs_jobs; /* otherwise it only submits, and keeps a door */
     char *boot_id;
-    struct texts load_faults; /* in its last report */
-    int64_t heard;            /* on the monotonic clock */
-    int64_t shortest_lease;   /* of the runs that it has had on this link; 0 if none had one */
-    struct door door;         /* empty until it tells */
+    struct texts load_faults;    /* in its last report */
+    int64_t heard;               /* on the monotonic clock */
+    int64_t shortest_lease;      /* of the runs that it has had on this link; 0 if none had one */
+    struct door door;            /* empty until it tells */
+    struct settings node_faults; /* why it cannot reach those that it fronts */
 };
 
 /* NULL if the host's execd is not connected. */
 struct node *nodes_find(const struct master *master, const char *host);
+/* The same for a name in any letter case. */
+struct node *nodes_search(const struct master *master, const char *host);
 void node_receive(struct node *node, struct message *message);
 /* Marks the host as down, and frees the node. Its runs keep their slots until it returns. */
 void node_leave(struct node *node);
@@ -25,5 +29,8 @@ void node_leave(struct node *node);
 void node_note_run(struct node *node, const struct run *run);
 /* Tells every host its part of the configuration. */
 void nodes_send_config(struct master *master);
+
+/* Tells only the hosts that front others. */
+void nodes_tell_fronts(struct master *master);
 
 #endif

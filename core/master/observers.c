@@ -176,3 +176,32 @@ void observers_notify(struct observers *observers, const struct cluster *cluster
     }
     texts_clear(&wanted);
 }
+
+static const struct drover_observer_ops *find_tender(const struct observers *observers,
+                                                     const struct cluster *cluster)
+{
+    const struct drover_observer_ops *found = NULL;
+    struct texts wanted = { 0 };
+    config_get_names(cluster->global, "observers", &wanted);
+    for (size_t i = 0; !found && i < observers->plugins.count; i++) {
+        const struct drover_observer_ops *ops = &observers->plugins.items[i]->ops.observer;
+        if (ops->tend && texts_contain(&wanted, observers->names.items[i]))
+            found = ops;
+    }
+    texts_clear(&wanted);
+    return found;
+}
+
+bool observers_can_tend(const struct observers *observers, const struct cluster *cluster)
+{
+    return find_tender(observers, cluster);
+}
+
+void observers_tend(struct observers *observers, const struct cluster *cluster,
+                    const struct drover_template *template)
+{
+    const struct drover_observer_ops *tender = find_tender(observers, cluster);
+    observers->cluster = cluster;
+    if (tender)
+        tender->tend(&services, template);
+}

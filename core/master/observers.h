@@ -5,6 +5,7 @@
 #include "master/journal.h"
 #include "model/cluster.h"
 #include "wire/plugin_messages.h"
+#include <drover/observer.h>
 
 struct observers;
 
@@ -22,5 +23,11 @@ void observers_list_left_out(const struct observers *observers, const struct clu
 void observers_unload(struct observers *observers);
 void observers_notify(struct observers *observers, const struct cluster *cluster,
                       const struct events *events);
+
+/* Whether one of those that a configuration names tends host templates. */
+bool observers_can_tend(const struct observers *observers, const struct cluster *cluster);
+/* Shows a template to the first such one. */
+void observers_tend(struct observers *observers, const struct cluster *cluster,
+                    const struct drover_template *template);
 
 #endif

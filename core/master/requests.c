@@ -28,6 +28,7 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_READ_EVENTS] = &read_events_handler,
         [MESSAGE_GET_STATUS] = &get_status_handler,
         [MESSAGE_GET_TICKET] = &get_ticket_handler,
+        [MESSAGE_GET_FILE_PASS] = &get_file_pass_handler,
         [MESSAGE_GET_CALLER] = &get_caller_handler,
         [MESSAGE_INVITE_HOST] = &invite_host_handler,
         [MESSAGE_JOIN] = &join_handler,

@@ -12,6 +12,8 @@ extern const struct request_handler control_jobs_handler;
 extern const struct request_handler list_jobs_handler, describe_jobs_handler;
 /* tickets.c */
 extern const struct request_handler get_ticket_handler;
+/* file_passes.c */
+extern const struct request_handler get_file_pass_handler;
 /* cluster_listing.c */
 extern const struct request_handler list_queues_handler, list_hosts_handler, get_config_handler,
     get_status_handler, get_caller_handler;

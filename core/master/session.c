@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "master/fronts.h"
 #include "master/logs.h"
 #include "master/nodes.h"
 #include "master/requests.h"
@@ -57,6 +58,7 @@ void session_release(struct session *session)
     buffer_clear(&session->draft);
     record_clear(&owner_schema, &session->user);
     free(session->host);
+    free(session->front);
     free(session);
 }
 
@@ -91,6 +93,22 @@ static void take_word(struct session *session, const struct owner *user)
         session_close(session);
 }
 
+/* A front's execd says, before all else, that the rest of the connection is one of its nodes'. */
+static void take_word_of_front(struct session *session, const char *node)
+{
+    const struct master *master = session->master;
+    bool is_execd = session->host ? !session->is_invited && !session->user.name && !session->front
+                                  : session->user.uid == geteuid();
+    if (!is_execd || !master->state || !fronts_covers(master, session_host(session), node)) {
+        session_close(session);
+        return;
+    }
+    session->front = xstrdup(session_host(session));
+    record_clear(&owner_schema, &session->user);
+    free(session->host);
+    session->host = text_in_lower_case(node);
+}
+
 static void on_message(void *owner, struct message *message)
 {
     struct session *session = owner;
@@ -100,6 +118,10 @@ static void on_message(void *owner, struct message *message)
     }
     if (message->type == MESSAGE_VOUCH) {
         take_word(session, message->body);
+        return;
+    }
+    if (message->type == MESSAGE_FRONT) {
+        take_word_of_front(session, ((const struct host_order *)message->body)->host);
         return;
     }
     if (!request_handler(message->type)) {

@@ -25,6 +25,7 @@ struct session {
     struct master *master;
     struct link *link; /* NULL once closed */
     char *host;        /* that its key is for, in lower case; NULL on the master's own */
+    char *front;       /* for a node that runs no daemon, the host that passes it on; else NULL */
     bool is_invited;   /* the key is a token's */
     struct owner user; /* as the kernel or that host tells it; the name is NULL if it is unknown */
     bool is_manager;   /* these three as of the present request */

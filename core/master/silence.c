@@ -33,7 +33,7 @@ static int64_t milliseconds(const char *duration)
     return (int64_t)(seconds * MS_PER_SECOND);
 }
 
-static int64_t max_unheard(const struct master *master)
+int64_t silence_max_unheard(const struct master *master)
 {
     return milliseconds(config_get(master->state->cluster->global, "max_unheard"));
 }
@@ -41,13 +41,14 @@ static int64_t max_unheard(const struct master *master)
 int64_t silence_lease_on(const struct node *node)
 {
     const struct host *host = cluster_find_host(node->session->master->state->cluster, node->name);
-    return milliseconds(host_setting(host, "reschedule_unknown"));
+    return host ? milliseconds(host_setting(host, "reschedule_unknown")) : 0;
 }
 
 /* It does not wait for a commit, or a slow disk could cost the hosts their leases. */
 void silence_answer(const struct node *node, const struct pulse *pulse)
 {
-    struct pulse answer = { .sent = pulse->sent, .patience = max_unheard(node->session->master) };
+    struct pulse answer = { .sent = pulse->sent,
+                            .patience = silence_max_unheard(node->session->master) };
     const int64_t leases[] = { silence_lease_on(node), node->shortest_lease };
     int64_t shortest = answer.patience;
     for (size_t i = 0; i < LENGTH_OF(leases); i++)
@@ -136,7 +137,7 @@ static void review_absences(struct master *master, int64_t now)
 
 static void drop_silent_links(struct master *master, int64_t now)
 {
-    int64_t patience = max_unheard(master);
+    int64_t patience = silence_max_unheard(master);
     ARRAY_OF(struct node *) silent = { 0 };
     size_t position = 0;
     for (struct node *node; (node = map_next(&master->nodes, &position));)
@@ -178,8 +179,17 @@ void silence_begin(struct master *master)
 {
     master->last_tick = clock_monotonic();
     count_afresh(master, master->last_tick);
-    if (master->site.listen.port || master->absences.count)
+    if (master->absences.count)
         uv_timer_start(&master->silence, tick, TICK_MS, TICK_MS);
+}
+
+void silence_watch(const struct node *node)
+{
+    struct master *master = node->session->master;
+    if (!node->session->host || uv_is_active((uv_handle_t *)&master->silence))
+        return;
+    master->last_tick = clock_monotonic();
+    uv_timer_start(&master->silence, tick, TICK_MS, TICK_MS);
 }
 
 void silence_stop(struct master *master)

@@ -21,4 +21,9 @@ void silence_answer(const struct node *node, const struct pulse *pulse);
 /* Takes an administrator's word that nothing runs on a host any more. */
 void silence_declare_dead(struct master *master, const char *host, const char *actor);
 
+/* Sees to it that a host which has just connected is missed if it falls silent. */
+void silence_watch(const struct node *node);
+/* The setting, in milliseconds. */
+int64_t silence_max_unheard(const struct master *master);
+
 #endif

@@ -1,46 +1,10 @@
-#include "master/tickets.h"
-
+/* Tickets, with which qrsh attaches to a run. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/hex.h"
-#include "master/nodes.h"
 #include "master/parts.h"
+#include "master/passes.h"
 #include "master/requests.h"
-#include "net/tcp.h"
-#include "net/tls.h"
-#include "wire/codec.h"
-
-/* If the master's host listens on all its addresses, the one that the caller has used will do. */
-static char *address_for(const struct session *session, const struct door *door)
-{
-    struct address address;
-    struct drover_error ignored;
-    if (address_parse(door->address, &address, &ignored) < 0 || !address_is_wildcard(&address))
-        return xstrdup(door->address);
-    struct address used = tcp_own_address(link_fd(session->link));
-    used.port = address.port;
-    return address_format(&used);
-}
-
-int tickets_make_pass(const struct session *session, const char *host, const struct permit *permit,
-                      struct pass *pass, struct drover_error *err)
-{
-    *pass = (struct pass){ 0 };
-    if (strcasecmp(host, session_host(session)) == 0)
-        return 0;
-    const struct node *node = nodes_find(session->master, host);
-    if (!node || !node->door.address)
-        return FAIL_AS(err, DROVER_ERROR_AGAIN, "host %s %s", host,
-                       node ? "takes no visitors; its execd's log says why" : "does not answer");
-    struct bytes encoded = codec_encode_bytes(&permit_schema, permit);
-    pass->host = xstrdup(host);
-    pass->address = address_for(session, &node->door);
-    pass->identity = hex_encode(&encoded);
-    pass->key = tls_derive_key(&node->door.key, pass->identity);
-    bytes_clear(&encoded);
-    return 0;
-}
 
 /* MPI libraries drop the domain from the names in the host file. */
 static const struct part *find_by_short_name(const struct run *run, const char *name)
@@ -92,8 +56,11 @@ static int get_ticket(struct session *session, void *request, struct drover_erro
     const struct part *part =
         query->host ? find_part_for_step(state->cluster, run, query->host, err) : run->parts.items;
     struct ticket ticket = { .run = run->record.id, .secret = run->record.ticket };
-    if (!part || tickets_make_pass(session, part->host, &(struct permit){ .run = ticket.run },
-                                   &ticket.pass, err) < 0)
+    if (!part)
+        return -1;
+    struct permit permit = { .run = ticket.run, .host = (char *)part->host };
+    bool is_here = strcasecmp(part->host, session_host(session)) == 0;
+    if (!is_here && passes_issue(session, &permit, &ticket.pass, err) < 0)
         return -1;
     session_reply(session, MESSAGE_TICKET, &ticket);
     record_clear(&ticket_schema, &ticket);

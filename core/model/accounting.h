@@ -2,6 +2,7 @@
 #ifndef DROVER_MODEL_ACCOUNTING_H
 #define DROVER_MODEL_ACCOUNTING_H
 
+#include "model/outlet.h"
 #include "model/run.h"
 
 /* The highest job id that an accounting file can hold. */
@@ -38,8 +39,9 @@ struct accounting {
     bool interim; /* the task did not end here: it waits again, perhaps in the error state */
     int64_t reservation;
     int64_t reservation_time; /* when that was granted */
-    int64_t import_time;      /* 0 for a job of this cluster; another's may have the same id */
-    bool is_from_file;        /* it was read from a line, which stated the following */
+    struct outlet outlet;
+    int64_t import_time; /* 0 for a job of this cluster; another's may have the same id */
+    bool is_from_file;   /* it was read from a line, which stated the following */
     struct stated_usage stated;
 };
 

@@ -36,6 +36,11 @@ struct pe *cluster_find_pe(const struct cluster *cluster, const char *name)
     return NULL;
 }
 
+bool host_is_remote_node(const struct host *host)
+{
+    return !value_is_none(config_get(host->config, "remote_executor"));
+}
+
 const char *host_setting(const struct host *host, const char *name)
 {
     const char *local = host->local ? config_get_own(host->local, name, NULL) : NULL;

@@ -49,6 +49,7 @@ struct fresh_start {
 struct host {
     const char *name;
     struct cluster *cluster;
+    const struct config_object *config;
     const struct config_object *local; /* its local configuration, or NULL */
     struct access access;
     struct resource_values values; /* what it offers that is not consumed */
@@ -58,7 +59,9 @@ struct host {
     bool has_own_pool; /* otherwise it is the last mem_total, and infinite before the first */
 
     bool up;
-    char *fault; /* why it takes no jobs for the moment, or NULL */
+    bool is_off;       /* its template has switched it off, so it may not connect */
+    int64_t off_until; /* and on again only after this, on the monotonic clock */
+    char *fault;       /* why it takes no jobs for the moment, or NULL */
     struct load_values report;
     struct reading *load; /* by resource index */
     ARRAY_OF(struct fresh_start) fresh;
@@ -144,6 +147,7 @@ struct cluster {
 
     struct host whole; /* the host named "global" */
     ARRAY_OF(struct host) hosts;
+    ARRAY_OF(struct host *) remote_nodes; /* those of them that run no daemon */
     ARRAY_OF(struct pe) pes;
     ARRAY_OF(struct queue) queues; /* by seq_no */
     ARRAY_OF(struct queue_rules *) rules;
@@ -177,6 +181,8 @@ struct instance *cluster_find_instance(const struct cluster *cluster, const char
                                        const char *host);
 struct pe *cluster_find_pe(const struct cluster *cluster, const char *name);
 
+/* Whether it is reached through a remote_executor, and has no execd of its own. */
+bool host_is_remote_node(const struct host *host);
 /* A setting of the host's local configuration, or else of the cluster's. */
 const char *host_setting(const struct host *host, const char *name);
 /* An attribute of the queue, as it is on that host. */

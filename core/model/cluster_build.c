@@ -48,6 +48,7 @@ static void init_host(struct cluster *cluster, struct host *host,
     *host = (struct host){
         .name = object->name,
         .cluster = cluster,
+        .config = object,
         .local = config_find(&cluster->config, &host_config_kind, object->name),
         .access = access_create(object),
         .values = read_values(cluster, object, "complex_values"),
@@ -327,8 +328,11 @@ struct cluster *cluster_create(const struct config *config)
     ARRAY_EACH(queue, &cluster->queues)
         add_instances(cluster, queue);
 
-    ARRAY_EACH(host, &cluster->hosts)
+    ARRAY_EACH(host, &cluster->hosts) {
         map_put_text(&cluster->hosts_by_name, host->name, host);
+        if (host_is_remote_node(host))
+            *ARRAY_PUSH(&cluster->remote_nodes) = host;
+    }
     ARRAY_EACH(instance, &cluster->instances) {
         map_put_text(&cluster->instances_by_name, instance->name, instance);
         cluster->free_slots += instance_slots(instance);
@@ -399,6 +403,7 @@ void cluster_destroy(struct cluster *cluster)
     }
     ARRAY_CLEAR(&cluster->calendars);
     ARRAY_CLEAR(&cluster->hosts);
+    ARRAY_CLEAR(&cluster->remote_nodes);
     ARRAY_CLEAR(&cluster->pes);
     ARRAY_CLEAR(&cluster->queues);
     ARRAY_CLEAR(&cluster->rules);
@@ -432,6 +437,8 @@ void cluster_inherit(struct cluster *cluster, const struct cluster *old)
         if (!before)
             continue;
         host->up = before->up;
+        host->is_off = before->is_off;
+        host->off_until = before->off_until;
         host->fault = xstrdup(before->fault);
         inherit_pool(host, before);
         host_set_load(host, &before->report, before->report_time, NULL);

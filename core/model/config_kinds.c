@@ -57,6 +57,11 @@ static int check_silence(const char *value, struct drover_error *err)
     return 0;
 }
 
+static int check_absolute(const char *value, struct drover_error *err)
+{
+    return *value == '/' ? 0 : INVALID(err, "\"%s\" is not an absolute path", value);
+}
+
 static int check_silence_or_never(const char *value, struct drover_error *err)
 {
     double seconds;
@@ -231,6 +236,21 @@ static const struct attribute host_attributes[] = {
     PROJECT_ACCESS("run there"),
     { EMPTY("usage_scaling", PAIRS), COMMAS },
     { EMPTY("report_variables", NAMES), COMMAS },
+    { EMPTY("remote_executor", NAMES), ADDED, .is_single = true, .help = "The executor, `ssh` or `rsh`, that reaches it if it is a [node with no daemon](nodes.md)" },
+    { EMPTY("remote_command", TEXT), ADDED, .check = method_check_for_host, .help = "What that executor runs in place of its own program, with any options" },
+    { EMPTY("remote_front", NAMES), ADDED, .is_single = true, .help = "The host whose execd runs that; by default the master's" },
+    { EMPTY("remote_prefix", TEXT), ADDED, .check = check_absolute, .help = "Where Drover is installed on the node, if not where it is on the front" },
+    { EMPTY("remote_directory", TEXT), ADDED, .check = check_absolute, .help = "The node's own directory for its spool and log" },
+};
+
+static const struct attribute template_attributes[] = {
+    { EMPTY("hostlist", HOSTS), .help = "Its hosts and host groups, in the order in which they are started" },
+    { EMPTY("start_command", TEXT), .check = method_check_for_host, .help = "Makes `$host` come up" },
+    { EMPTY("stop_command", TEXT), .check = method_check_for_host, .help = "Switches `$host` off, or destroys it" },
+    { IS("min_hosts", COUNT, "0"), .help = "So many are kept on, even when idle" },
+    { IS("max_hosts", COUNT, "0"), .help = "If above 0, the most that are on at once" },
+    { IS("idle_time", TIME, "00:10:00"), .help = "How long a host has no job before it is stopped" },
+    { IS("start_timeout", TIME, "00:10:00"), .check = check_silence, .help = "How long a host has to come up, and either command to end" },
 };
 
 static const struct attribute host_group_attributes[] = {
@@ -398,6 +418,9 @@ const struct object_kind pe_kind = {
 const struct object_kind checkpoint_kind = {
     KIND("ckpt", "checkpointing environment", "checkpointing_environments", "ckpt_name", checkpoint_attributes),
     .help = "What jobs name with `-ckpt`; see [Checkpoints](checkpoints.md)." };
+const struct object_kind template_kind = {
+    KIND("template", "host template", "host_templates", "template_name", template_attributes),
+    .help = "Hosts that are started when jobs wait for them; see [Cloud bursting](nodes.md#cloud-bursting)." };
 const struct object_kind calendar_kind = {
     KIND("calendar", "calendar", "calendars", "calendar_name", calendar_attributes),
     .help = "The times at which the queues that name it are off or suspended." };
@@ -414,7 +437,7 @@ const struct object_kind job_class_kind = {
 const struct object_kind *const config_kinds[] = {
     &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
     &host_group_kind, &user_set_kind, &project_kind, &user_kind, &share_node_kind, &pe_kind, &calendar_kind,
-    &checkpoint_kind, &queue_kind, &quota_set_kind,
+    &checkpoint_kind, &template_kind, &queue_kind, &quota_set_kind,
     &job_class_kind, NULL,
 };
 /* clang-format on */

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "model/checkpoint.h"
+#include "model/outlet.h"
 
 #define FORBIDDEN_IN_NAMES " /:@\\*?"
 #define ALLOWED_IN_ADDRESSES "._%+-=@"
@@ -24,7 +25,8 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
        LIST(28, context, setting_schema), FIELD(29, mail_when), FIELD(30, mail_to),
        FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class),
        FIELD(35, reservation), MOMENT(36, deadline), FIELD(37, override_tickets),
-       FIELD(60, checkpoint_when), FIELD(61, checkpoint_seconds));
+       FIELD(38, stage_in), FIELD(39, stage_out), FIELD(60, checkpoint_when),
+       FIELD(61, checkpoint_seconds));
 #undef RECORD
 
 #define RECORD struct owner
@@ -161,7 +163,8 @@ static int check_numbers(const struct job_spec *spec, struct drover_error *err)
 int job_check_spec(const struct job_spec *spec, struct drover_error *err)
 {
     if (check_name_characters(text_or(spec->name, ""), err) < 0 || check_numbers(spec, err) < 0 ||
-        check_arguments(spec, err) < 0 || checkpoint_check_job(spec, err) < 0)
+        check_arguments(spec, err) < 0 || checkpoint_check_job(spec, err) < 0 ||
+        staging_check(spec, err) < 0)
         return -1;
     if (check_hook("-pre", spec->pre_command, err) < 0 ||
         check_hook("-post", spec->post_command, err) < 0)

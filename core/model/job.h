@@ -72,6 +72,8 @@ struct job_spec {
     int64_t reservation;        /* -ar */
     int64_t deadline;           /* -dl */
     int64_t override_tickets;   /* qalter -ot */
+    struct texts stage_in;      /* -stagein */
+    struct texts stage_out;     /* -stageout */
     char *checkpoint_when;      /* -c LETTERS */
     int64_t checkpoint_seconds; /* -c TIME */
 };

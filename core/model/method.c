@@ -43,6 +43,7 @@ struct reader {
     const char *next;
     const char *const *values; /* NULL if only the form matters */
     bool uses_job_pid;
+    bool uses_job;
 };
 
 static int find_variable(const char *name, struct drover_error *err)
@@ -81,6 +82,9 @@ static int read_variable(struct reader *reader, struct buffer *word, struct drov
         return -1;
     buffer_add_text(word, value_of(reader, variable));
     reader->uses_job_pid = reader->uses_job_pid || variable == VARIABLE_JOB_PID;
+    reader->uses_job =
+        reader->uses_job || (variable != VARIABLE_HOST && variable != VARIABLE_SGE_ROOT &&
+                             variable != VARIABLE_SGE_CELL);
     reader->next = start + length + has_braces;
     return 0;
 }
@@ -243,6 +247,20 @@ static int check(const char *value, struct allowance allowed, struct drover_erro
 int method_check_command(const char *value, struct drover_error *err)
 {
     return check(value, (struct allowance){ .user = true }, err);
+}
+
+/* A daemon runs it, as itself and for no job. */
+int method_check_for_host(const char *value, struct drover_error *err)
+{
+    struct reader reader = { .next = value };
+    struct method method;
+    int status = read_method(&reader, false, &method, err);
+    if (status == 0 && (is_hook(value) || method.user))
+        status = INVALID(err, "it must be a program, and runs as the daemons' user");
+    if (status == 0 && reader.uses_job)
+        status = INVALID(err, "it runs for no job, and knows only $host, $sge_root and $sge_cell");
+    method_clear(&method);
+    return status;
 }
 
 int method_check_starter(const char *value, struct drover_error *err)

@@ -56,6 +56,7 @@ int64_t method_signal_number(const char *word);
 
 /* The `check` of each kind of method. */
 int method_check_command(const char *value, struct drover_error *err);
+int method_check_for_host(const char *value, struct drover_error *err);
 int method_check_starter(const char *value, struct drover_error *err);
 int method_check_control(const char *value, struct drover_error *err);
 int method_check_termination(const char *value, struct drover_error *err);

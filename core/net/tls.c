@@ -240,3 +240,12 @@ struct bytes tls_derive_key(const struct bytes *key, const char *text)
          derived, &size);
     return bytes_copy(derived, size);
 }
+
+bool tls_is_derived_key(const struct bytes *key, const char *text, const struct bytes *derived)
+{
+    struct bytes right = tls_derive_key(key, text);
+    bool is_same =
+        right.size == derived->size && CRYPTO_memcmp(right.data, derived->data, right.size) == 0;
+    bytes_clear(&right);
+    return is_same;
+}

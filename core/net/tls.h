@@ -36,4 +36,7 @@ void tls_cancel(struct handshake *handshake);
 /* A key that proves that whoever had `key` issued `text`. The caller frees it. */
 struct bytes tls_derive_key(const struct bytes *key, const char *text);
 
+/* Whether `derived` is that key. The time taken tells nothing about it. */
+bool tls_is_derived_key(const struct bytes *key, const char *text, const struct bytes *derived);
+
 #endif

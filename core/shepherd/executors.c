@@ -33,6 +33,11 @@ static void try_executor(const char *name, const struct drover_host_info *host,
 {
     struct drover_error err = { 0 };
     struct plugin *plugin = plugin_load(name, DROVER_KIND_EXECUTOR, &err);
+    if (plugin && plugin->ops.executor.carry) {
+        error_set(&err, DROVER_ERROR_INVALID, "it reaches nodes; make it their remote_executor");
+        plugin_unload(plugin);
+        plugin = NULL;
+    }
     uint32_t abilities = 0;
     if (plugin)
         err = (struct drover_error){ 0 }; /* even a usable executor may leave a remark there */

@@ -15,6 +15,7 @@
 #include "shepherd/identity.h"
 #include "shepherd/keeping.h"
 #include "shepherd/scratch.h"
+#include "shepherd/staging.h"
 #include "shepherd/streams.h"
 #include "shepherd/watch.h"
 #include "wire/spool.h"
@@ -93,6 +94,7 @@ static int prepare(struct shepherd *shepherd, struct drover_error *err)
     shepherd->tmpdir = scratch_create(shepherd->site->root, start, &shepherd->spare, err);
     if (!shepherd->tmpdir)
         return -1;
+    staging_redirect(shepherd);
     return container_prepare(shepherd, err);
 }
 
@@ -117,7 +119,7 @@ static void clean_up(struct shepherd *shepherd)
     if (shepherd->container)
         shepherd->site->executor->clean_up(shepherd->container);
     shepherd->container = NULL;
-    if (shepherd->tmpdir)
+    if (shepherd->tmpdir && !shepherd->keeps_tmpdir)
         scratch_release(shepherd->tmpdir, &shepherd->start, &shepherd->spare);
 }
 
@@ -180,15 +182,23 @@ static void write_notice(const void *context)
     free(path);
 }
 
+void lifecycle_write_notice(struct shepherd *shepherd)
+{
+    bool has_files = shepherd_has_script(shepherd) && !shepherd->start.job.spec.interactive;
+    if ((was_killed(shepherd) || shepherd->post_failure) && has_files &&
+        !shepherd->has_written_notice)
+        identity_run_as(&shepherd->start.login, write_notice, shepherd);
+    shepherd->has_written_notice = true;
+}
+
 void lifecycle_conclude(struct shepherd *shepherd)
 {
     if (shepherd->main.result.failed == FAILURE_LOST && shepherd->outcome == RUN_ENDED)
         shepherd->outcome = RUN_LOST;
-    bool has_files = shepherd_has_script(shepherd) && !shepherd->start.job.spec.interactive;
-    if ((was_killed(shepherd) || shepherd->post_failure) && has_files)
-        identity_run_as(&shepherd->start.login, write_notice, shepherd);
+    lifecycle_write_notice(shepherd);
     container_add_totals(shepherd, &shepherd->main.result.usage, container_steps_usage(shepherd));
-    keeping_save(shepherd);
+    if (!shepherd->keeps_tmpdir)
+        keeping_save(shepherd);
     clean_up(shepherd);
 
     struct run_result result = { .run = shepherd->start.run, /* it borrows */

@@ -11,4 +11,7 @@ void lifecycle_abort(struct shepherd *shepherd, const struct drover_error *cause
 /* Tells a killed job why, cleans up, and reports the result. No process is left. */
 void lifecycle_conclude(struct shepherd *shepherd);
 
+/* Tells the job's standard error why it was killed, if it was. Only the first call counts. */
+void lifecycle_write_notice(struct shepherd *shepherd);
+
 #endif

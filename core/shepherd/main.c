@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "shepherd/courier.h"
 #include "shepherd/remains.h"
 #include "shepherd/spawner.h"
 
@@ -17,6 +18,10 @@ int main(int argc, char **argv)
 {
     struct drover_error err;
     int64_t number;
+    if (argc == 3 && strcmp(argv[1], "--courier") == 0) {
+        keep_only_descriptor(HELPER_CHANNEL_FD);
+        courier_run(argv[2]);
+    }
     if (argc >= ARGUMENT_COUNT && parse_integer(argv[4], 0, INT64_MAX, &number, &err) == 0) {
         keep_only_descriptor(HELPER_CHANNEL_FD);
         /* --spawn ROOT EXECUTORS DESCRIPTOR_LIMIT HOST CGROUPS_PARAMS */

@@ -40,6 +40,7 @@ struct cause {
 enum stage {
     STAGE_CLIENT, /* an interactive job waits for its qrsh */
     STAGE_PROLOG,
+    STAGE_FILES_IN,
     STAGE_PE_START,
     STAGE_PRE,
     STAGE_RESTART, /* only for a job that has a checkpoint */
@@ -48,7 +49,8 @@ enum stage {
     STAGE_POST,
     STAGE_PE_STOP,
     STAGE_EPILOG,
-    STAGE_CLEAN, /* last, since even an epilog can have the job run again */
+    STAGE_CLEAN,     /* after that, since even an epilog can have the job run again */
+    STAGE_FILES_OUT, /* last, since the output of all others goes with it */
     STAGE_DONE
 };
 
@@ -128,6 +130,8 @@ struct shepherd {
     int record;
     void *container;
     char *tmpdir;
+    bool keeps_tmpdir; /* whose files could not be staged out */
+    bool has_written_notice;
     double limits[LIMIT_COUNT]; /* INFINITY where there is none */
 
     enum stage stage;

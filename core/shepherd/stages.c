@@ -7,6 +7,7 @@
 #include "shepherd/checkpoints.h"
 #include "shepherd/container.h"
 #include "shepherd/members.h"
+#include "shepherd/staging.h"
 #include "shepherd/steps.h"
 #include "shepherd/suspension.h"
 #include "shepherd/termination.h"
@@ -36,6 +37,7 @@ struct stage_rule {
 
 static const struct stage_rule rules[STAGE_DONE] = {
     [STAGE_PROLOG] = { "prolog", .failure = FAILURE_PROLOG, .function = "prolog" },
+    [STAGE_FILES_IN] = { "staging in" },
     [STAGE_PE_START] = { "start_proc_args", .failure = FAILURE_PE_START, .function = "pe_start" },
     [STAGE_PRE] = { "-pre command", .failure = FAILURE_SETUP, .is_users = true },
     [STAGE_RESTART] = { "restart_command", .failure = FAILURE_SETUP },
@@ -46,6 +48,7 @@ static const struct stage_rule rules[STAGE_DONE] = {
                         .function = "pe_stop" },
     [STAGE_EPILOG] = { "epilog", STAGE_PROLOG, FAILURE_EPILOG, SWEEP_ALL, .function = "epilog" },
     [STAGE_CLEAN] = { "clean_command", .sweep = SWEEP_ALL },
+    [STAGE_FILES_OUT] = { "staging out", STAGE_PROLOG, .sweep = SWEEP_ALL },
 };
 
 static struct procedure procedure_of(const struct shepherd *shepherd)
@@ -80,13 +83,20 @@ bool stages_run_for_user(const struct shepherd *shepherd)
     return shepherd->stage < STAGE_DONE && rules[shepherd->stage].is_users;
 }
 
+static bool is_staging(const struct shepherd *shepherd)
+{
+    return shepherd->stage == STAGE_FILES_IN || shepherd->stage == STAGE_FILES_OUT;
+}
+
 static bool is_due(const struct shepherd *shepherd)
 {
     if (!shepherd_has_script(shepherd) && shepherd->stage != STAGE_JOB)
         return false;
+    if (is_staging(shepherd) && !job_stages_files(&shepherd->start.job.spec))
+        return false;
     if (shepherd->stage <= STAGE_JOB)
         return shepherd->outcome == RUN_ENDED && !shepherd->killing.reason;
-    if (shepherd->stage == STAGE_POST && shepherd->forced)
+    if ((shepherd->stage == STAGE_POST || is_staging(shepherd)) && shepherd->forced)
         return false;
     if (shepherd->stage == STAGE_CLEAN)
         return shepherd->start.checkpoint.clean_command && checkpoints_are_obsolete(shepherd);
@@ -108,7 +118,9 @@ static void begin_stage(struct shepherd *shepherd)
     shepherd->has_run[shepherd->stage] = is_due(shepherd);
     if (!shepherd->has_run[shepherd->stage] || shepherd->stage == STAGE_CLIENT)
         return;
-    if (shepherd->stage != STAGE_JOB) {
+    if (is_staging(shepherd)) {
+        staging_begin(shepherd);
+    } else if (shepherd->stage != STAGE_JOB) {
         start_method(shepherd);
     } else if (shepherd_has_script(shepherd)) {
         steps_start_main(shepherd);
@@ -156,6 +168,8 @@ static void end_running(struct shepherd *shepherd)
         shepherd->due.attach = 0;
     else if (shepherd->stage == STAGE_JOB)
         termination_end(shepherd);
+    else if (shepherd->has_run[shepherd->stage] && is_staging(shepherd))
+        staging_end(shepherd);
     else if (shepherd->has_run[shepherd->stage])
         end_method(shepherd);
     if (rules[shepherd->stage].sweep == SWEEP_ALL)
@@ -235,7 +249,7 @@ void stages_interrupt(struct shepherd *shepherd)
     shepherd->cut = CUT_BY_KILL;
     bool is_clean_up = shepherd->stage > STAGE_POST;
     int64_t end = deadline_in(is_clean_up ? shepherd->start.methods.terminate_seconds : 0);
-    if (end < shepherd->due.method)
+    if (!shepherd->due.method || end < shepherd->due.method)
         shepherd->due.method = end;
 }
 

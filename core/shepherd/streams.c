@@ -60,6 +60,14 @@ static bool names_directory(const char *path)
     return path[strlen(path) - 1] == '/' || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
 }
 
+char *streams_resolve(const struct start *start, const char *path)
+{
+    char *expanded = expand(start, path);
+    char *resolved = path_join(streams_directory(start), expanded);
+    free(expanded);
+    return resolved;
+}
+
 char *streams_path(const struct start *start, int stream)
 {
     const struct job_spec *spec = &start->job.spec;
@@ -67,10 +75,8 @@ char *streams_path(const struct start *start, int stream)
         stream = STDOUT_FILENO;
     const char *const lists[] = { spec->stdin_path, spec->stdout_path, spec->stderr_path };
     char *chosen = job_path_for_host(lists[stream], start_grant(start)->host);
-    char *expanded = expand(start, text_or(chosen, stream == STDIN_FILENO ? "/dev/null" : ""));
-    char *path = path_join(streams_directory(start), expanded);
+    char *path = streams_resolve(start, text_or(chosen, stream == STDIN_FILENO ? "/dev/null" : ""));
     free(chosen);
-    free(expanded);
     if (stream == STDIN_FILENO || !names_directory(path))
         return path;
 

@@ -5,6 +5,8 @@
 #include "wire/host_messages.h"
 
 const char *streams_directory(const struct start *start) NEVER_NULL;
+/* A path with its variables replaced, taken from the job's directory. The caller frees it. */
+char *streams_resolve(const struct start *start, const char *path) NEVER_NULL;
 /*
  * The absolute path of stream 0, 1 or 2. It looks whether the user named a directory, so call it
  * with the user's rights. The caller frees the result.

@@ -78,13 +78,19 @@ int daemon_open(struct daemon *daemon, const char *lock_name, int ready_fd,
     return take_lock(daemon, lock_name, err);
 }
 
-static void on_signal(uv_signal_t *handle, int number)
+void daemon_quit(struct daemon *daemon)
 {
-    struct daemon *daemon = handle->data;
-    log_info("stopping on signal %d; running jobs go on", number);
+    if (uv_is_closing((uv_handle_t *)daemon->signals))
+        return;
     for (size_t i = 0; i < LENGTH_OF(daemon->signals); i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
     daemon->stop(daemon);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    log_info("stopping on signal %d; running jobs go on", number);
+    daemon_quit(handle->data);
 }
 
 static void report(struct daemon *daemon, const char *text)

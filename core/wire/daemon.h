@@ -28,6 +28,8 @@ int daemon_open(struct daemon *daemon, const char *lock_name, int ready_fd,
                 void (*stop)(struct daemon *daemon), struct drover_error *err);
 /* Tells whoever started the daemon that it serves, and runs the loop until it runs out. */
 void daemon_run(struct daemon *daemon);
+/* Stops it as a signal would, unless it is stopping already. */
+void daemon_quit(struct daemon *daemon);
 /* Frees everything, even after a failed open. Reports `err` unless that is NULL. */
 int daemon_close(struct daemon *daemon, const struct drover_error *err);
 

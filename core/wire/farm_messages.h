@@ -2,7 +2,7 @@
 #ifndef DROVER_WIRE_FARM_MESSAGES_H
 #define DROVER_WIRE_FARM_MESSAGES_H
 
-#include "base/record.h"
+#include "model/outlet.h"
 
 enum {
     KEY_SIZE = 32
@@ -53,6 +53,8 @@ struct member_row {
     int64_t join_time;
     int64_t token_expiry;
     int64_t runs;
+    char *front; /* of a node that runs no daemon */
+    char *fault; /* why that cannot reach it */
 };
 
 struct member_rows {
@@ -66,26 +68,110 @@ struct pulse {
     int64_t patience; /* and the silence after which the link counts as lost */
 };
 
-/* Where other hosts reach an execd, and the key from which their passes are made. */
+/* Where other hosts reach an execd, and the key from which all passes to it are made. */
 struct door {
-    char *address;
+    char *address; /* NULL in a cluster that does not listen */
     struct bytes key;
 };
 
-/* What a visitor from another host may do. */
-struct permit {
-    int64_t run; /* attach to it */
+enum purpose {
+    PURPOSE_ATTACH,
+    PURPOSE_OUTPUT,
+    PURPOSE_STAGE_IN,
+    PURPOSE_STAGE_OUT
 };
 
-/* The way through a door. It is empty if that is on the asker's own host. */
+/* What the holder of a pass may do. To attach, the first three are enough. */
+struct permit {
+    int64_t run;     /* 0 for the output of one that has ended */
+    char *host;      /* on which it may do so */
+    int64_t purpose; /* enum purpose */
+    int64_t job;
+    int64_t task; /* 0 unless it is an array */
+    char *name;
+    struct owner owner;
+    char *run_host;
+    struct outlet outlet;
+    struct texts paths; /* to stage */
+};
+
+/* The way through a door. It is empty if none is needed. */
 struct pass {
     char *host;
-    char *address;
+    char *address;    /* NULL if the door is that of the asker's host, or of its front */
     char *identity;   /* the permit, encoded, in hexadecimal */
     struct bytes key; /* that signed with the door's key */
 };
 
+struct file_query {
+    int64_t purpose; /* enum purpose */
+    int64_t run;     /* to stage its files */
+    int64_t job;     /* and these, for output */
+    int64_t task;    /* 0 unless it is an array */
+    bool awaits_start;
+};
+
+struct file_pass {
+    struct pass pass;
+    int64_t run; /* if it still runs */
+    bool is_staged;
+    bool is_own;
+    int64_t waits_after; /* if the task waits, the last event so far; there is no pass then */
+};
+
+struct output_query {
+    bool follows;
+    int64_t stdout_offset;
+    int64_t stderr_offset;
+};
+
+enum parcel_kind {
+    PARCEL_NONE, /* the end of a directory, or a tree that is absent */
+    PARCEL_FILE,
+    PARCEL_DIRECTORY,
+    PARCEL_LINK
+};
+
+/* See shepherd/parcels.h. */
+struct parcel {
+    int64_t kind; /* enum parcel_kind */
+    char *name;
+    int64_t mode;
+    int64_t seconds; /* of its last change */
+    int64_t nanoseconds;
+    char *target;
+};
+
+/* A node that runs no daemon, as its front has to know it. */
+struct remote_node {
+    char *name;
+    char *master;
+    char *executor;
+    char *command; /* NULL for the executor's own */
+    char *prefix;  /* NULL for the front's */
+    char *directory;
+    int64_t patience; /* max_unheard, in milliseconds */
+};
+
+struct remote_nodes {
+    ARRAY_MEMBERS(struct remote_node);
+};
+
+struct node_fault {
+    char *node;
+    char *fault; /* NULL once it answers */
+};
+
+/* A socket on its way over a ferry: to a node with a permit, or from one. */
+struct crossing {
+    int64_t tunnel;
+    struct permit permit;
+    bool is_for_master;
+    struct pass pass; /* otherwise */
+};
+
 extern const struct schema host_order_schema, invitation_schema, joining_schema, member_row_schema,
-    pulse_schema, door_schema, permit_schema, pass_schema;
+    pulse_schema, door_schema, permit_schema, pass_schema, file_query_schema, file_pass_schema,
+    output_query_schema, parcel_schema, remote_node_schema, node_fault_schema, crossing_schema;
 
 #endif

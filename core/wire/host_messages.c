@@ -6,7 +6,8 @@ SCHEMA(hello, REQUIRED(1, host), REQUIRED(2, boot_id), FIELD(3, runs));
 
 #define RECORD struct welcome
 SCHEMA(welcome, FIELD(1, epoch), REQUIRED(2, executor), FIELD(3, sensors),
-       FIELD(4, load_report_seconds), LIST(5, settings, setting_schema));
+       FIELD(4, load_report_seconds), LIST(5, settings, setting_schema), FIELD(6, runs_no_jobs),
+       LIST(7, nodes, remote_node_schema));
 #undef RECORD
 
 #define RECORD struct load_report

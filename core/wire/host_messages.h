@@ -6,6 +6,7 @@
 #include "model/containment.h"
 #include "model/job.h"
 #include "model/run.h"
+#include "wire/farm_messages.h"
 
 /* An execd's first message. */
 struct hello {
@@ -20,7 +21,9 @@ struct welcome {
     char *executor;
     struct texts sensors;
     double load_report_seconds;
-    struct settings settings; /* all that a local configuration can hold, as it is for this host */
+    struct settings settings;  /* all that a local configuration can hold, as it is for this host */
+    bool runs_no_jobs;         /* it is no execution host, and has only its door to keep */
+    struct remote_nodes nodes; /* that it is to front */
 };
 
 /* The first one after WELCOME opens the host for jobs. */

@@ -112,6 +112,17 @@ enum {
     /* From a client to its execd and drover-bridge, and from that to the other execd. */ \
     X(170, CONNECT, pass)                                                                 \
     X(171, VISIT, permit)                                                                 \
+    /* About a job's files: with the master, and with a courier. */                       \
+    X(172, GET_FILE_PASS, file_query)                                                     \
+    X(173, FILE_PASS, file_pass)                                                          \
+    X(174, COURIER, nothing)                                                              \
+    X(175, READ_OUTPUT, output_query)                                                     \
+    X(176, PARCEL, parcel)                                                                \
+    /* About nodes that run no daemon: from a front to the master, and over a ferry. */   \
+    X(150, FRONT, host_order)                                                             \
+    X(151, NODE_FAULT, node_fault)                                                        \
+    X(152, NODE, remote_node)                                                             \
+    X(153, CROSSING, crossing)                                                            \
     /* From a client to the master, about reservations. */                                \
     X(85, RESERVE, reservation_order)                                                     \
     X(86, RESERVATION, reservation_report)                                                \

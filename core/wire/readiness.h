@@ -8,4 +8,7 @@
 #define DAEMON_READY_OPTION "--ready-fd"
 #define DAEMON_READY "\n"
 
+/* How drover-ferry starts the execd on a node, with their socket at HELPER_CHANNEL_FD. */
+#define FERRIED_OPTION "--ferried"
+
 #endif

@@ -148,6 +148,21 @@ enum spool_state spool_inspect(const char *root, int64_t run, struct spool_conte
     return state;
 }
 
+char *spool_find_tmpdir(const char *root, int64_t run)
+{
+    char *path = spool_path(root, run, NULL);
+    struct buffer bytes = { 0 };
+    struct spool_contents contents = { 0 };
+    struct drover_error ignored;
+    bool is_under_way = read_file(path, MESSAGE_MAX_SIZE, &bytes, &ignored) == 0 &&
+                        parse_record(run, &bytes, &contents) != SPOOL_FINISHED;
+    char *tmpdir = is_under_way ? xstrdup(contents.begun.tmpdir) : NULL;
+    spool_contents_clear(&contents);
+    buffer_clear(&bytes);
+    free(path);
+    return tmpdir;
+}
+
 void spool_contents_clear(struct spool_contents *contents)
 {
     record_clear(&begun_schema, &contents->begun);

@@ -47,6 +47,8 @@ int spool_reclaim(const char *root, int64_t old_run, int64_t run, bool with_scri
 int spool_append(int record, enum message_type type, const void *body, struct drover_error *err);
 /* Reads a record. The caller clears the contents. */
 enum spool_state spool_inspect(const char *root, int64_t run, struct spool_contents *contents);
+/* The $TMPDIR of a run that has begun, or NULL. The caller frees it. */
+char *spool_find_tmpdir(const char *root, int64_t run);
 void spool_contents_clear(struct spool_contents *contents);
 void spool_remove(const char *root, int64_t run);
 

@@ -1,6 +1,6 @@
 /*
- * Sockets that are carried, as messages, over the channel between qrsh and a shepherd. Each has a
- * window of its own, so one whose reader has stopped holds up neither the others nor the terminal.
+ * Sockets that are carried, as messages, over one channel: between qrsh and a shepherd, or two
+ * ferries. Each has a window of its own, so one whose reader has stopped holds up nothing else.
  */
 #ifndef DROVER_WIRE_TUNNELS_H
 #define DROVER_WIRE_TUNNELS_H

@@ -206,6 +206,17 @@ APPLY(option_date)
     return clock_parse(arguments[0], clock_now(), place_of(options, option), err);
 }
 
+/* Only commas separate paths, which may hold blanks. */
+APPLY(option_paths)
+{
+    struct texts *paths = place_of(options, option);
+    if (replaces(options, paths))
+        texts_clear(paths);
+    if (strcmp(arguments[0], "NONE") != 0)
+        texts_split(paths, arguments[0], ",");
+    return 0;
+}
+
 APPLY(option_list)
 {
     add_to_list(options, place_of(options, option), arguments[0]);

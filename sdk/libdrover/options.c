@@ -85,6 +85,8 @@ static const struct option table[] = {
     { "-select", "EXPRESSION", ALL, option_select, .help = "run only where this is true, such as mem_free > 8G && !bigmem" },
     { "-shell", "y|n", ALL, option_shell, .help = "with -b y, whether a shell runs the command" },
     { "-soft", NULL, ALL, option_flag, AT(soft), "the -l and -q that follow are preferences" },
+    { "-stagein", "PATH,...", ALTERABLE_BATCH, option_paths, SPEC(stage_in), "copy these from this host into $TMPDIR, and work there" },
+    { "-stageout", "PATH,...", ALTERABLE_BATCH, option_paths, SPEC(stage_out), "afterwards, copy files of these names back from $TMPDIR" },
     { "-sync", "y|n", FOR_QSUB, option_yes_no, AT(sync), "wait for the job, and exit with its status" },
     { "-t", "FIRST[-LAST[:STEP]]", BATCH, option_tasks, .help = "make an array of tasks" },
     { "-tc", "COUNT", ALTERABLE_BATCH, option_count, SPEC(max_running), "run at most this many tasks at once" },

@@ -87,6 +87,8 @@ static const struct parameter table[] = {
     { "q_soft", AS_NAMES, SPEC(request.soft_queues) },
     { "r", AS_ANSWER, SPEC(rerun) },
     { "R", AS_FLAG, SPEC(request.reserve) },
+    { "stagein", AS_NAMES, SPEC(stage_in), .is_added = true },
+    { "stageout", AS_NAMES, SPEC(stage_out), .is_added = true },
     { "select", AS_FORMULAS, SPEC(request.select), .is_added = true },
     { "shell", AS_OPPOSITE, SPEC(no_shell) },
     { "S", AS_TEXT, SPEC(shell) },

@@ -53,6 +53,8 @@ void session_options_override(struct job_options *options)
     text_replace(&spec->request.checkpoint, NULL);
     text_replace(&spec->checkpoint_when, NULL);
     spec->checkpoint_seconds = 0;
+    texts_clear(&spec->stage_in);
+    texts_clear(&spec->stage_out);
     spec->merge_stderr = false;
     spec->rerun = ANSWER_DEFAULT;
 }

@@ -108,7 +108,19 @@ struct drover_executor_services {
                          void *context);
 };
 
-/* The operations up to `clean_up` are required. */
+/* A node that runs no daemon. */
+struct drover_node_info {
+    uint32_t size;
+    const char *host;
+    const char *const *command; /* the words of its remote_command, if any, ended by NULL */
+    bool names_host;            /* they hold the host already */
+    const char *program;        /* to run there, with no arguments */
+    const char *quoted_program; /* the same, for a remote shell */
+};
+
+typedef void drover_add_word(void *words, const char *word);
+
+/* The operations up to `clean_up` are required, except of an executor that has `carry`. */
 struct drover_executor_ops {
     struct drover_plugin_head head;
     /* Makes an empty container. `services` outlives it; `run` does not. */
@@ -155,6 +167,13 @@ struct drover_executor_ops {
     int (*memory_alarm)(void *container);
     /* Stands in for `close`, in an ending shepherd that has outlived the process it came from. */
     void (*leave)(void);
+
+    /*
+     * Makes it a remote_executor, which takes jobs to a node, where another contains them. It adds
+     * the words of a command that runs the program there and passes its three streams on unchanged.
+     */
+    int (*carry)(const struct drover_services *core, const struct drover_node_info *node,
+                 drover_add_word *add, void *words, struct drover_error *err);
 };
 
 #endif

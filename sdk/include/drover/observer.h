@@ -7,6 +7,7 @@
 #define DROVER_OBSERVER_H
 
 #include <drover/plugin.h>
+#include <stdbool.h>
 
 struct drover_record; /* an event; its fields are those of `drover events --json` */
 
@@ -26,11 +27,40 @@ struct drover_observer_services {
     int (*run_later)(void (*work)(void *argument), void *argument);
 };
 
+struct drover_template_host {
+    uint32_t size;
+    const char *name;
+    bool is_up;
+    bool may_start; /* it is down and not set aside, and max_hosts leaves room for it */
+    bool is_wanted; /* a waiting job would go there, if those that may start were up */
+    int64_t tasks;  /* that it has, even if it is down */
+};
+
+/* A host template. All its hosts count as switched on when the master starts. */
+struct drover_template {
+    uint32_t size;
+    const char *name;
+    const struct drover_template_host *const *hosts;
+    size_t host_count;
+    int64_t min_hosts;
+    double idle_seconds;
+    double start_seconds;
+    void *context; /* for what follows */
+    /* The words of the site's command, ended by NULL, and valid until either is called again. */
+    const char *const *(*start_command)(void *context, const char *host);
+    const char *const *(*stop_command)(void *context, const char *host);
+    /* A host that is off gets no job from then on, and is set aside for `pause_seconds`. */
+    void (*switch_host)(void *context, const char *host, bool is_on, double pause_seconds);
+};
+
 struct drover_observer_ops {
     struct drover_plugin_head head;
     /* Required. The event is valid during the call. */
     void (*observe)(const struct drover_observer_services *services,
                     const struct drover_record *event);
+    /* Is called for each host template, twice a second. The template is valid during the call. */
+    void (*tend)(const struct drover_observer_services *services,
+                 const struct drover_template *host_template);
 };
 
 #endif

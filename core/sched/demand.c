@@ -1,0 +1,110 @@
+#include "sched/demand.h"
+
+#include <sys/param.h>
+
+/* A start on paper adds nothing to a host's load. */
+#define LONG_AGO (INT64_MIN / 2)
+
+enum {
+    /* A trial looks at every queue instance. */
+    MAX_INSTANCES_TRIED = 200000,
+    FEWEST_TRIALS = 20
+};
+
+struct survey_of_demand {
+    struct cluster *cluster;
+    struct standby **by_host; /* by the index of a host; NULL for most */
+    ARRAY_OF(struct allocation) placed;
+    demand_count_tasks *count_tasks;
+    size_t trials_left;
+    const struct standby *first;
+};
+
+static struct standby **standby_of(const struct survey_of_demand *survey, const struct host *host)
+{
+    return &survey->by_host[host - survey->cluster->hosts.items];
+}
+
+static void rank_by_need_to_start(void *context, const struct instance *instance,
+                                  struct drover_rank *rank)
+{
+    const struct survey_of_demand *survey = context;
+    const struct standby *standby = *standby_of(survey, instance->host);
+    rank->first = standby && standby->may_start ? (double)(standby - survey->first) + 1 : 0;
+}
+
+static bool place_task(struct survey_of_demand *survey, const struct bucket *bucket)
+{
+    if (survey->trials_left == 0)
+        return false;
+    survey->trials_left--;
+    struct allocation allocation = { 0 };
+    struct match match = { .cluster = survey->cluster,
+                           .need = &bucket->shape->need,
+                           .owner = &bucket->owner,
+                           .quota_use = QUOTA_USE_PRESENT,
+                           .rank = rank_by_need_to_start,
+                           .rank_context = survey,
+                           .allocation = &allocation };
+    if (match_run(&match) != 0)
+        return false;
+    ARRAY_EACH(grant, &allocation.grants) {
+        struct standby *standby =
+            *standby_of(survey, cluster_find_host(survey->cluster, grant->host));
+        if (standby)
+            standby->is_wanted = true;
+    }
+    cluster_charge(survey->cluster, &allocation, LONG_AGO);
+    *ARRAY_PUSH(&survey->placed) = allocation;
+    return true;
+}
+
+static void place_bucket(struct survey_of_demand *survey, const struct bucket *bucket)
+{
+    for (struct lineup_node *node = lineup_first(&bucket->ready); node;
+         node = lineup_next(&bucket->ready, node, INT64_MAX))
+        for (int64_t left = survey->count_tasks(CONTAINER_OF(node, struct drover_job, node));
+             left > 0; left--)
+            if (!place_task(survey, bucket))
+                return;
+}
+
+/* Jobs of a reservation have their places already. */
+static void place_backlog(struct survey_of_demand *survey, const struct backlog *backlog)
+{
+    for (size_t wait = 0; wait < LENGTH_OF(backlog->by_wait); wait++) {
+        const struct shape *shape;
+        LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
+            if (survey->trials_left == 0)
+                return;
+            const struct bucket *bucket;
+            LIST_FOREACH(bucket, &shape->ready_buckets, in_shape)
+                if (!shape->need.reservation)
+                    place_bucket(survey, bucket);
+        }
+    }
+}
+
+void demand_survey(struct backlog *backlog, struct standbys *standbys,
+                   demand_count_tasks *count_tasks)
+{
+    struct cluster *cluster = backlog->cluster;
+    struct survey_of_demand survey = {
+        .cluster = cluster,
+        .by_host = xalloc(cluster->hosts.count * sizeof(struct standby *)),
+        .count_tasks = count_tasks,
+        .trials_left = MAX(MAX_INSTANCES_TRIED / (cluster->instances.count + 1), FEWEST_TRIALS),
+        .first = standbys->items,
+    };
+    ARRAY_EACH(standby, standbys) {
+        *standby_of(&survey, standby->host) = standby;
+        standby->host->up = standby->host->up || standby->may_start;
+    }
+    place_backlog(&survey, backlog);
+    ARRAY_EACH(allocation, &survey.placed)
+        cluster_release(cluster, allocation, LONG_AGO);
+    records_clear(&allocation_schema, &survey.placed);
+    ARRAY_EACH(standby, standbys)
+        standby->host->up = standby->host->up && !standby->may_start;
+    free(survey.by_host);
+}
