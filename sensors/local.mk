@@ -11,6 +11,14 @@ cpuspeed_la_CPPFLAGS = $(SDK_CPPFLAGS)
 cpuspeed_la_CFLAGS = $(PLUGIN_CFLAGS)
 cpuspeed_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
+plugin_LTLIBRARIES += flexlm.la
+flexlm_la_SOURCES = sensors/flexlm/flexlm.c \
+	sensors/flexlm/command.c sensors/flexlm/command.h \
+	sensors/flexlm/lmstat.c sensors/flexlm/lmstat.h
+flexlm_la_CPPFLAGS = $(SDK_CPPFLAGS)
+flexlm_la_CFLAGS = $(PLUGIN_CFLAGS)
+flexlm_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
 plugin_LTLIBRARIES += gpu.la
 gpu_la_SOURCES = sensors/gpu/gpu.c
 gpu_la_CPPFLAGS = $(SDK_CPPFLAGS) $(HWLOC_CFLAGS)
