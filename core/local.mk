@@ -59,6 +59,8 @@ libmodel_la_SOURCES = \
 	core/model/job.c core/model/job.h \
 	core/model/jsv_url.c core/model/jsv_url.h \
 	core/model/layout.c core/model/layout.h \
+	core/model/license.c core/model/license.h \
+	core/model/license_check.c \
 	core/model/load.c core/model/load.h \
 	core/model/method.c core/model/method.h \
 	core/model/newcomer.c core/model/newcomer.h \
@@ -126,6 +128,7 @@ libsched_la_SOURCES = \
 
 libwire_la_SOURCES = \
 	core/wire/address.c core/wire/address.h \
+	core/wire/broker_messages.c core/wire/broker_messages.h \
 	core/wire/channel.c core/wire/channel.h \
 	core/wire/client_messages.c core/wire/client_messages.h \
 	core/wire/codec.c core/wire/codec.h \
@@ -206,6 +209,11 @@ drover_SOURCES = \
 	core/cli/drover_import.c \
 	core/cli/drover_init.c \
 	core/cli/drover_join.c \
+	core/cli/drover_license.c core/cli/drover_license.h \
+	core/cli/drover_license_config.c \
+	core/cli/drover_license_links.c \
+	core/cli/drover_license_reports.c \
+	core/cli/drover_license_seats.c \
 	core/cli/drover_logs.c \
 	core/cli/drover_maintenance.c \
 	core/cli/drover_run.c \
@@ -282,6 +290,9 @@ droverd_SOURCES = \
 	core/master/admission.c core/master/admission.h \
 	core/master/allowed_changes.c core/master/allowed_changes.h \
 	core/master/apply.c core/master/apply.h \
+	core/master/broker.c core/master/broker.h \
+	core/master/broker_calls.c core/master/broker_calls.h \
+	core/master/broker_samples.c core/master/broker_samples.h \
 	core/master/checkpoints.c core/master/checkpoints.h \
 	core/master/cluster_listing.c \
 	core/master/condition_report.c core/master/condition_report.h \
@@ -289,6 +300,7 @@ droverd_SOURCES = \
 	core/master/conditions.c core/master/conditions.h \
 	core/master/configure.c core/master/configure.h \
 	core/master/control.c \
+	core/master/demands.c core/master/demands.h \
 	core/master/dependencies.c core/master/dependencies.h \
 	core/master/dependent.c core/master/dependent.h \
 	core/master/dispatch.c core/master/dispatch.h \
@@ -318,6 +330,8 @@ droverd_SOURCES = \
 	core/master/orders.c core/master/orders.h \
 	core/master/parts.c core/master/parts.h \
 	core/master/passes.c core/master/passes.h \
+	core/master/peer_enrolment.c \
+	core/master/peers.c core/master/peers.h \
 	core/master/personal.c core/master/personal.h \
 	core/master/predecessors.c core/master/predecessors.h \
 	core/master/preempt.c core/master/preempt.h \
@@ -334,6 +348,7 @@ droverd_SOURCES = \
 	core/master/rows.c core/master/rows.h \
 	core/master/run_binding.c core/master/run_binding.h \
 	core/master/run_containment.c core/master/run_containment.h \
+	core/master/run_licenses.c core/master/run_licenses.h \
 	core/master/session.c core/master/session.h \
 	core/master/shares.c \
 	core/master/silence.c core/master/silence.h \

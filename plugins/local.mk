@@ -31,6 +31,21 @@ lua_policy_la_CFLAGS = $(PLUGIN_CFLAGS)
 lua_policy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 lua_policy_la_LIBADD = $(LUA_LIBS) -lm
 
+LICENSE_RULES = plugins/license/allot.c plugins/license/allot.h \
+	plugins/license/basics.c plugins/license/basics.h plugins/license/book.c plugins/license/book.h \
+	plugins/license/fields.c plugins/license/fields.h \
+	plugins/license/history.c plugins/license/history.h \
+	plugins/license/reconcile.c plugins/license/reconcile.h
+
+plugin_LTLIBRARIES += license.la
+license_la_SOURCES = $(LICENSE_RULES) plugins/license/license.c plugins/license/clients.c \
+	plugins/license/commands.c plugins/license/office.c plugins/license/office.h \
+	plugins/license/readings.c plugins/license/status.c plugins/license/uplink.c
+license_la_CPPFLAGS = $(SDK_CPPFLAGS) $(JANSSON_CFLAGS)
+license_la_CFLAGS = $(PLUGIN_CFLAGS)
+license_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+license_la_LIBADD = $(JANSSON_LIBS) -lm
+
 hookexampledir = $(pkgdatadir)/hooks
 dist_hookexample_DATA = plugins/lua/examples/health.lua plugins/lua/examples/route.lua \
 	plugins/lua/examples/run-time.lua plugins/lua/examples/scratch.lua \

@@ -1,6 +1,7 @@
 pkginclude_HEADERS = \
 	sdk/include/drover/client.h sdk/include/drover/error.h sdk/include/drover/executor.h \
 	sdk/include/drover/hook.h \
+	sdk/include/drover/broker.h \
 	sdk/include/drover/observer.h sdk/include/drover/plugin.h sdk/include/drover/policy.h \
 	sdk/include/drover/sensor.h sdk/include/drover/store.h
 

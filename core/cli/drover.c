@@ -21,6 +21,7 @@ static const struct {
     { "import", drover_import_main, "take over a Grid Engine cluster's configuration and history" },
     { "maintenance", drover_maintenance_main, "plan times in which hosts start no jobs" },
     { "shares", drover_shares_main, "show the share trees, with targets and actual use" },
+    { "license", drover_license_main, "schedule software licences, also between clusters" },
     { "why", drover_why_main, "say why a job waits, or why it ended" },
     { "logs", drover_logs_main, "print a job's output from any host, or follow it" },
     { "events", drover_events_main, "print what has happened, or follow it" },

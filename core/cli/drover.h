@@ -13,6 +13,7 @@ command_main drover_shares_main;
 command_main drover_import_main;
 command_main drover_hook_main;
 command_main drover_logs_main;
+command_main drover_license_main;
 command_main drover_host_main, drover_join_main;
 
 enum {

@@ -17,6 +17,7 @@ const struct subject subjects[] = {
     { &user_set_kind,    "u",     "userset",                  7, NULL },
     { &job_class_kind,   "jc",    "job class",               15, NULL },
     { &quota_set_kind,   "rqs",   "resource quota set",       0, NULL },
+    { &license_kind,     "lic",   "licence",                 15, NULL },
     { &complex_kind,     "ce",    "complex entry",           11, NULL },
     { &host_config_kind, "conf",  "configuration",           28, NULL },
     { &global_kind,      NULL,    "configuration",           28, NULL },

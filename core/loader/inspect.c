@@ -40,6 +40,10 @@ static const struct kind kinds[] = {
     [DROVER_KIND_OBSERVER] = KIND(observer, NEEDS(observer, observe)),
     [DROVER_KIND_HOOK] = KIND(hook,
         NEEDS(hook, load), NEEDS(hook, unload), NEEDS(hook, defines), NEEDS(hook, call)),
+    [DROVER_KIND_BROKER] = KIND(broker,
+        NEEDS(broker, create), NEEDS(broker, destroy), NEEDS(broker, configure),
+        NEEDS(broker, acquire), NEEDS(broker, begin), NEEDS(broker, release), NEEDS(broker, work),
+        NEEDS(broker, explain)),
 };
 /* clang-format on */
 

@@ -2,6 +2,7 @@
 #ifndef DROVER_LOADER_LOADER_H
 #define DROVER_LOADER_LOADER_H
 
+#include <drover/broker.h>
 #include <drover/executor.h>
 #include <drover/hook.h>
 #include <drover/observer.h>
@@ -25,6 +26,7 @@ struct plugin {
         struct drover_store_ops store;
         struct drover_observer_ops observer;
         struct drover_hook_ops hook;
+        struct drover_broker_ops broker;
     } ops;
 };
 

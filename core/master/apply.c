@@ -12,6 +12,7 @@
 #include "master/reservations.h"
 #include "master/retries.h"
 #include "master/rows.h"
+#include "master/run_licenses.h"
 
 /* The reasons for further tasks of an array are in the history. */
 enum {
@@ -91,6 +92,7 @@ static void start(struct state *state, struct change *change, const struct event
     change->run = state_add_run(state, job, &record);
     change->run->record.is_fenced = change->lease && run_is_rerunnable(state, change->run);
     rows_save_run(state, change->run);
+    run_licenses_begin(change->run);
 }
 
 static void note_error(struct job *job, const struct event *event)
@@ -137,6 +139,7 @@ static void end_run(struct state *state, struct change *change, const struct eve
     if (result->main.start_time)
         occupancy_settle(state->backlog, &change->run->occupant, &usage, result->main.end_time);
     journal_delete_row(state->journal, TABLE_RUNS, change->run->record.id);
+    run_licenses_end(change->run);
     state_remove_run(state, change->run);
     change->run = NULL;
 

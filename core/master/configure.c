@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "master/apply.h"
+#include "master/broker.h"
 #include "master/fronts.h"
 #include "master/nodes.h"
 #include "master/observers.h"
@@ -100,6 +101,8 @@ static int adopt(struct master *master, const struct config *config, bool only_c
         status = fronts_check(master, setup.cluster, err);
     if (status == 0)
         status = templates_check(master, setup.cluster, err);
+    if (status == 0 && config_all(config, &license_kind).count && !broker_fault())
+        status = broker_provide(master, setup.cluster, err);
     if (status == 0 && !only_checks) {
         state_apply(master->state, &(struct change){ .type = EVENT_CONFIGURED,
                                                      .actor = config->author,
@@ -108,6 +111,7 @@ static int adopt(struct master *master, const struct config *config, bool only_c
         templates_follow_config(master);
         fronts_enforce(master);
         nodes_send_config(master);
+        broker_configure();
         preempt_follow_calendars(master, clock_now());
     }
     setup_clear(&setup);

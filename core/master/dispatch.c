@@ -4,7 +4,9 @@
 
 #include "base/clock.h"
 #include "master/apply.h"
+#include "master/demands.h"
 #include "master/orders.h"
+#include "master/peers.h"
 #include "master/preempt.h"
 #include "master/reprioritize.h"
 #include "master/reservations.h"
@@ -80,7 +82,8 @@ static void give_up_on(struct state *state, struct job *job)
 {
     struct texts reasons = { 0 };
     struct match match = booking_match(state->backlog, &job->sched, clock_now());
-    if (!match_explain(&match, &reasons) && lineup_holds(&job->sched.node))
+    if (!match_explain(&match, &reasons) && !demands_explain(job, &reasons) &&
+        lineup_holds(&job->sched.node))
         texts_add(&reasons, "the free slots are kept for a job ahead of it; a short h_rt may fit");
     char *reason =
         xformat("could not be scheduled at once: %s",
@@ -104,7 +107,7 @@ static void give_up_on(struct state *state, struct job *job)
 static int64_t judge_immediate_jobs(struct master *master)
 {
     struct state *state = master->state;
-    if (state->immediate.count == 0)
+    if (state->immediate.count == 0 || demands_await_answer(state))
         return INT64_MAX;
     int64_t grace = master->serving_since + HOST_GRACE - clock_monotonic();
     ARRAY_EACH(host, &state->cluster->hosts)
@@ -137,12 +140,16 @@ bool dispatch_work(struct master *master)
     int64_t until_reservation = reservations_work(master, now);
     if (until_reservation != INT64_MAX)
         sleep = MIN(sleep, MIN(until_reservation, LONGEST_SLEEP));
+    int64_t until_peers = peers_work();
+    int64_t until_broker = demands_work(state);
+    sleep = MIN(sleep, MIN(until_peers, until_broker));
     pass_review(state->backlog, now);
     if (state->backlog->wants_pass)
         pass_run(state->backlog, now, start_task, master);
     if (!state->backlog->wants_pass) {
         int64_t grace = judge_immediate_jobs(master);
-        sleep = MIN(sleep, grace);
+        until_broker = demands_review(state);
+        sleep = MIN(sleep, MIN(grace, until_broker));
     }
     if (state->backlog->review_time)
         sleep = MIN(sleep, MIN(state->backlog->review_time - now, LONGEST_SLEEP));

@@ -12,6 +12,7 @@
 #include "master/orders.h"
 #include "master/parts.h"
 #include "master/retries.h"
+#include "master/run_licenses.h"
 
 /* A job that keeps asking to be run again would otherwise do so a thousand times a second. */
 #define SHORTEST_RERUN_CYCLE MS_PER_SECOND
@@ -64,6 +65,20 @@ static void amend(struct run_result *result, enum event_type type)
     main->failed = type == EVENT_ERRED ? FAILURE_APPLICATION : FAILURE_REQUEUED;
 }
 
+/* A job that the licence server has turned away goes back as if a method had sent it. */
+static void note_denial(const struct run *run, struct run_result *result)
+{
+    struct step_result *main = &result->main;
+    if (result->outcome != RUN_ENDED || !run_licenses_were_denied(run, main) ||
+        (run->record.flags & TASK_DELETING) || run->may_live_on || is_interactive(run->job))
+        return;
+    result->outcome = RUN_SENT_BACK;
+    main->failed = FAILURE_REQUEUED;
+    free(main->reason);
+    main->reason = xformat("it exited with status %" PRId64 ", which means that it was denied %s",
+                           main->exit_status, run->record.allocation.licenses);
+}
+
 static void raise_alarm(struct state *state, const char *name, const char *reason)
 {
     struct host *host = cluster_find_host(state->cluster, name);
@@ -110,6 +125,7 @@ static void release_results(const struct master *master, const struct run *run)
 static void conclude(struct master *master, struct run *run, struct run_result *result)
 {
     struct state *state = master->state;
+    note_denial(run, result);
     enum event_type type = judge(state, run, result);
     amend(result, type);
     if (result->is_checkpointed)

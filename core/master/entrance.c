@@ -4,6 +4,7 @@
 
 #include "base/paths.h"
 #include "master/keys.h"
+#include "master/peers.h"
 #include "master/session.h"
 #include "net/porter.h"
 #include "net/tcp.h"
@@ -11,7 +12,11 @@
 static struct bytes find_key(void *owner, const char *identity)
 {
     const struct master *master = owner;
-    const struct bytes *secret = master->state ? keys_secret(master->state, identity) : NULL;
+    const struct bytes *secret = NULL;
+    if (peers_own_identity(identity))
+        secret = peers_secret(identity);
+    else if (master->state)
+        secret = keys_secret(master->state, identity);
     return secret && secret->size ? bytes_copy(secret->data, secret->size) : (struct bytes){ 0 };
 }
 
@@ -22,7 +27,9 @@ static void admit(void *owner, struct tls_outcome *outcome)
     bool holds =
         present.size == KEY_SIZE && memcmp(present.data, outcome->key->data, KEY_SIZE) == 0;
     bytes_clear(&present);
-    if (holds)
+    if (holds && peers_own_identity(outcome->identity))
+        peers_admit(outcome->channel, outcome->identity);
+    else if (holds)
         session_admit(owner, outcome->channel, strchr(outcome->identity, ' ') + 1,
                       text_starts_with(outcome->identity, IDENTITY_OF_INVITED));
     else

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "master/demands.h"
 #include "master/retries.h"
 #include "sched/booking.h"
 #include "sched/forecast.h"
@@ -27,14 +28,14 @@ static void explain_blockers(const struct job *job, struct texts *reasons)
 }
 
 static void explain_room(struct state *state, const struct job *job,
-                         const struct job_record *record, struct texts *reasons)
+                         const struct job_record *record, bool is_acquiring, struct texts *reasons)
 {
     /* The job's own request, since its shape's has a rounded run time. */
     struct need need;
     need_init(&need, state->cluster, &record->spec.request, record);
     struct match match = booking_match(state->backlog, &job->sched, clock_now());
     match.need = &need;
-    bool fits = !match_explain(&match, reasons);
+    bool fits = !match_explain(&match, reasons) && !is_acquiring;
     need_clear(&need);
     const struct integers *reserved = &state->backlog->reserved;
     if (fits && reserved->count)
@@ -80,14 +81,15 @@ void explain_wait(struct state *state, const struct job *job, const struct job_r
     if (job->waiting.spans.count == 0)
         return;
     bool is_ready = lineup_holds(&job->sched.node);
+    bool is_acquiring = demands_explain(job, reasons);
     if (is_ready)
-        explain_room(state, job, record, reasons);
+        explain_room(state, job, record, is_acquiring, reasons);
     retries_explain(job, reasons);
     explain_blockers(job, reasons);
     int64_t most = state->cluster->job_limits.running_tasks;
     if (most && job->running >= most)
         texts_adopt(reasons,
                     xformat("Job runs the %" PRId64 " tasks that max_aj_instances allows", most));
-    if (is_ready && estimates)
+    if (is_ready && estimates && !is_acquiring)
         estimate(state, job, reasons);
 }

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "loader/scripts.h"
+#include "master/broker.h"
 #include "master/dispatch.h"
 #include "master/entrance.h"
 #include "master/hooks.h"
@@ -47,10 +48,13 @@ static void take_turn(uv_prepare_t *handle)
 
 static int load_state(struct master *master, struct drover_error *err)
 {
+    broker_close();
     state_destroy(master->state);
     master->state = NULL;
     if (store_open(&master->store, false, err) == 0)
         master->state = state_restore(&master->store, master->journal, err);
+    if (master->state)
+        broker_open(master);
     return master->state ? 0 : -1;
 }
 
@@ -155,6 +159,7 @@ void master_stop(struct daemon *daemon)
     listener_close(master->listener);
     entrance_close(master);
     sessions_close_all(master);
+    broker_close();
     silence_stop(master);
     hooks_stop(master);
     verifier_stop(master);
@@ -167,6 +172,7 @@ void master_stop(struct daemon *daemon)
 
 void master_close(struct master *master)
 {
+    broker_close();
     journal_destroy(master->journal);
     if (master->stopping && master->state && !master->fault)
         memories_save_last(&master->state->memories, &master->state->setup.policies,

@@ -35,6 +35,11 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_REVOKE_HOST] = &revoke_host_handler,
         [MESSAGE_DECLARE_DEAD] = &declare_dead_handler,
         [MESSAGE_LIST_MEMBERS] = &list_members_handler,
+        [MESSAGE_BROKER_CALL] = &broker_call_handler,
+        [MESSAGE_INVITE_PEER] = &invite_peer_handler,
+        [MESSAGE_JOIN_AUTHORITY] = &join_authority_handler,
+        [MESSAGE_REVOKE_PEER] = &revoke_peer_handler,
+        [MESSAGE_LIST_PEERS] = &list_peers_handler,
         [MESSAGE_HELLO] = &hello_handler,
     };
     return (size_t)type < LENGTH_OF(handlers) ? handlers[type] : NULL;

@@ -39,6 +39,11 @@ extern const struct request_handler read_history_handler, read_events_handler;
 /* enrolment.c */
 extern const struct request_handler invite_host_handler, join_handler, revoke_host_handler,
     declare_dead_handler;
+/* broker_calls.c */
+extern const struct request_handler broker_call_handler;
+/* peer_enrolment.c */
+extern const struct request_handler invite_peer_handler, join_authority_handler,
+    revoke_peer_handler, list_peers_handler;
 /* member_listing.c */
 extern const struct request_handler list_members_handler;
 /* nodes.c */

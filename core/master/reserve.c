@@ -136,6 +136,10 @@ static int find_room(struct cluster *cluster, struct reservation_record *record,
     if (check_labels(record, err) < 0 || check_users(cluster, &record->users, err) < 0 ||
         cluster_check_request(cluster, &record->request, err) < 0)
         return -1;
+    ARRAY_EACH(item, &record->request.hard)
+        if (resources_find(&cluster->resources, item->name)->is_brokered)
+            return INVALID(err, "licence \"%s\" cannot be reserved; the jobs ask for it themselves",
+                           item->name);
     struct job_record job = { .spec.immediate = record->interactive };
     record_copy(&owner_schema, &job.owner, &record->owner);
     record_copy(&request_schema, &job.spec.request, &record->request);

@@ -4,9 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "master/broker_calls.h"
 #include "master/fronts.h"
 #include "master/logs.h"
 #include "master/nodes.h"
+#include "master/peers.h"
 #include "master/requests.h"
 #include "master/trust.h"
 #include "wire/socket.h"
@@ -72,6 +74,9 @@ void session_close(struct session *session)
     LIST_REMOVE(session, in_master);
     if (session->node)
         node_leave(session->node);
+    if (session->peer)
+        peers_leave(session);
+    broker_calls_leave(session);
     if (session->request.type == MESSAGE_READ_EVENTS && session->work)
         follower_leave(session->work);
     session_release(session);
@@ -114,6 +119,10 @@ static void on_message(void *owner, struct message *message)
     struct session *session = owner;
     if (session->node) {
         node_receive(session->node, message);
+        return;
+    }
+    if (session->peer) {
+        peers_receive(session, message);
         return;
     }
     if (message->type == MESSAGE_VOUCH) {
@@ -194,6 +203,13 @@ void session_admit(struct master *master, struct channel channel, const char *ho
     struct session *session = open_session(master, channel);
     session->host = text_in_lower_case(host);
     session->is_invited = is_invited;
+}
+
+struct session *session_open_peer(struct master *master, struct channel channel, struct peer *peer)
+{
+    struct session *session = open_session(master, channel);
+    session->peer = peer;
+    return session;
 }
 
 const char *session_host(const struct session *session)

@@ -32,6 +32,7 @@ struct session {
     bool is_operator;  /* or a manager */
     bool is_doubted_root; /* root, on a host that may not vouch for root */
     struct node *node;    /* if it is an execd's */
+    struct peer *peer;    /* if it is another cluster's, which makes no requests */
 
     struct message request; /* being served, if it has a body */
     void *work;             /* the request's own memory between slices: zeroed at first */
@@ -67,6 +68,9 @@ void session_accept(void *owner, int fd);
 /* Takes over a channel whose peer has proved that it has the key, or the token, of `host`. */
 void session_admit(struct master *master, struct channel channel, const char *host,
                    bool is_invited);
+/* Takes over the channel to another cluster; see peers.h. */
+struct session *session_open_peer(struct master *master, struct channel channel,
+                                  struct peer *peer) NEVER_NULL;
 /* The name of the host that the caller is on. */
 const char *session_host(const struct session *session);
 /* The session lives on, closed, while anything holds it. */

@@ -1,6 +1,7 @@
 #include "master/state.h"
 
 #include "base/clock.h"
+#include "master/demands.h"
 #include "master/dependent.h"
 #include "master/job_limits.h"
 #include "master/keys.h"
@@ -42,6 +43,7 @@ void state_destroy(struct state *state)
     if (!state)
         return;
     destroy_jobs(state);
+    demands_clear(state);
     for (struct token *token = STAILQ_FIRST(&state->tokens_by_age), *next; token; token = next) {
         next = STAILQ_NEXT(token, by_age);
         free(token);
@@ -88,6 +90,8 @@ void state_configure(struct state *state, struct setup *setup)
         occupancy_lift(old_backlog, &run->occupant);
     state->backlog =
         backlog_create(state->cluster, &state->setup.policies, &state->ledger, clock_now());
+    state->backlog->gate = demands_clear_job;
+    state->backlog->gate_context = state;
     if (old.cluster)
         cluster_inherit(state->cluster, old.cluster);
     job_limits_clear(state);
@@ -165,6 +169,15 @@ bool job_is_too_scattered(const struct job *job)
     return job->waiting.spans.count > TASK_MAX_SPANS;
 }
 
+int64_t job_count_startable(const struct job *job)
+{
+    int64_t count = 0;
+    ARRAY_EACH(span, &job->waiting.spans)
+        if (!(span->flags & TASK_BLOCKERS))
+            count += (span->last - span->first) / job->waiting.step + 1;
+    return job->max_running ? MIN(count, job->max_running - job->running) : count;
+}
+
 int64_t run_flags(const struct state *state, const struct run *run)
 {
     int64_t flags = run->record.flags | TASK_RUNNING;
@@ -240,6 +253,7 @@ void state_replace_record(struct state *state, struct job *job, const struct job
 void state_remove_job(struct state *state, struct job *job)
 {
     job_limits_count(state, job_owner(job), -1);
+    demands_count_job(state, job, false);
     backlog_remove(state->backlog, &job->sched);
     heap_remove(&state->alarms, &job->alarm);
     job_table_remove(&state->jobs, job->sched.id);
@@ -327,6 +341,7 @@ void state_refresh_job(struct state *state, struct job *job)
     bool ready = !throttled && !job_is_too_scattered(job) && !job_waiting_flags(job) &&
                  task_map_first_without(&job->waiting, TASK_BLOCKERS);
     backlog_set_ready(state->backlog, &job->sched, ready);
+    demands_count_job(state, job, ready);
 }
 
 void state_touch_job(struct state *state, struct job *job)

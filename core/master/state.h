@@ -40,6 +40,8 @@ struct job_extras {
     struct integers successors; /* both lists may name jobs that have finished since */
     struct integers array_successors;
     struct dependent *dependent; /* if it has -depend */
+    struct demand *demand;       /* while it is ready, if it needs licences */
+    int64_t demanding_tasks;
 };
 
 /* A run on one of its hosts; see parts.h. */
@@ -117,6 +119,10 @@ struct state {
     struct map keys;    /* by host; see keys.h */
     struct map tallies; /* of each user's jobs; see job_limits.h */
     struct map watched; /* by job; see watched.h */
+    struct map demands; /* these four are those of demands.h */
+    LIST_HEAD(, demand) acquiring;
+    struct map tickets;
+    bool has_answers;
     struct heap alarms;
     int64_t reservations_due; /* before this, no reservation or window needs a look */
     struct reprioritizing reprioritizing;
@@ -148,6 +154,8 @@ struct job_extras *job_make_extras(struct job *job) NEVER_NULL;
 int64_t job_waiting_flags(const struct job *job);
 /* Whether so many of its tasks are in error, among others that are not, that no more may start. */
 bool job_is_too_scattered(const struct job *job);
+/* How many of a ready job's tasks could start now, given room. */
+int64_t job_count_startable(const struct job *job);
 /* A run's flags, with those that follow from its queue. */
 int64_t run_flags(const struct state *state, const struct run *run);
 /* Whether a task that was interrupted may be run again. */

@@ -26,13 +26,7 @@ struct review {
 
 static int64_t count_startable(const struct drover_job *waiting)
 {
-    const struct job *job = CONTAINER_OF(waiting, struct job, sched);
-    int64_t count = 0;
-    ARRAY_EACH(span, &job->waiting.spans) {
-        struct task_range range = task_map_range(&job->waiting, span);
-        count += span->flags & TASK_BLOCKERS ? 0 : task_range_count(&range);
-    }
-    return job->max_running ? MIN(count, job->max_running - job->running) : count;
+    return job_count_startable(CONTAINER_OF(waiting, struct job, sched));
 }
 
 static struct host_set hosts_of(const struct cluster *cluster, const struct config_object *template)

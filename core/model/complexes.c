@@ -97,11 +97,33 @@ static const struct resource usual_gpu = { .name = GPU_RESOURCE,
                                            .consumption = CONSUMED_PER_HOST,
                                            .origin = ORIGIN_DROVER };
 
+/* A licence is a resource of its own, unless a site's complex has its name. Returns the count. */
+static size_t add_license(struct resource *items, size_t count, const struct config_object *license)
+{
+    const struct resource *taken =
+        resources_find(&(struct resources){ items, count }, license->name);
+    if (taken && (taken->origin != ORIGIN_SITE || strcasecmp(taken->name, license->name) != 0))
+        return count;
+    struct resource *resource = &items[taken ? (size_t)(taken - items) : count++];
+    if (!taken)
+        *resource = (struct resource){ .name = license->name,
+                                       .shortcut = license->name,
+                                       .type = RESOURCE_INT,
+                                       .relation = RELATION_AT_MOST,
+                                       .requestable = REQUESTABLE_YES,
+                                       .origin = ORIGIN_SITE };
+    resource->consumption = CONSUMED_PER_JOB;
+    resource->is_brokered = true;
+    resource->is_remote = config_get_number(license, "remote") != 0;
+    return count;
+}
+
 struct resources resources_create(const struct config *config)
 {
     struct config_objects complexes = config_all(config, &complex_kind);
+    struct config_objects licenses = config_all(config, &license_kind);
     struct resource *items =
-        xalloc((builtin_resources.count + complexes.count + 1) * sizeof *items);
+        xalloc((builtin_resources.count + complexes.count + licenses.count + 1) * sizeof *items);
     size_t count = builtin_resources.count;
     memcpy(items, builtin_resources.items, count * sizeof *items);
     ARRAY_EACH(complex, &complexes) {
@@ -114,6 +136,8 @@ struct resources resources_create(const struct config *config)
     }
     if (!resources_find(&(struct resources){ items, count }, GPU_RESOURCE))
         items[count++] = usual_gpu;
+    ARRAY_EACH(license, &licenses)
+        count = add_license(items, count, license);
     return (struct resources){ items, count };
 }
 

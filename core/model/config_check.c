@@ -5,6 +5,7 @@
 #include "model/formula.h"
 #include "model/host_groups.h"
 #include "model/id_map_check.h"
+#include "model/license.h"
 #include "model/quota_limit.h"
 #include "model/shares.h"
 #include "model/subordinate_list.h"
@@ -149,6 +150,8 @@ static int check_links(struct checker *checker, const struct config_object *obje
         return object->attributes.count || !config_is_built_in(object)
                    ? complex_check(&checker->resources, object, checker->err)
                    : 0;
+    if (kind == &license_kind)
+        return license_check(checker->config, &checker->resources, object, checker->err);
     if (kind == &scheduler_kind)
         return check_scopes(checker);
     if (kind == &user_set_kind)

@@ -9,6 +9,7 @@
 #include "model/containment.h"
 #include "model/hook_name.h"
 #include "model/jsv_url.h"
+#include "model/license.h"
 #include "model/method.h"
 #include "model/nice.h"
 #include "model/resource.h"
@@ -147,6 +148,7 @@ static const struct attribute global_attributes[] = {
     { IS("memory_resources", REFERENCES, "h_vmem h_data h_rss mem_free m_mem_free virtual_free mem"), .target = &complex_kind, ADDED, .help = "The names under which jobs reserve memory" },
     { IS("pre_attempts", COUNT, "5"), ADDED, .help = "How often a task's `-pre` command may fail before the task is in error" },
     { IS("dependency_window", TIME, "01:00:00"), ADDED, .help = "How long a finished job still answers to its name in `-depend`" },
+    { IS("broker", NAMES, "license"), .is_single = true, ADDED, .help = "The plugin that grants licences; from the master's next start" },
     { IS("observers", NAMES, "mail"), ADDED, .help = "Observer plugins" },
 };
 
@@ -375,6 +377,20 @@ static const struct attribute job_class_attributes[] = {
     USER_ACCESS("use it"),
 };
 
+static const struct attribute license_attributes[] = {
+    { IS("count", COUNT, "0"), ADDED, .help = "Its seats, if no server is asked" },
+    { EMPTY("lmstat", TEXT), ADDED, .help = "Or a shell command that prints what `lmutil lmstat -a` does; the master runs it" },
+    { IS("remote", BOOLEAN, "FALSE"), ADDED, .help = "Or whether the authority that this cluster has joined grants it" },
+    { EMPTY("feature", NAMES), .is_single = true, ADDED, .help = "Its name at the server, if that is another" },
+    { IS("interval", TIME, "00:00:30"), ADDED, .help = "The pause between two readings of the server" },
+    { IS("stale_after", TIME, "00:00:00"), ADDED, .help = "No seat is granted on a reading older than this; with 0, three intervals and 30 s" },
+    { IS("sensor", NAMES, "flexlm"), .is_single = true, ADDED, .help = "The sensor plugin that runs and reads `lmstat`" },
+    { UNLIMITED("duration", TIME), ADDED, .help = "How long a seat stays promised to a job that names no duration" },
+    { EMPTY("denied_status", NAMES), COMMAS, .check = license_check_statuses, ADDED, .help = "Exit statuses that mean that the server denied a seat; such a job is requeued" },
+    { EMPTY("shares", PAIRS), COMMAS, .check = license_check_shares, ADDED, .help = "`CLUSTER=SHARE`, where this one is `local`; any other has 1" },
+    { EMPTY("project_shares", PAIRS), COMMAS, .check = license_check_shares, ADDED, .help = "`PROJECT=SHARE`, within each cluster's part; any other has 1" },
+};
+
 #define KIND(kind_name, kind_noun, file_section, key, table) \
     .name = (kind_name), .noun = (kind_noun), .section = (file_section), .name_key = (key), \
     .attributes = (table), .attribute_count = LENGTH_OF(table)
@@ -430,6 +446,9 @@ const struct object_kind queue_kind = {
 const struct object_kind quota_set_kind = {
     KIND("resource_quota", "resource quota set", "resource_quotas", "name", quota_set_attributes),
     .help = "Limits on what jobs hold together; see [Quotas](quotas.md)." };
+const struct object_kind license_kind = {
+    KIND("license", "licence", "licenses", "name", license_attributes),
+    .ignores_case = true, .help = "Seats of a program, which jobs ask for with `-l`; see [Licences](licenses.md)." };
 const struct object_kind job_class_kind = {
     KIND("jobclass", "job class", "job_classes", "jcname", job_class_attributes),
     .help = "What jobs name with `-jc`." };
@@ -438,6 +457,6 @@ const struct object_kind *const config_kinds[] = {
     &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
     &host_group_kind, &user_set_kind, &project_kind, &user_kind, &share_node_kind, &pe_kind, &calendar_kind,
     &checkpoint_kind, &template_kind, &queue_kind, &quota_set_kind,
-    &job_class_kind, NULL,
+    &license_kind, &job_class_kind, NULL,
 };
 /* clang-format on */

@@ -6,6 +6,7 @@
 
 #include "model/binding.h"
 #include "model/formula.h"
+#include "model/license.h"
 #include "model/pattern.h"
 
 #define RECORD struct request
@@ -64,6 +65,17 @@ int64_t request_slots(const struct request *request)
     return request->pe ? request->min_slots : 1;
 }
 
+/* Its value is the seats of its first term. */
+static int parse_license(const struct resources *resources, const struct setting *item,
+                         struct value *value, struct drover_error *err)
+{
+    struct license_terms terms = { 0 };
+    int status = license_parse_item(resources, item, &terms, err);
+    *value = (struct value){ .number = terms.count ? (double)terms.items->seats : 0 };
+    ARRAY_CLEAR(&terms);
+    return status;
+}
+
 int request_parse_item(const struct resources *resources, const struct setting *item,
                        const struct resource **resource, struct value *value,
                        struct drover_error *err)
@@ -80,6 +92,9 @@ int request_parse_item(const struct resources *resources, const struct setting *
     if (!item->value && found->type != RESOURCE_BOOL)
         return INVALID(err, "resource \"%s\" needs a value; write %s=VALUE", item->name,
                        item->name);
+    *resource = found;
+    if (found->is_brokered)
+        return parse_license(resources, item, value, err);
     const char *text = text_or(item->value, "true");
     if (found->is_map && resource_parse(found, text, value, err) < 0)
         return INVALID(err, "a job asks for a number of ids, as in %s=1, and cannot name them",
@@ -91,7 +106,6 @@ int request_parse_item(const struct resources *resources, const struct setting *
         free(value->text);
         return INVALID(err, "a job cannot use less than none of \"%s\"", item->name);
     }
-    *resource = found;
     return resource_check_whole(found, value->number, err);
 }
 
@@ -115,6 +129,21 @@ static int normalise_items(struct settings *items, const struct resources *resou
     settings_clear(items);
     *items = normal;
     return 0;
+}
+
+static int check_licenses(const struct request *request, const struct resources *resources,
+                          struct drover_error *err)
+{
+    ARRAY_EACH(item, &request->soft)
+        if (resources_find(resources, item->name)->is_brokered)
+            return INVALID(err,
+                           "licence \"%s\" cannot be a -soft request; give alternatives with "
+                           "\"||\"",
+                           item->name);
+    struct license_terms terms = { 0 };
+    int status = license_gather(resources, &request->hard, &terms, err);
+    ARRAY_CLEAR(&terms);
+    return status;
 }
 
 int request_normalise(struct request *request, const struct resources *resources,
@@ -141,7 +170,9 @@ int request_normalise(struct request *request, const struct resources *resources
             return FAIL_IN(err, "-select \"%.200s\"", *formula);
     if (binding_normalise(request, err) < 0 || normalise_items(&request->hard, resources, err) < 0)
         return -1;
-    return normalise_items(&request->soft, resources, err);
+    if (normalise_items(&request->soft, resources, err) < 0)
+        return -1;
+    return check_licenses(request, resources, err);
 }
 
 double request_limit(const struct request *request, enum resource_index limit)

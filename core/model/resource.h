@@ -66,6 +66,8 @@ struct resource {
     enum resource_origin origin;
     bool is_pooled;      /* a name for memory: a request also draws on RESOURCE_MEMORY_POOL */
     bool is_map;         /* an RSMAP: each unit has an id */
+    bool is_brokered;    /* a licence; see license.h */
+    bool is_remote;      /* one that another cluster grants */
     double fallback;     /* what a job that does not ask consumes */
     const char *ceiling; /* the resource that this one never exceeds, or NULL */
 };

@@ -16,7 +16,8 @@ SCHEMA(grant, REQUIRED(1, queue), REQUIRED(2, host), FIELD(3, slots));
 #define RECORD struct allocation
 SCHEMA(allocation, FIELD(1, pe), LIST(2, grants, grant_schema), LIST(3, requests, setting_schema),
        FIELD(4, duration), FIELD(5, user), FIELD(6, group), FIELD(7, project),
-       FIELD(8, reservation), LIST(50, assignments, assignment_schema));
+       FIELD(8, reservation), LIST(50, assignments, assignment_schema), INTERNAL(110, ticket),
+       FIELD(111, licenses));
 #undef RECORD
 
 #define RECORD struct run_record

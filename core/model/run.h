@@ -58,6 +58,8 @@ struct allocation {
     char *group;
     char *project;
     struct assignments assignments; /* at most one for each host */
+    int64_t ticket;                 /* the broker's, if it has licences */
+    char *licenses;                 /* the alternative that was granted */
 };
 
 /* A run in progress, as the store keeps it. */

@@ -89,6 +89,16 @@ struct survey {
     int64_t time; /* when it last began afresh */
 };
 
+struct clearance {
+    bool is_given;
+    size_t imminent; /* otherwise, for so many such tasks an answer is due in a moment */
+};
+
+/* Whether a job that has a place has its licences too. If so, it writes them into the allocation.
+ */
+typedef struct clearance backlog_gate(void *context, struct drover_job *job,
+                                      struct allocation *allocation);
+
 struct backlog {
     struct cluster *cluster;
     struct policies policies;
@@ -103,6 +113,8 @@ struct backlog {
     bool has_newcomer;        /* a job has become ready since the latest pass began */
     struct integers reserved; /* the jobs that the last complete one kept room for */
     struct survey survey;
+    backlog_gate *gate; /* without one, licences are never short */
+    void *gate_context;
     int64_t review_time; /* when time alone may have changed the plan; or 0 */
 };
 

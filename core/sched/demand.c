@@ -69,6 +69,21 @@ static void place_bucket(struct survey_of_demand *survey, const struct bucket *b
                 return;
 }
 
+/*
+ * Only a job that has a place learns whether there are licences for it. So hosts are started for
+ * one such task at a time, and for none once they are known to be short.
+ */
+static void place_shape(struct survey_of_demand *survey, const struct shape *shape)
+{
+    const struct bucket *bucket;
+    LIST_FOREACH(bucket, &shape->ready_buckets, in_shape) {
+        if (!shape->need.licenses)
+            place_bucket(survey, bucket);
+        else if ((shape->wait & WAIT_FOR_GRANT) || place_task(survey, bucket))
+            return;
+    }
+}
+
 /* Jobs of a reservation have their places already. */
 static void place_backlog(struct survey_of_demand *survey, const struct backlog *backlog)
 {
@@ -77,10 +92,8 @@ static void place_backlog(struct survey_of_demand *survey, const struct backlog 
         LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
             if (survey->trials_left == 0)
                 return;
-            const struct bucket *bucket;
-            LIST_FOREACH(bucket, &shape->ready_buckets, in_shape)
-                if (!shape->need.reservation)
-                    place_bucket(survey, bucket);
+            if (!shape->need.reservation)
+                place_shape(survey, shape);
         }
     }
 }

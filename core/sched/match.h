@@ -15,11 +15,12 @@ enum wait_reason {
     WAIT_FOR_SETUP = 1 << 2, /* the configuration, or a host's or queue's state, changes */
     WAIT_FOR_PLAN = 1 << 3,  /* a booking goes or moves; a shorter job might fit before it */
     WAIT_FOR_START = 1 << 4, /* a job starts, and so may make a selection true */
+    WAIT_FOR_GRANT = 1 << 5, /* the broker of licences answers */
 };
 
 enum {
-    WAIT_FOR_ANYTHING =
-        WAIT_FOR_SLOTS | WAIT_FOR_LOAD | WAIT_FOR_SETUP | WAIT_FOR_PLAN | WAIT_FOR_START
+    WAIT_FOR_ANYTHING = WAIT_FOR_SLOTS | WAIT_FOR_LOAD | WAIT_FOR_SETUP | WAIT_FOR_PLAN |
+                        WAIT_FOR_START | WAIT_FOR_GRANT
 };
 
 /* How much of each quota counts as used. */

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/license.h"
+
 static void note_fault(struct need *need, const struct drover_error *err)
 {
     if (!need->fault)
@@ -49,6 +51,24 @@ static void parse_bindings(struct need *need)
         need->wants_pieces = need->wants_pieces || claim->resource->is_map;
 }
 
+static void parse_licenses(struct need *need, const struct resources *resources)
+{
+    struct license_terms terms = { 0 };
+    struct drover_error err;
+    if (license_gather(resources, &need->request.hard, &terms, &err) < 0)
+        note_fault(need, &err);
+    need->licenses = license_format(&terms);
+    if (need->licenses) {
+        struct request plain;
+        record_copy(&request_schema, &plain, &need->request);
+        license_write_down(resources, &terms, &plain.hard);
+        ARRAY_CLEAR(&need->claims);
+        need->claims = claims_create(resources, &plain.hard);
+        record_clear(&request_schema, &plain);
+    }
+    ARRAY_CLEAR(&terms);
+}
+
 void need_init(struct need *need, const struct cluster *cluster, const struct request *request,
                const struct job_record *job)
 {
@@ -64,6 +84,7 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
     parse_items(need, resources, &request->hard, &need->hard);
     parse_items(need, resources, &request->soft, &need->soft);
     parse_selections(need, resources);
+    parse_licenses(need, resources);
     parse_bindings(need);
     if (!job)
         return;
@@ -89,6 +110,7 @@ void need_clear(struct need *need)
     ARRAY_EACH(formula, &need->selections)
         formula_destroy(*formula);
     ARRAY_CLEAR(&need->selections);
+    free(need->licenses);
     free(need->project);
     free(need->fault);
     *need = (struct need){ 0 };

@@ -15,7 +15,8 @@ struct need {
 
     struct resource_values hard;
     struct resource_values soft;
-    struct claims claims;
+    struct claims claims; /* with the most of each licence that any alternative needs */
+    char *licenses;       /* as a broker gets them, or NULL */
     struct core_binding binding;
     enum memory_binding mbind;
     bool wants_pieces; /* it has either of those, or claims an RSMAP */

@@ -180,6 +180,31 @@ static void follow_start(struct drover_pass *pass)
     pass->steps_left -= MIN(steps, pass->steps_left);
 }
 
+/*
+ * A job that waits for licences keeps its place only while the answer is on its way. Were a lesser
+ * job to take that in those milliseconds, the seat would then stand idle.
+ */
+static bool passes_gate(struct drover_pass *pass, struct allocation *allocation)
+{
+    struct backlog *backlog = pass->backlog;
+    struct drover_job *job = pass->current;
+    struct shape *shape = job->bucket->shape;
+    if (!shape->need.licenses || !backlog->gate)
+        return true;
+    struct clearance clearance = backlog->gate(backlog->gate_context, job, allocation);
+    if (clearance.is_given)
+        return true;
+    record_clear(&allocation_schema, allocation);
+    for (size_t i = 0; i < clearance.imminent && pass->reserved.count < PASS_MAX_RESERVATIONS;
+         i++) {
+        *ARRAY_PUSH(&pass->reserved) = job;
+        shape->trial.has_reservation = true;
+    }
+    pass->missed = WAIT_FOR_GRANT;
+    pass->verdict.is_own = false;
+    return false;
+}
+
 enum drover_start_result pass_try_start(struct drover_pass *pass)
 {
     struct drover_job *job = pass->current;
@@ -196,6 +221,8 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
                         booking_is_possible(booking_match(pass->backlog, job, pass->now));
         return pass->is_busy ? DROVER_BUSY : DROVER_UNSUITABLE;
     }
+    if (!passes_gate(pass, &allocation))
+        return DROVER_UNSUITABLE;
     pass->current = NULL;
     pass->has_started = true;
     pass->start(pass->context, job, &allocation);

@@ -144,7 +144,7 @@ static int check_demand(const struct match *match, const struct instance *instan
                         const struct resource_value *demand)
 {
     const struct resource *resource = resource_at(instance, demand->resource);
-    if (resource->consumption && demand->value.number == 0)
+    if (resource->is_brokered || (resource->consumption && demand->value.number == 0))
         return 0;
     int view = suitability_view(match, instance, resource);
     struct offer offer = instance_offer(instance, demand->resource, view);
@@ -269,7 +269,8 @@ bool suitability_selects(const struct need *filter, const struct instance *insta
     ARRAY_EACH(pe, &instance->rules->pes)
         selected = selected || pattern_matches(filter->request.pe, (*pe)->name, MATCH_CASE);
     ARRAY_EACH(demand, &filter->hard)
-        selected = selected && offers(instance, demand);
+        selected = selected && (resource_at(instance, demand->resource)->is_brokered ||
+                                offers(instance, demand));
     struct match match = { .cluster = instance->host->cluster, .need = filter };
     ARRAY_EACH(formula, &filter->selections)
         selected = selected && check_formula(&match, instance, *formula, "") == 0;

@@ -61,6 +61,7 @@ static void add_job(struct texts *variables, const struct shepherd *shepherd)
     add(variables, "REQNAME", spec->name);
     add(variables, "ENVIRONMENT", "BATCH");
     add(variables, "RESTARTED", restart_code(start));
+    add(variables, "DROVER_LICENSES", start->allocation.licenses);
     add(variables, "SGE_CKPT_ENV", start->checkpoint.name);
     add(variables, "SGE_CKPT_DIR", start->checkpoint.directory);
     add(variables, "SGE_ACCOUNT", text_or(spec->account, DEFAULT_ACCOUNT));

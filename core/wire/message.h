@@ -8,6 +8,7 @@
 #ifndef DROVER_WIRE_MESSAGE_H
 #define DROVER_WIRE_MESSAGE_H
 
+#include "wire/broker_messages.h"
 #include "wire/client_messages.h"
 #include "wire/hook_messages.h"
 #include "wire/host_messages.h"
@@ -123,6 +124,15 @@ enum {
     X(151, NODE_FAULT, node_fault)                                                        \
     X(152, NODE, remote_node)                                                             \
     X(153, CROSSING, crossing)                                                            \
+    /* From a client to the master about licences, and between masters. */                \
+    X(210, BROKER_CALL, broker_text)                                                      \
+    X(211, BROKER_TEXT, broker_text)                                                      \
+    X(212, INVITE_PEER, host_order)                                                       \
+    X(213, JOIN_AUTHORITY, invitation)                                                    \
+    X(214, REVOKE_PEER, host_order)                                                       \
+    X(215, LIST_PEERS, nothing)                                                           \
+    X(216, PEER_ROW, peer_row)                                                            \
+    X(217, PEER_PULSE, nothing)                                                           \
     /* From a client to the master, about reservations. */                                \
     X(85, RESERVE, reservation_order)                                                     \
     X(86, RESERVATION, reservation_report)                                                \

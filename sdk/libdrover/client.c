@@ -216,6 +216,16 @@ int client_ask(struct drover_client *client, enum message_type type, const void 
     return take_only_reply(status, message_schema(reply_type), &replies, reply, err);
 }
 
+int client_await(struct drover_client *client, enum message_type type, const void *request,
+                 enum message_type reply_type, void *reply, struct drover_error *err)
+{
+    struct any_array replies = { 0 };
+    struct collection collection = { .replies = &replies };
+    struct call call = collecting_call(type, request, reply_type, &collection);
+    call.endless = true;
+    return take_only_reply(perform(client, &call, err), collection.schema, &replies, reply, err);
+}
+
 int client_tell(struct drover_client *client, enum message_type type, const void *request,
                 struct drover_error *err)
 {

@@ -25,7 +25,10 @@ int client_call(struct drover_client *client, enum message_type type, const void
 /* The same for a request with exactly one reply. The caller clears it. */
 int client_ask(struct drover_client *client, enum message_type type, const void *request,
                enum message_type reply_type, void *reply, struct drover_error *err);
-/* The same for a request whose replies, if any, are of no interest. */
+/* The same, but it waits for the reply, and for a master that is away, until it is cancelled. */
+int client_await(struct drover_client *client, enum message_type type, const void *request,
+                 enum message_type reply_type, void *reply, struct drover_error *err);
+/* The same as client_call for a request whose replies, if any, are of no interest. */
 int client_tell(struct drover_client *client, enum message_type type, const void *request,
                 struct drover_error *err);
 /* Visits events or accounting records. After a restart it goes on where it was. */

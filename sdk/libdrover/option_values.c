@@ -11,6 +11,7 @@
 #include "model/checkpoint.h"
 #include "model/environment.h"
 #include "model/jsv_url.h"
+#include "model/license.h"
 
 #define LIST_SEPARATORS ", \t"
 #define MAIL_OCCASIONS "beas"
@@ -294,7 +295,9 @@ APPLY(option_directory)
 int resources_parse_list(const char *list, struct settings *resources, struct drover_error *err)
 {
     struct texts items = { 0 };
-    texts_split(&items, list, LIST_SEPARATORS);
+    char *closed = license_close_gaps(list);
+    texts_split(&items, closed, LIST_SEPARATORS);
+    free(closed);
     int status = 0;
     if (items.count + resources->count > REQUEST_MAX_ITEMS)
         status = INVALID(err, "a job may name at most %d resources", REQUEST_MAX_ITEMS);

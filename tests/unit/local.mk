@@ -94,6 +94,13 @@ tests_unit_test_sensors_SOURCES = \
 tests_unit_test_sensors_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/sensors
 tests_unit_test_sensors_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
 
+check_PROGRAMS += tests/unit/test-license
+tests_unit_test_license_SOURCES = tests/unit/license/desk.c tests/unit/license/desk.h \
+	tests/unit/license/lmstat.c tests/unit/license/random_seats.c tests/unit/license/rules.c \
+	tests/unit/model/license.c sensors/flexlm/lmstat.c $(LICENSE_RULES)
+tests_unit_test_license_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/plugins -I$(top_srcdir)/sensors
+tests_unit_test_license_LDADD = $(UNIT_LIBS) libmodel.la libbase.la $(JANSSON_LIBS) -lm
+
 check_PROGRAMS += tests/unit/test-executors
 tests_unit_test_executors_SOURCES = tests/unit/executors/binding.c \
 	core/shepherd/affinity.c core/shepherd/executors.c core/shepherd/processes.c

@@ -25,6 +25,7 @@ enum drover_plugin_kind {
     DROVER_KIND_STORE = 4,
     DROVER_KIND_OBSERVER = 5,
     DROVER_KIND_HOOK = 6,
+    DROVER_KIND_BROKER = 7,
 };
 
 /* The first member of every plugin's table. */
