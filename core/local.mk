@@ -74,6 +74,7 @@ libmodel_la_SOURCES = \
 	core/model/quota_rule.c core/model/quota_rule.h \
 	core/model/regex.c core/model/regex.h \
 	core/model/request.c core/model/request.h \
+	core/model/request_slots.c \
 	core/model/reservation.c core/model/reservation.h \
 	core/model/reservation_record.c core/model/reservation_record.h \
 	core/model/resource.c core/model/resource.h \
@@ -236,6 +237,7 @@ drover_SOURCES = \
 	core/cli/qacct_record.c \
 	core/cli/qacct_summary.c \
 	core/cli/qalter.c \
+	core/cli/qalter_report.c core/cli/qalter_report.h \
 	core/cli/qconf.c core/cli/qconf.h \
 	core/cli/qconf_attributes.c \
 	core/cli/qconf_change.c core/cli/qconf_change.h \

@@ -1,4 +1,5 @@
 #include "cli/control.h"
+#include "base/paths.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -16,6 +17,15 @@ int control_parse_holds(const char *letters, int64_t *holds, struct drover_error
             return INVALID(err, "\"%s\" is not made of the letters u, o and s", letters);
     }
     return 0;
+}
+
+struct label control_own_host(const struct drover_client *client)
+{
+    struct drover_error ignored;
+    char *host = cluster_host_name(client->root, &ignored);
+    struct label label = label_format("%s", text_or(host, "localhost"));
+    free(host);
+    return label;
 }
 
 void control_report_missing(const struct target *target)
@@ -39,7 +49,8 @@ static struct label subject_of(const struct outcome *outcome)
                         task_range_format(&outcome->tasks).text, outcome->job);
 }
 
-static void report_done(enum job_action action, const char *actor, const char *subject)
+static void report_done(enum job_action action, const char *actor, const char *host,
+                        const char *subject)
 {
     if (action == ACTION_DELETE)
         say("%s has deleted %s", actor, subject);
@@ -48,7 +59,7 @@ static void report_done(enum job_action action, const char *actor, const char *s
     else if (action == ACTION_REQUEUE)
         say("Pushed rescheduling of %s", subject);
     else if (action == ACTION_CLEAR_ERROR)
-        say("%s cleared error state of %s", actor, subject);
+        say("%s@%s cleared error state of %s", actor, host, subject);
     else
         say("modified hold of %s", subject);
 }
@@ -69,12 +80,21 @@ static const char *state_already_in(enum job_action action)
     }
 }
 
-static enum trouble report(enum job_action action, const struct outcome *outcome)
+static void report_not_found(enum job_action action, const struct outcome *outcome)
+{
+    bool is_for_qmod = action != ACTION_DELETE && action != ACTION_HOLD && action != ACTION_RELEASE;
+    if (is_for_qmod && outcome->job)
+        say("invalid queue or job \"%" PRId64 "\"", outcome->job);
+    else
+        control_report_missing(&(struct target){ .job = outcome->job, .name = outcome->name });
+}
+
+static enum trouble report(enum job_action action, const char *host, const struct outcome *outcome)
 {
     struct label subject = subject_of(outcome);
     switch (outcome->verdict) {
     case VERDICT_DONE:
-        report_done(action, outcome->actor, subject.text);
+        report_done(action, outcome->actor, host, subject.text);
         return TROUBLE_NONE;
     case VERDICT_REGISTERED:
         say("%s has registered the %s for deletion", outcome->actor, subject.text);
@@ -83,10 +103,13 @@ static enum trouble report(enum job_action action, const struct outcome *outcome
         say("%s forced the deletion of %s", outcome->actor, subject.text);
         return TROUBLE_NONE;
     case VERDICT_ALREADY:
-        say("%s is %s", subject.text, state_already_in(action));
+        if (action == ACTION_SUSPEND || action == ACTION_RESUME)
+            say("%s - %s is %s", outcome->actor, subject.text, state_already_in(action));
+        else
+            say("%s is %s", subject.text, state_already_in(action));
         return TROUBLE_NONE;
     case VERDICT_NOT_FOUND:
-        control_report_missing(&(struct target){ .job = outcome->job, .name = outcome->name });
+        report_not_found(action, outcome);
         return TROUBLE_NOT_FOUND;
     case VERDICT_NO_SUCH_TASK:
         say("job \"%" PRId64 "\" task \"%s\" does not exist", outcome->job,
@@ -114,7 +137,8 @@ static enum trouble report(enum job_action action, const struct outcome *outcome
 }
 
 /* The master deletes from the last job to the first; people expect to read it the other way. */
-static enum trouble report_all(enum job_action action, const struct outcomes *outcomes)
+static enum trouble report_all(enum job_action action, const char *host,
+                               const struct outcomes *outcomes)
 {
     enum trouble worst = TROUBLE_NONE;
     for (size_t left = outcomes->count; left > 0;) {
@@ -123,7 +147,7 @@ static enum trouble report_all(enum job_action action, const struct outcomes *ou
                outcomes->items[first - 1].job == outcomes->items[first].job)
             first--;
         for (size_t i = first; i < left; i++) {
-            enum trouble trouble = report(action, &outcomes->items[i]);
+            enum trouble trouble = report(action, host, &outcomes->items[i]);
             worst = MAX(worst, trouble);
         }
         left = first;
@@ -137,7 +161,7 @@ enum trouble control_jobs(struct drover_client *client, const struct job_control
     struct drover_error err;
     int status =
         client_call(client, MESSAGE_CONTROL_JOBS, control, MESSAGE_OUTCOME, &outcomes, &err);
-    enum trouble trouble = report_all(control->action, &outcomes);
+    enum trouble trouble = report_all(control->action, control_own_host(client).text, &outcomes);
     records_clear(&outcome_schema, &outcomes);
     if (status < 0)
         complain(&err, EXIT_FAILURE);

@@ -16,6 +16,8 @@ enum trouble {
 enum trouble control_jobs(struct drover_client *client, const struct job_control *control);
 /* Reads letters of "uso" as enum task_flag. */
 int control_parse_holds(const char *letters, int64_t *holds, struct drover_error *err);
+/* The host in messages that start with "USER@HOST". */
+struct label control_own_host(const struct drover_client *client);
 /* Prints that a target matched no job. */
 void control_report_missing(const struct target *target);
 

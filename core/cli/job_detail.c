@@ -140,8 +140,45 @@ static void show_environment(const struct texts *environment)
     texts_clear(&passed);
 }
 
-static void show_options(const struct job_spec *spec)
+struct texts job_detail_recipients(const struct job_record *record)
 {
+    struct texts recipients = { 0 };
+    ARRAY_EACH(address, &record->spec.mail_to)
+        texts_add(&recipients, *address);
+    if (recipients.count == 0 && record->owner.name)
+        texts_adopt(&recipients,
+                    xformat("%s@%s", record->owner.name, text_or(record->spec.submit_host, "")));
+    return recipients;
+}
+
+static char *format_mail_options(const struct job_spec *spec)
+{
+    struct buffer letters = { 0 };
+    for (const char *letter = "abes"; *letter; letter++)
+        if (strchr(text_or(spec->mail_when, ""), *letter))
+            buffer_add_char(&letters, *letter);
+    return buffer_take_text(&letters);
+}
+
+static char *format_context(const struct settings *context)
+{
+    struct buffer text = { 0 };
+    ARRAY_EACH(item, context)
+        buffer_printf(&text, "%s%s=%s", text.size ? "," : "", item->name,
+                      text_or(item->value, "NONE"));
+    return buffer_take_text(&text);
+}
+
+static const char *type_of(const struct job_spec *spec)
+{
+    if (!spec->binary)
+        return "NONE";
+    return spec->no_shell ? "binary,noshell" : "binary";
+}
+
+static void show_options(const struct job_record *record)
+{
+    const struct job_spec *spec = &record->spec;
     show_time("execution_time", spec->not_before);
     show_time("deadline", spec->deadline);
     show("account", text_or(spec->account, DEFAULT_ACCOUNT));
@@ -151,8 +188,10 @@ static void show_options(const struct job_spec *spec)
     show("merge", spec->merge_stderr ? "y" : NULL);
     show_made("hard resource_list", settings_format(&spec->request.hard));
     show_made("soft resource_list", settings_format(&spec->request.soft));
-    show("mail_options", spec->mail_when);
-    show_made("mail_list", texts_join(&spec->mail_to, ","));
+    show_made("mail_options", format_mail_options(spec));
+    struct texts recipients = job_detail_recipients(record);
+    show_made("mail_list", texts_join(&recipients, ","));
+    texts_clear(&recipients);
     show("notify", spec->notify ? "TRUE" : "FALSE");
     show("job_name", spec->name);
     show_path("stdout_path_list", "NONE:NONE:", spec->stdout_path);
@@ -185,8 +224,6 @@ static void show_work(const struct job_detail *detail)
     if (spec->checkpoint_seconds)
         show("checkpoint_interval",
              label_format("%" PRId64 " seconds", spec->checkpoint_seconds).text);
-    show("project", spec->project);
-    show("department", detail->record.department);
     show("jc_name", spec->job_class);
     if (spec->reservation)
         show("ar_id", label_format("%" PRId64, spec->reservation).text);
@@ -202,13 +239,15 @@ static void show_work(const struct job_detail *detail)
     show_ids("jid_successor_list", &detail->successors);
     show_ids("ja_ad_predecessor_list", &detail->array_predecessors);
     show_ids("ja_ad_successor_list", &detail->array_successors);
-    show_made("context", settings_format(&spec->context));
+    show("project", spec->project);
+    show("department", detail->record.department);
+    show_made("context", format_context(&spec->context));
     show("job-array tasks", job_is_array(spec) ? task_range_format(&spec->tasks).text : NULL);
     if (spec->max_running)
         show_number("maximum concurrency", spec->max_running);
     show("binding", text_or(spec->request.binding, "NONE"));
     show("mbind", spec->request.mbind);
-    show("job_type", spec->binary ? "binary" : "NONE");
+    show("job_type", type_of(spec));
 }
 
 static struct label sampled_memory(int64_t bytes)
@@ -230,14 +269,16 @@ static void show_progress(const struct job_detail *detail)
                               sampled_memory(usage->max_resident_bytes).text));
     }
     ARRAY_EACH(row, &detail->rows) {
-        show_made(label_format("binding %7" PRId64, row->tasks.first).text,
-                  assignments_format_cores(&row->assignments));
+        char *cores = assignments_format_cores(&row->assignments);
+        if (row->flags & TASK_RUNNING)
+            show(label_format("binding %7" PRId64, row->tasks.first).text, *cores ? cores : "NONE");
+        free(cores);
         show_made(label_format("resource_map %7" PRId64, row->tasks.first).text,
                   assignments_format_ids(&row->assignments));
     }
     ARRAY_EACH(error, &detail->errors)
         show_made(label_format("error reason %10" PRId64, error->task).text,
-                  xformat("%s: %s", clock_format(error->time, TIME_LISTING).text, error->reason));
+                  xformat("  %s: %s", clock_format(error->time, TIME_LISTING).text, error->reason));
     ARRAY_EACH(reason, &detail->waiting_reasons)
         show(reason == detail->waiting_reasons.items ? "scheduling info" : "", *reason);
 }
@@ -247,9 +288,24 @@ void job_detail_print(const struct job_detail *detail)
     struct texts environment = { 0 };
     environment_unpack(&environment, &detail->environment);
     show_origin(&detail->record, &environment);
-    show_options(&detail->record.spec);
+    show_options(&detail->record);
     show_environment(&environment);
     show_work(detail);
     show_progress(detail);
     texts_clear(&environment);
+}
+
+void job_detail_print_script(const struct bytes *script)
+{
+    if (script->size == 0)
+        return;
+    show_number("script_size", (int64_t)script->size);
+    say("script_ptr:");
+    const char *end = script->data + script->size;
+    for (const char *line = script->data; line < end;) {
+        const char *newline = memchr(line, '\n', (size_t)(end - line));
+        int length = (int)((newline ? newline : end) - line);
+        say("%.*s", length, line);
+        line += length + (newline != NULL);
+    }
 }

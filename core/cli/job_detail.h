@@ -25,7 +25,11 @@ bool target_matches(const struct target *target, int64_t job, const char *name);
 
 /* "key: value" lines. A job with id 0 has not been submitted. */
 void job_detail_print(const struct job_detail *detail);
+/* The lines that qsub -verify adds to those. */
+void job_detail_print_script(const struct bytes *script);
 /* One <element> of <djob_info>. */
-void job_detail_print_xml(const struct job_detail *detail);
+void job_detail_print_xml(const struct job_detail *detail, const struct resources *resources);
+/* The addresses of -M, or else the owner's. The caller clears them. */
+struct texts job_detail_recipients(const struct job_record *record);
 
 #endif

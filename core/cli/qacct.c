@@ -141,10 +141,22 @@ static void settle_period(struct report *report)
         report->end = report->begin + span;
 }
 
-static bool has_value(const struct accounting *record, enum dimension dimension, const char *wanted)
+/* Only the master knows a group's hosts, so that is asked for the queues as with -l. */
+static bool names_host_group(const char *queue)
 {
+    return queue && strstr(queue, "@@");
+}
+
+static bool needs_queues(const struct report *report)
+{
+    return report->offers.hard.count || report->offers.hard_queues.count;
+}
+
+static bool has_value(const struct report *report, const struct accounting *record, enum dimension dimension)
+{
+    const char *wanted = report->wanted[dimension];
     if (dimension == BY_QUEUE)
-        return record->queue && pattern_matches_instance(wanted, record->queue, record->host);
+        return names_host_group(wanted) || (record->queue && pattern_matches_instance(wanted, record->queue, record->host));
     char *value = accounting_value(record, dimension);
     bool matches = strcmp(value, wanted) == 0 ||
                    pattern_matches(wanted, value, dimension == BY_HOST ? IGNORE_CASE : MATCH_CASE);
@@ -167,10 +179,10 @@ static bool is_chosen(const struct report *report, const struct accounting *reco
     if (moment < report->begin || (report->end && moment >= report->end + MS_PER_SECOND) ||
         (report->main_only && record->step))
         return false;
-    if (report->offers.hard.count && !ran_in(record, &report->queues))
+    if (needs_queues(report) && !ran_in(record, &report->queues))
         return false;
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
-        if (report->wanted[dimension] && !has_value(record, dimension, report->wanted[dimension]))
+        if (report->wanted[dimension] && !has_value(report, record, dimension))
             return false;
     return true;
 }
@@ -187,6 +199,12 @@ static bool is_chosen_task(const struct report *report, const struct accounting 
     return report->jobs.targets.count == 0;
 }
 
+/* Grid Engine ends the records of all jobs with their sum. */
+static bool has_summary(const struct report *report)
+{
+    return !report->each || (!report->json && report->jobs.targets.count == 0);
+}
+
 /* Tasks that were deleted together share a record, but scripts expect one for each. */
 static bool see_record(void *context, void *reply)
 {
@@ -201,11 +219,11 @@ static bool see_record(void *context, void *reply)
             continue;
         report->found = true;
         record->tasks = task_range_single(task);
-        if (!report->each)
+        if (has_summary(report) && record->queue)
             summary_add(&report->summary, record);
-        else if (report->json)
+        if (report->each && report->json)
             json_list_add(&report->list, json_from_record(&accounting_schema, record));
-        else
+        else if (report->each)
             accounting_print(record, task);
     }
     return true;
@@ -242,7 +260,10 @@ static int read_records(struct drover_client *client, struct report *report,
 static int read_source(struct drover_client *client, struct report *report,
                        struct drover_error *err)
 {
-    if (report->offers.hard.count && client_call(client, MESSAGE_LIST_QUEUES, &report->offers,
+    if (names_host_group(report->wanted[BY_QUEUE]))
+        texts_add(&report->offers.hard_queues, report->wanted[BY_QUEUE]);
+    if (needs_queues(report) &&
+        client_call(client, MESSAGE_LIST_QUEUES, &report->offers,
                                                  MESSAGE_QUEUE_ROW, &report->queues, err) < 0)
         return -1;
     if (!report->path)
@@ -267,13 +288,14 @@ static int run(struct drover_client *client, struct report *report)
 {
     struct drover_error err;
     settle_period(report);
+    report->summary.by[BY_HOST] |= report->wanted[BY_QUEUE] && !report->json; /* as Grid Engine does */
     char *group = group_of_number(report->wanted[BY_GROUP]);
     report->wanted[BY_GROUP] = text_or(group, report->wanted[BY_GROUP]);
     int status = read_source(client, report, &err);
     free(group);
     if (status < 0)
         return complain(&err, EXIT_FAILURE);
-    if (!report->each)
+    if (has_summary(report))
         summary_print(&report->summary, report->json);
     else if (report->json)
         json_list_end(&report->list);

@@ -127,7 +127,10 @@ void accounting_print(const struct accounting *record, int64_t task)
     show_value("department", record, BY_DEPARTMENT);
     show_padded("jobname", record->name);
     show_number("jobnumber", record->job);
-    show("taskid", record->array ? label_format("%" PRId64, task).text : "undefined");
+    if (record->array)
+        show_number("taskid", task);
+    else
+        show("taskid", "undefined");
     char *step = accounting_step_name(record);
     if (record->step)
         show("pe_taskid", step);

@@ -9,6 +9,7 @@
 #include "cli/control.h"
 #include "cli/flags.h"
 #include "cli/job_detail.h"
+#include "cli/qalter_report.h"
 #include "cli/submit.h"
 #include "libdrover/compose.h"
 #include "libdrover/mentions.h"
@@ -24,6 +25,7 @@ static const char usage[] =
     "are\n"
     "running keep what they were started with.\n"
     "  -h u|o|s|U|O|S|n            set (lower case) or release (upper case) holds; n releases all\n"
+    "  -t FIRST[-LAST[:STEP]]      with -h, only these tasks of the job before it\n"
     "  -u USER,...                 these users' jobs\n";
 
 struct alteration_plan {
@@ -66,6 +68,9 @@ static int parse_option(char ***words, struct alteration_plan *plan, struct drov
         flags_add_list(&plan->selection.users, argument);
         return 0;
     }
+    if (strcmp(word, "-t") == 0 && **words)
+        return flags_limit_last_target(&plan->selection, *(*words)++, err) < 0 ? FAIL_IN(err, "-t")
+                                                                               : 0;
     const struct option *option = options_find(word);
     const char *alone[OPTION_MAX_ARGUMENTS + 2] = { word };
     size_t count = option ? option_argument_count(option, **words) : 0;
@@ -87,12 +92,12 @@ static int parse(char **words, struct alteration_plan *plan, struct drover_error
     struct job_options trial = { .front_end = FOR_QALTER, .catalog = plan->catalog };
     int status = mentions_apply(&plan->mentions, &trial, err);
     plan->help = trial.help;
-    bool only_verifies = submit_only_verifies(trial.submission.verification);
+    bool only_verifies = trial.print_only || submit_only_verifies(trial.submission.verification);
     job_options_clear(&trial);
     if (status < 0 || plan->help)
         return status;
     if (only_verifies && (plan->holds_to_set || plan->holds_to_release))
-        return INVALID(err, "-w v and -w p change nothing, and so do not go with -h");
+        return INVALID(err, "-verify, -w v and -w p change nothing, and so do not go with -h");
     bool changes_job = plan->mentions.count || plan->arguments;
     if (!changes_job && !plan->holds_to_set && !plan->holds_to_release)
         return INVALID(err, "nothing to change; --help lists the options");
@@ -104,17 +109,26 @@ static int parse(char **words, struct alteration_plan *plan, struct drover_error
     return 0;
 }
 
-static void report_changes(const struct job_detail *detail, const struct alteration_plan *plan)
+static void print_altered(const struct job_detail *detail, const struct alteration *alteration)
 {
-    int64_t job = detail->record.id;
-    ARRAY_EACH(mention, &plan->mentions)
-        if (!text_equal(mention->option->name, "-soft") &&
-            !text_equal(mention->option->name, "-hard"))
-            say("modified %s of job %" PRId64, mention->option->name, job);
-    if (plan->arguments)
-        say("modified job arguments of job %" PRId64, job);
-    if (detail->rows.count && (detail->rows.items[0].flags & TASK_RUNNING))
-        say("what is running of job %" PRId64 " keeps the settings that it was started with", job);
+    struct job_detail altered = *detail; /* it borrows */
+    altered.record.spec = alteration->spec;
+    altered.environment = alteration->environment;
+    job_detail_print(&altered);
+}
+
+static int ask_master(struct drover_client *client, const struct job_detail *detail,
+                      const struct alteration *alteration, const struct alteration_plan *plan,
+                      struct drover_error *err)
+{
+    struct receipt receipt = { 0 };
+    int status = client_ask(client, MESSAGE_ALTER, alteration, MESSAGE_RECEIPT, &receipt, err);
+    if (status == 0 && !submit_only_verifies(alteration->verification))
+        qalter_report(client, detail, &plan->mentions, plan->arguments != NULL);
+    if (status == 0)
+        status = submit_report_verification(alteration->verification, &receipt);
+    record_clear(&receipt_schema, &receipt);
+    return status;
 }
 
 /* Takes the spec out of `detail`. Returns the exit status, or -1 if the master refused. */
@@ -139,14 +153,10 @@ static int send_alteration(struct drover_client *client, struct job_detail *deta
                                      .spec = options.submission.spec, /* borrowed */
                                      .environment = environment_pack(&environment),
                                      .verification = options.submission.verification };
-    struct receipt receipt = { 0 };
-    if (status == 0)
-        status = client_ask(client, MESSAGE_ALTER, &alteration, MESSAGE_RECEIPT, &receipt, err);
-    if (status == 0 && !submit_only_verifies(alteration.verification))
-        report_changes(detail, plan);
-    if (status == 0)
-        status = submit_report_verification(alteration.verification, &receipt);
-    record_clear(&receipt_schema, &receipt);
+    if (status == 0 && options.print_only)
+        print_altered(detail, &alteration);
+    else if (status == 0)
+        status = ask_master(client, detail, &alteration, plan, err);
     bytes_clear(&alteration.environment);
     texts_clear(&environment);
     job_options_clear(&options);
@@ -171,6 +181,10 @@ static int alter_all(struct drover_client *client, const struct alteration_plan 
 {
     struct integers jobs = { 0 };
     int status = job_detail_find(client, &plan->selection, &jobs) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (status == EXIT_SUCCESS && jobs.count == 0) {
+        control_report_missing(&(struct target){ 0 });
+        status = EXIT_FAILURE;
+    }
     ARRAY_EACH(job, &jobs)
         if (alter_job(client, *job, plan) != EXIT_SUCCESS)
             status = EXIT_FAILURE;

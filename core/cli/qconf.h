@@ -80,7 +80,8 @@ int command_print_names(const struct command *command, const struct texts *names
 /* qconf_show.c */
 qconf_action qconf_show, qconf_list, qconf_show_group_tree, qconf_show_group_hosts;
 /* qconf_queues.c */
-qconf_action qconf_show_queues, qconf_list_matching, qconf_clone_queue, qconf_clean_queues;
+qconf_action qconf_show_queues, qconf_show_detached, qconf_list_matching, qconf_clone_queue,
+    qconf_clean_queues;
 /* qconf_objects.c */
 qconf_action qconf_load, qconf_edit, qconf_delete;
 /* qconf_complexes.c */

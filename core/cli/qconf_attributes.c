@@ -51,7 +51,7 @@ static int set(const struct spot *spot, const char *value, struct drover_error *
 
 static void remark(const struct spot *spot, const char *item, const char *what)
 {
-    texts_adopt(&spot->edit->remarks,
+    texts_adopt(&spot->edit->non_changes,
                 xformat("No modification because \"%s\" %s in \"%s\" of \"%s%s%s\"", item, what,
                         spot->attribute->name, spot->object->name, spot->hosts ? "@" : "",
                         text_or(spot->hosts, "")));

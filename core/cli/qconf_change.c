@@ -19,6 +19,7 @@ void edit_clear(struct edit *edit)
     free(edit->summary);
     texts_clear(&edit->reports);
     texts_clear(&edit->remarks);
+    texts_clear(&edit->non_changes);
     settings_clear(&edit->places);
     *edit = (struct edit){ 0 };
 }
@@ -236,6 +237,8 @@ static void report(const struct edit *edit, const struct status *master)
 {
     ARRAY_EACH(remark, &edit->remarks)
         say_on_stderr("%s", *remark);
+    ARRAY_EACH(line, &edit->non_changes)
+        (edit->reports_on_stdout ? say : say_on_stderr)("%s", *line);
     ARRAY_EACH(line, &edit->reports)
         (edit->reports_on_stdout ? say : say_on_stderr)("%s@%s %s", master->caller, master->host,
                                                         *line);

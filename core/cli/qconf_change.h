@@ -11,6 +11,7 @@ struct edit {
     bool reports_on_stdout; /* as Grid Engine's -?attr options do */
     struct texts reports;   /* for when it is in force, each after "USER@HOST" */
     struct texts remarks;   /* the same, for standard error */
+    struct texts non_changes; /* what was so already; printed where the reports are */
     struct settings places; /* where in a file each value came from */
 };
 

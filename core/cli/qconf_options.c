@@ -52,6 +52,7 @@ static const struct form {
 /* One of these takes the place of a kind's option of the same name. */
 static const struct option others[] = {
     { "-sq", "[QUEUE,...]", "queue: show; QUEUE is NAME[@HOST], or a pattern", .action = qconf_show_queues },
+    { "-sds", NULL, "queue: list the overrides for hosts that it is not on", .action = qconf_show_detached },
     { "-cloneq", "OLD NEW", "queue: copy", .action = qconf_clone_queue },
     { "-cq", "QUEUE,...", "queue: delete the jobs that run there", .action = qconf_clean_queues },
     { "-shgrp_tree", "NAME", "host group: show as a tree", .action = qconf_show_group_tree },
@@ -109,7 +110,6 @@ static const struct {
     { "event clients and threads", "-secl -kec -at -kt" },
     { "stopping daemons with qconf; use \"drover stop\"", "-ke -kej -km -ks" },
     { "scheduler traces; use \"drover why\"", "-tsm" },
-    { "detached settings", "-sds" },
     { "this list of processors; use qhost", "-sep" },
 };
 /* clang-format on */

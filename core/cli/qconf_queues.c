@@ -1,7 +1,8 @@
-/* What needs a queue's hosts and overrides: -sq, -sobjl, -cq and -cloneq. */
+/* What needs a queue's hosts and overrides: -sq, -sds, -sobjl, -cq and -cloneq. */
 #include <string.h>
 
 #include "cli/control.h"
+#include "cli/json.h"
 #include "cli/qconf_change.h"
 #include "cli/qconf_listing.h"
 #include "libdrover/configure.h"
@@ -275,5 +276,61 @@ int qconf_clean_queues(const struct command *command, struct drover_error *err)
     if (status == 0 && control_jobs(command->client, &control) != TROUBLE_NONE)
         status = FAIL(err, "not every job could be deleted");
     record_clear(&job_control_schema, &control);
+    return status;
+}
+
+static bool is_within(const struct config *config, const char *hosts, const struct host_set *own)
+{
+    struct host_set named = { 0 };
+    struct drover_error checked;
+    host_set_add(&named, config, hosts, &checked);
+    bool is_inside = true;
+    ARRAY_EACH(host, &named.hosts)
+        is_inside = is_inside && map_get_text(&own->seen, (*host)->name);
+    host_set_clear(&named);
+    return is_inside;
+}
+
+static char *describe_detached(const struct config_object *queue, const char *key)
+{
+    const char *hosts = config_key_hosts(key);
+    const char *attribute = config_key_attribute(queue, key)->name;
+    if (*hosts != '@')
+        return xformat("unused setting for attribute \"%s\" and host \"%s\" in queue \"%s\".",
+                       attribute, hosts, queue->name);
+    return xformat(
+        "default value of \"%s\" is overwritten for hostgroup \"%s\" in queue \"%s\". Not all "
+        "hosts of \"%s\" are contained in the hostlist specification of queue \"%s\".",
+        attribute, hosts, queue->name, hosts, queue->name);
+}
+
+static void find_detached(const struct config *config, const struct config_object *queue,
+                          struct texts *lines)
+{
+    struct host_set own = { 0 };
+    struct drover_error checked;
+    host_set_add(&own, config, config_get(queue, "hostlist"), &checked);
+    ARRAY_EACH(setting, &queue->attributes) {
+        const char *hosts = config_key_hosts(setting->name);
+        if (hosts && !is_within(config, hosts, &own))
+            texts_adopt(lines, describe_detached(queue, setting->name));
+    }
+    host_set_clear(&own);
+}
+
+int qconf_show_detached(const struct command *command, struct drover_error *err)
+{
+    struct config config;
+    if (client_get_config(command->client, &config, err) < 0)
+        return -1;
+    struct texts lines = { 0 };
+    struct config_objects queues = config_all(&config, &queue_kind);
+    ARRAY_EACH(queue, &queues)
+        find_detached(&config, queue, &lines);
+    print_names(&lines, command->json);
+    /* As in Grid Engine, to find any is to fail. */
+    int status = lines.count && !command->json ? -1 : 0;
+    texts_clear(&lines);
+    record_clear(&config_schema, &config);
     return status;
 }

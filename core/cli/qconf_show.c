@@ -6,14 +6,26 @@
 #include "cli/queues.h"
 #include "libdrover/configure.h"
 #include "model/host_groups.h"
+#include "model/complexes.h"
 
 enum {
     TREE_INDENT = 3
 };
 
-static void add_load(struct settings *listing, const struct host_rows *rows,
+/* Scripts take memory here to be in megabytes, as Grid Engine gives it. */
+static void put_load(struct settings *values, const struct resources *resources, const struct offer_row *offer)
+{
+    const struct resource *resource = resources_find_exact(resources, offer->name);
+    if (resource && resource->type == RESOURCE_MEMORY)
+        settings_put(values, offer->name, label_format("%fM", offer->number / MIB).text);
+    else
+        settings_put(values, offer->name, offer->text);
+}
+
+static void add_load(struct settings *listing, const struct config *config, const struct host_rows *rows,
                      const struct config_object *host)
 {
+    struct resources resources = resources_create(config);
     const char *source = config_is_built_in(host) ? "gl" : "hl";
     const char *processors = "0";
     struct settings values = { 0 };
@@ -22,7 +34,7 @@ static void add_load(struct settings *listing, const struct host_rows *rows,
             continue;
         ARRAY_EACH(offer, &row->offers)
             if (text_equal(offer->source, source))
-                settings_put(&values, offer->name, offer->text);
+                put_load(&values, &resources, offer);
         const struct offer_row *count = offers_find(&row->offers, "num_proc");
         processors = count ? count->text : processors;
     }
@@ -31,6 +43,7 @@ static void add_load(struct settings *listing, const struct host_rows *rows,
     listing_insert(listing, LISTING_LOAD_VALUES, LISTING_PROCESSORS, processors);
     free(text);
     settings_clear(&values);
+    resources_destroy(&resources);
 }
 
 static int show_named(const struct command *command, const struct config *config,
@@ -52,7 +65,7 @@ static int show_named(const struct command *command, const struct config *config
         }
         struct settings listing = listing_create(object, command->json);
         if (kind == &host_kind)
-            add_load(&listing, hosts, object);
+            add_load(&listing, config, hosts, object);
         printer_add(&printer, object, &listing);
         settings_clear(&listing);
     }

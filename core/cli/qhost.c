@@ -141,16 +141,20 @@ static void print_task(const struct task_share *share, bool with_queue)
     add_cell(&line, task->owner, USER_WIDTH, true);
     buffer_printf(&line, "%-5s %s ", task->state,
                   clock_format(task->start_time, TIME_LISTING).text);
-    char *instance = xformat("%s@%s", task->queue, task->host);
-    if (with_queue)
-        add_cell(&line, instance, QUEUE_WIDTH, true);
-    free(instance);
     int indent = (int)cell_width(line.data);
-    buffer_printf(&line, "%-6s %s", task_share_role(share, 0),
-                  task->array ? task_range_format_short(&task->tasks).text : "");
-    put_line(&line);
-    for (int64_t slot = 1; slot < task->slots; slot++)
-        say("%*sSLAVE", indent, "");
+    char *instance = xformat("%s@%s", task->queue, task->host);
+    struct label number =
+        task->array ? task_range_format_short(&task->tasks) : label_format("       ");
+    for (int64_t slot = 0; slot < task->slots; slot++) {
+        if (slot > 0)
+            buffer_printf(&line, "%*s", indent, "");
+        if (with_queue)
+            add_cell(&line, instance, QUEUE_WIDTH, true);
+        buffer_printf(&line, "%-6s %s", task_share_role(share, slot), number.text);
+        put_line(&line);
+    }
+    buffer_clear(&line);
+    free(instance);
 }
 
 static void print_job_heading(void)
@@ -176,6 +180,26 @@ static void print_jobs(const struct view *view, const struct host_row *host)
     }
 }
 
+/* Unlike qstat, Grid Engine's qhost gives whole numbers six decimals. */
+static char *format_offer(const struct offer_row *offer)
+{
+    bool is_whole = offer->numeric && !offer->text[strspn(offer->text, "-0123456789")];
+    return xformat("%s%s", offer->text, is_whole ? ".000000" : "");
+}
+
+static void print_offers(const struct view *view, const struct host_row *host)
+{
+    const char *lead = view->wanted_offers.count ? "    Host Resource(s):   " : "";
+    ARRAY_EACH(offer, &host->offers) {
+        if (!offer_is_wanted(offer, &view->wanted_offers))
+            continue;
+        char *value = format_offer(offer);
+        say("%s   %s:%s=%s", lead, offer->source, offer->name, value);
+        free(value);
+        lead = "";
+    }
+}
+
 static void print_text(const struct view *view, const struct host_row *host)
 {
     struct buffer line = { 0 };
@@ -185,9 +209,8 @@ static void print_text(const struct view *view, const struct host_row *host)
             buffer_printf(&line, " %*s", columns[i].width, cell(host, &columns[i]).text);
     say("%s", line.data);
     buffer_clear(&line);
-    ARRAY_EACH(offer, &host->offers)
-        if (view->offers && offer_is_wanted(offer, &view->wanted_offers))
-            say("   %s:%s=%s", offer->source, offer->name, offer->text);
+    if (view->offers)
+        print_offers(view, host);
     ARRAY_EACH(queue, &view->queue_rows) {
         if (strcmp(queue->host, host->name) != 0)
             continue;
@@ -240,7 +263,7 @@ static void print_xml_queue(const struct queue_row *queue)
     print_xml_values("queue", "qname", queue->queue, values, LENGTH_OF(values));
 }
 
-static void print_xml_task(const struct task_share *share)
+static void print_xml_task(const struct task_share *share, bool with_queue)
 {
     const struct task_row *task = &share->row;
     struct label priority = label_format("'%f'", task->rating.score);
@@ -255,7 +278,7 @@ static void print_xml_task(const struct task_share *share)
             { "job_owner", task->owner },
             { "job_state", task->state },
             { "start_time", start.text },
-            { "queue_name", instance },
+            { "queue_name", with_queue ? instance : NULL },
             { "pe_master", task_share_role(share, slot) },
             { "taskid", task->array ? number.text : NULL },
         };
@@ -271,17 +294,24 @@ static void print_xml(const struct view *view, const struct host_row *host)
     for (size_t i = 0; i < LENGTH_OF(columns); i++)
         if (shows(view, &columns[i]))
             xml_leaf("hostvalue", cell(host, &columns[i]).text, "name", columns[i].xml_name, NULL);
-    ARRAY_EACH(offer, &host->offers)
+    ARRAY_EACH(offer, &host->offers) {
+        char *value = format_offer(offer);
         if (view->offers && offer_is_wanted(offer, &view->wanted_offers))
-            xml_leaf("resourcevalue", offer->text, "name", offer->name, "dominance", offer->source,
-                     NULL);
-    ARRAY_EACH(queue, &view->queue_rows)
-        if (strcmp(queue->host, host->name) == 0)
-            print_xml_queue(queue);
+            xml_leaf("resourcevalue", value, "name", offer->name, "dominance", offer->source, NULL);
+        free(value);
+    }
     struct task_share share;
+    ARRAY_EACH(queue, &view->queue_rows) {
+        if (strcmp(queue->host, host->name) != 0)
+            continue;
+        print_xml_queue(queue);
+        ARRAY_EACH(task, &view->task_rows)
+            if (task_is_in(task, queue, &share))
+                print_xml_task(&share, false);
+    }
     ARRAY_EACH(task, &view->task_rows)
-        for (size_t position = 0; next_share_on(task, host, &position, &share);)
-            print_xml_task(&share);
+        for (size_t position = 0; !view->queues && next_share_on(task, host, &position, &share);)
+            print_xml_task(&share, true);
     xml_close("host");
 }
 
@@ -301,19 +331,42 @@ static json_t *json_from_host(const struct view *view, const struct host_row *ho
                      queues, "tasks", tasks);
 }
 
+static bool is_named(const struct texts *patterns, const char *host)
+{
+    ARRAY_EACH(pattern, patterns)
+        if (pattern_matches(*pattern, host, IGNORE_CASE))
+            return true;
+    return false;
+}
+
+static bool is_filtered(const struct view *view)
+{
+    return view->filter.request.hard.count || view->filter.request.select.count;
+}
+
+static bool is_shown(const struct view *view, const struct host_row *host)
+{
+    if (host != view->host_rows.items)
+        return !view->names.count || is_named(&view->names, host->name);
+    /* That is the global one. */
+    return texts_contain(&view->names, host->name) ||
+           (view->format != FORMAT_JSON && !view->filter.request.hard.count);
+}
+
 static void print(const struct view *view)
 {
     struct json_list list = { 0 };
-    if (view->format == FORMAT_TEXT)
-        print_heading(view);
-    else if (view->format == FORMAT_XML)
+    bool has_heading = false;
+    if (view->format == FORMAT_XML) {
+        xml_use_apostrophes();
         xml_begin("qhost");
+    }
     ARRAY_EACH(host, &view->host_rows) {
-        bool is_named = patterns_match(&view->names, host->name);
-        bool is_global = host == view->host_rows.items;
-        if (is_global ? view->format == FORMAT_JSON && !texts_contain(&view->names, host->name)
-                      : view->names.count && !is_named)
+        if (!is_shown(view, host))
             continue;
+        if (view->format == FORMAT_TEXT && !has_heading)
+            print_heading(view);
+        has_heading = true;
         if (view->format == FORMAT_JSON)
             json_list_add(&list, json_from_host(view, host));
         else
@@ -328,9 +381,9 @@ static void print(const struct view *view)
 static int check_names(const struct view *view, struct drover_error *err)
 {
     ARRAY_EACH(name, &view->names) {
-        bool known = view->filter.request.hard.count || view->filter.request.select.count;
+        bool known = is_filtered(view);
         ARRAY_EACH(host, &view->host_rows)
-            known = known || pattern_matches(*name, host->name, MATCH_CASE);
+            known = known || pattern_matches(*name, host->name, IGNORE_CASE);
         if (!known)
             return NOT_FOUND(err, "there is no host \"%s\"", *name);
     }

@@ -20,6 +20,7 @@ enum {
     FLAG_D,
     FLAG_E,
     FLAG_F,
+    FLAG_T,
     FLAG_REASON,
 };
 
@@ -39,6 +40,7 @@ static const struct flag flags[] = {
     [FLAG_D] = { "-d", "QUEUE,...", "start no more jobs in queues" },
     [FLAG_E] = { "-e", "QUEUE,...", "enable queues again" },
     [FLAG_F] = { "-f", NULL, "with -rj and -rq, even jobs that are not rerunnable" },
+    [FLAG_T] = { "-t", "FIRST[-LAST[:STEP]]", "only these tasks of the job before it" },
     [FLAG_REASON] = { "--reason", "TEXT",
                       "why the queues are changed; qstat -explain shows that of -d" },
 };
@@ -85,6 +87,12 @@ static int take(void *context, int which, const char *argument, struct drover_er
         text_replace(&plan->reason, argument);
         return 0;
     }
+    if (which == FLAG_T) {
+        struct selection none = { 0 };
+        return flags_limit_last_target(
+            plan->steps.count ? &plan->steps.items[plan->steps.count - 1].jobs : &none, argument,
+            err);
+    }
     if (which != FLAG_OPERAND)
         ARRAY_PUSH(&plan->steps)->flag = which;
     if (plan->steps.count == 0)
@@ -92,10 +100,10 @@ static int take(void *context, int which, const char *argument, struct drover_er
     return add_operands(&plan->steps.items[plan->steps.count - 1], argument, err);
 }
 
-static bool report_queue(const struct outcome *outcome, const char *state)
+static bool report_queue(const struct outcome *outcome, const char *host, const char *state)
 {
     if (outcome->verdict == VERDICT_DONE)
-        say("%s changed state of \"%s\" (%s)", outcome->actor, outcome->name, state);
+        say("%s@%s changed state of \"%s\" (%s)", outcome->actor, host, outcome->name, state);
     else if (outcome->verdict == VERDICT_ALREADY)
         say("Queue instance \"%s\" is already in the specified state: %s", outcome->name, state);
     else if (outcome->verdict == VERDICT_DENIED)
@@ -115,8 +123,9 @@ static bool change_queues(struct drover_client *client, const struct texts *queu
                             &err) == 0;
     if (!good)
         complain(&err, EXIT_FAILURE);
+    struct label host = control_own_host(client);
     ARRAY_EACH(outcome, &outcomes)
-        good = report_queue(outcome, state) && good;
+        good = report_queue(outcome, host.text, state) && good;
     records_clear(&outcome_schema, &outcomes);
     return good;
 }

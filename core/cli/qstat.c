@@ -52,7 +52,7 @@ static const struct flag flags[] = {
     [FLAG_R] = { "-r", NULL, "add each job's whole name and requests" },
     [FLAG_S] = { "-s", "p|r|s|z|h|a",
                  "pending, running, suspended, just finished, held (hu ho hs hd hj ha), all" },
-    [FLAG_T] = { "-t", NULL, "as -g t" },
+    [FLAG_T] = { "-t", NULL, "as -g t, under Grid Engine's longer heading" },
     [FLAG_USERS] = { "-u", "USER,...", "these users' jobs, not yours; \"*\" for everyone's" },
     [FLAG_ACCESS] = { "-U", "USER,...", "only queues that one of these users may use" },
     [FLAG_URG] = { "-urg", NULL, "add urgency columns" },
@@ -106,6 +106,7 @@ static void take_switch(struct qstat_options *options, int which)
     options->priorities |= which == FLAG_PRI;
     options->requests |= which == FLAG_R;
     options->each_slot |= which == FLAG_T;
+    options->task_columns |= which == FLAG_T;
     options->urgency |= which == FLAG_URG;
     options->wide |= which == FLAG_W || which == FLAG_WIDE;
 }

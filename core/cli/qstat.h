@@ -22,6 +22,7 @@ struct qstat_options {
     bool summary;    /* -g c */
     bool each_task;  /* -g d */
     bool each_slot;  /* -g t */
+    bool task_columns; /* -t */
     bool extended;   /* -ext */
     bool urgency;    /* -urg */
     bool priorities; /* -pri */

@@ -6,6 +6,8 @@
 #include "cli/json.h"
 #include "cli/qstat.h"
 #include "cli/xml.h"
+#include "libdrover/configure.h"
+#include "model/complexes.h"
 #include "model/environment.h"
 
 enum {
@@ -69,30 +71,61 @@ static void print_json(const struct job_details *details)
     json_list_end(&list);
 }
 
-static void print_xml(const struct job_details *details, const struct texts *missing)
+static void print_xml_reason(int64_t job, const char *reason)
+{
+    xml_open("element", NULL);
+    xml_open("MES_job_number_list", NULL);
+    xml_open("ulong_sublist", NULL);
+    xml_number("ULNG_value", job);
+    xml_close("ulong_sublist");
+    xml_close("MES_job_number_list");
+    xml_text("MES_message", reason);
+    xml_close("element");
+}
+
+static void print_xml_reasons(const struct job_details *details)
+{
+    xml_open("messages", NULL);
+    xml_open("element", NULL);
+    xml_open("SME_message_list", NULL);
+    ARRAY_EACH(detail, details)
+        ARRAY_EACH(reason, &detail->waiting_reasons)
+            print_xml_reason(detail->record.id, *reason);
+    xml_close("SME_message_list");
+    xml_close("element");
+    xml_close("messages");
+}
+
+static int print_xml(struct drover_client *client, const struct job_details *details,
+                     const struct texts *missing)
 {
     if (details->count == 0 && missing->count) {
         xml_begin("unknown_jobs");
         ARRAY_EACH(name, missing)
             xml_text("ST_name", *name);
         xml_close("unknown_jobs");
-        return;
+        return EXIT_SUCCESS;
     }
+    struct config config;
+    struct drover_error err;
+    if (client_get_config(client, &config, &err) < 0)
+        return complain(&err, EXIT_FAILURE);
+    struct resources resources = resources_create(&config);
     xml_begin("detailed_job_info");
     xml_open("djob_info", NULL);
     ARRAY_EACH(detail, details)
-        job_detail_print_xml(detail);
+        job_detail_print_xml(detail, &resources);
     xml_close("djob_info");
+    print_xml_reasons(details);
     xml_close("detailed_job_info");
+    resources_destroy(&resources);
+    record_clear(&config_schema, &config);
+    return EXIT_SUCCESS;
 }
 
 static int print(enum output_format format, const struct job_details *details,
                  const struct texts *missing)
 {
-    if (format == FORMAT_XML) {
-        print_xml(details, missing);
-        return EXIT_SUCCESS;
-    }
     if (format == FORMAT_JSON)
         print_json(details);
     for (size_t i = 0; format == FORMAT_TEXT && i < details->count; i++) {
@@ -122,7 +155,8 @@ int qstat_describe(struct drover_client *client, const struct qstat_options *opt
         status = complain(&err, EXIT_FAILURE);
     } else {
         struct texts missing = find_missing(&query.selection, &details);
-        status = print(options->format, &details, &missing);
+        status = options->format == FORMAT_XML ? print_xml(client, &details, &missing)
+                                               : print(options->format, &details, &missing);
         texts_clear(&missing);
     }
     records_clear(&job_detail_schema, &details);

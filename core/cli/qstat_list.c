@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/qstat.h"
+#include "libdrover/configure.h"
 #include "model/cluster.h"
 #include "model/pattern.h"
 #include "wire/codec.h"
@@ -121,6 +122,47 @@ static bool add_finished(void *context, void *reply)
                                                          .flags = TASK_FINISHED,
                                                          .slots = record->slots };
     return true;
+}
+
+static bool names_any(const struct config *config, const struct object_kind *kind,
+                      const char *pattern)
+{
+    struct config_objects objects = config_all(config, kind);
+    ARRAY_EACH(object, &objects)
+        if (pattern_matches(pattern, object->name, MATCH_CASE))
+            return true;
+    return false;
+}
+
+static bool names_any_queue(const struct config *config, const struct texts *patterns)
+{
+    bool found = false;
+    ARRAY_EACH(pattern, patterns) {
+        char *queue = xmemdup(*pattern, strcspn(*pattern, "@"));
+        found = found || names_any(config, &queue_kind, *queue ? queue : "*");
+        free(queue);
+    }
+    return found;
+}
+
+/* A misspelt -q or -pe must not look like a cluster with no jobs. */
+static int check_filter(struct drover_client *client, const struct request *filter,
+                        struct drover_error *err)
+{
+    if (!filter->hard_queues.count && !filter->pe)
+        return 0;
+    struct config config;
+    if (client_get_config(client, &config, err) < 0)
+        return -1;
+    int status = 0;
+    if (filter->hard_queues.count && !names_any_queue(&config, &filter->hard_queues))
+        status = NOT_FOUND(err, "no queue matches \"%s\"; qconf -sql lists them",
+                           filter->hard_queues.items[0]);
+    else if (filter->pe && !names_any(&config, &pe_kind, filter->pe))
+        status = NOT_FOUND(err, "no such parallel environment: \"%s\"; qconf -spl lists them",
+                           filter->pe);
+    record_clear(&config_schema, &config);
+    return status;
 }
 
 static int fetch(struct drover_client *client, struct listing *listing, struct drover_error *err)
@@ -246,7 +288,10 @@ int qstat_list(struct drover_client *client, const struct qstat_options *options
     struct listing listing = { .options = options };
     struct drover_error err;
     int status = EXIT_SUCCESS;
-    if (fetch(client, &listing, &err) < 0 || arrange(&listing, &err) < 0)
+    if (fetch(client, &listing, &err) < 0 ||
+        (listing.rows.count == 0 && listing.queues.count == 0 &&
+         check_filter(client, &options->filter.request, &err) < 0) ||
+        arrange(&listing, &err) < 0)
         status = complain(&err, EXIT_FAILURE);
     else if (options->format == FORMAT_TEXT)
         qstat_print_text(&listing);

@@ -75,7 +75,7 @@ static void print_heading(const struct table *table)
                       : "submit/start at     ",
                   options->urgency ? " deadline           " : "");
     add_cell(&line, "queue", table->queue_width, false);
-    buffer_printf(&line, "%s ja-task-ID ", options->each_slot ? "master" : "slots");
+    buffer_printf(&line, "%s ja-task-ID %s", options->each_slot ? "master" : "slots", options->task_columns ? "task-ID state cpu        mem     io      stat failed " : "");
     size_t length = line.size - 1;
     put_line(&line);
     put_rule('-', length);
@@ -127,11 +127,19 @@ static void add_tickets(struct buffer *line, const struct task_row *row)
     buffer_printf(line, "%4.2f  ", rating->share);
 }
 
+/* Days, hours, minutes and seconds. */
+static struct label format_cpu(const struct usage *usage)
+{
+    double seconds = trunc(usage_cpu_seconds(usage));
+    return label_format("%.0f:%s", trunc(seconds / SECONDS_PER_DAY),
+                        format_duration(fmod(seconds, SECONDS_PER_DAY)).text);
+}
+
 static void add_usage(struct buffer *line, const struct task_row *row)
 {
     const struct usage *usage = &row->usage;
     if (usage->max_virtual_bytes)
-        buffer_printf(line, "%-10s %-7.5f %-7.5f ", format_duration(usage_cpu_seconds(usage)).text,
+        buffer_printf(line, "%-10s %-7.5f %-7.5f ", format_cpu(usage).text,
                       usage->memory_gb_seconds, usage_io_bytes(usage) / GIB);
     else
         buffer_add_text(line, row->flags & TASK_RUNNING ? "NA         NA      NA      "
@@ -207,10 +215,12 @@ static void print_requests(const struct qstat_options *options, const struct ent
                       xformat("%s %s", request->pe, request_format_slots(request).text));
     if (row->pe)
         print_request("Granted PE:", xformat("%s %" PRId64, row->pe, row->slots));
+    print_request("Checkpoint Env.:", xstrdup(text_or(request->checkpoint, "")));
     print_resources("Hard Resources:", &request->hard, entry);
     print_resources("Soft Resources:", &request->soft, NULL);
     print_request("Hard requested queues:", texts_join(&request->hard_queues, ", "));
     print_request("Soft requested queues:", texts_join(&request->soft_queues, ", "));
+    print_request("Master task hard requested queues:", texts_join(&request->master_queues, ", "));
     print_request("Predecessor Jobs (request):", texts_join(&record.spec.hold_jobs, ", "));
     print_request("Predecessor Jobs:", integers_join(&record.predecessors, ", "));
     print_request("Predecessor Array Jobs (request):", texts_join(&record.spec.hold_tasks, ", "));

@@ -75,6 +75,7 @@ static void print_requests(const struct qstat_options *options, const struct ent
         xml_leaf("soft_request", text_or(item->value, ""), "name", item->name, NULL);
     print_each("hard_req_queue", &request->hard_queues);
     print_each("soft_req_queue", &request->soft_queues);
+    print_each("master_hard_req_queue", &request->master_queues);
     print_each("predecessor_jobs_req", &record.spec.hold_jobs);
     ARRAY_EACH(id, &record.predecessors)
         xml_number("predecessor_jobs", *id);
@@ -112,7 +113,7 @@ static void print_job(const struct qstat_options *options, const struct entry *e
     if (!options->full)
         xml_text("queue_name", text_or(instance, ""));
     free(instance);
-    xml_text("master", role);
+    xml_text("master", options->each_slot ? text_or(role, "") : NULL);
     xml_number("slots", role ? 1 : row->slots);
     xml_text("tasks", entry->tasks.data);
     if (options->requests)
@@ -176,7 +177,23 @@ static void print_instance(const struct listing *listing, const struct queue_row
     xml_close("Queue-List");
 }
 
-static void print_summaries(const struct queue_rows *queues)
+/* A queue instance is never ambiguous or orphaned: such a configuration is refused. */
+static void print_states(const struct queue_summary *sum)
+{
+    xml_number("suspend_manual", sum->suspended);
+    xml_number("suspend_threshold", sum->in_suspend_alarm);
+    xml_number("suspend_on_subordinate", sum->subordinated);
+    xml_number("suspend_calendar", sum->calendar_suspended);
+    xml_number("unknown", sum->unknown);
+    xml_number("load_alarm", sum->in_alarm);
+    xml_number("disabled_manual", sum->disabled);
+    xml_number("disabled_calendar", sum->calendar_disabled);
+    xml_number("ambiguous", 0);
+    xml_number("orphaned", 0);
+    xml_number("error", sum->in_error);
+}
+
+static void print_summaries(const struct queue_rows *queues, bool extended)
 {
     for (size_t next = 0; next < queues->count;) {
         struct queue_summary sum = queues_summarise(queues, &next);
@@ -190,6 +207,8 @@ static void print_summaries(const struct queue_rows *queues)
         xml_number("total", sum.total);
         xml_number("temp_disabled", sum.closed);
         xml_number("manual_intervention", sum.out_of_service);
+        if (extended)
+            print_states(&sum);
         xml_close("cluster_queue_summary");
     }
 }
@@ -216,7 +235,7 @@ void qstat_print_xml(const struct listing *listing)
 {
     xml_begin("job_info");
     if (listing->options->summary)
-        print_summaries(&listing->queues);
+        print_summaries(&listing->queues, listing->options->extended);
     else
         print_jobs(listing);
     xml_close("job_info");

@@ -17,6 +17,7 @@ static int print_job(const struct submission *submission)
                                  .disclosed = true,
                                  .environment = submission->environment };
     job_detail_print(&detail);
+    job_detail_print_script(&submission->script);
     return EXIT_SUCCESS;
 }
 

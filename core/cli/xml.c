@@ -12,6 +12,7 @@ enum {
 };
 
 static int depth;
+static char quote = '"';
 
 static const char *entity_for(char c)
 {
@@ -64,11 +65,16 @@ static void print_start_tag(const char *name, va_list attributes)
 {
     printf("%*s<%s", depth * INDENT, "", name);
     for (const char *attribute; (attribute = va_arg(attributes, const char *));) {
-        printf(" %s=\"", attribute);
+        printf(" %s=%c", attribute, quote);
         print_escaped(va_arg(attributes, const char *));
-        putchar('"');
+        putchar(quote);
     }
     putchar('>');
+}
+
+void xml_use_apostrophes(void)
+{
+    quote = '\'';
 }
 
 void xml_begin(const char *root)

@@ -9,6 +9,8 @@
 /* Text as it can stand in an element or an attribute. The caller frees it. */
 char *xml_escape(const char *text) NEVER_NULL;
 
+/* From now on, attributes stand in 'these' quotes, as scripts expect of qhost. */
+void xml_use_apostrophes(void);
 /* Prints the declaration, and opens the root element. */
 void xml_begin(const char *root);
 /* Names and values of attributes follow the element's name, ended by NULL. */

@@ -50,6 +50,7 @@ static const struct {
     { "pe", "pe_name", "pe" },
     { "min_slots", "pe_min", "pe" },
     { "max_slots", "pe_max", "pe" },
+    { "slot_gaps", "pe_max", "pe" },
     { "reserve", "R", NULL },
     { "checkpoint", "ckpt", NULL },
     { "checkpoint_when", "c_occasion", "c" },

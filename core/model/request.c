@@ -13,13 +13,9 @@
 SCHEMA(request, LIST(1, hard, setting_schema), LIST(2, soft, setting_schema), FIELD(3, hard_queues),
        FIELD(4, soft_queues), FIELD(5, pe), FIELD(6, min_slots), FIELD(7, max_slots),
        FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users), FIELD(11, master_queues),
-       FIELD(12, spread), FIELD(50, binding), FIELD(51, mbind), FIELD(60, checkpoint));
+       FIELD(12, spread), FIELD(50, binding), FIELD(51, mbind), FIELD(60, checkpoint),
+       FIELD(100, slot_gaps));
 #undef RECORD
-
-static bool slots_are_valid(int64_t min, int64_t max)
-{
-    return min >= 1 && min <= max && max <= SLOTS_MAX;
-}
 
 int spread_parse(const char *text, struct spread *spread, struct drover_error *err)
 {
@@ -34,35 +30,6 @@ int spread_parse(const char *text, struct spread *spread, struct drover_error *e
         return 0;
     return INVALID(err, "\"%s\" is not $pe_slots, $fill_up, $round_robin or a number of slots",
                    text);
-}
-
-int request_parse_slots(struct request *request, const char *text, struct drover_error *err)
-{
-    const char *dash = strchr(text, '-');
-    char *low = xmemdup(text, strcspn(text, "-"));
-    const char *high = dash ? dash + 1 : text;
-    int64_t min = 1;
-    int64_t max = SLOTS_MAX;
-    bool valid = (*low || *high) && (!*low || parse_integer(low, 1, SLOTS_MAX, &min, err) == 0) &&
-                 (!*high || parse_integer(high, 1, SLOTS_MAX, &max, err) == 0);
-    free(low);
-    if (!valid || !slots_are_valid(min, max))
-        return INVALID(err, "\"%s\" is not a number of slots; write one such as 4 or 2-8", text);
-    request->min_slots = min;
-    request->max_slots = max;
-    return 0;
-}
-
-struct label request_format_slots(const struct request *request)
-{
-    if (request->min_slots == request->max_slots)
-        return label_format("%" PRId64, request->min_slots);
-    return label_format("%" PRId64 "-%" PRId64, request->min_slots, request->max_slots);
-}
-
-int64_t request_slots(const struct request *request)
-{
-    return request->pe ? request->min_slots : 1;
 }
 
 /* Its value is the seats of its first term. */
@@ -153,11 +120,9 @@ int request_normalise(struct request *request, const struct resources *resources
                    request->soft_queues.count + request->users.count + request->master_queues.count;
     if (items > REQUEST_MAX_ITEMS)
         return INVALID(err, "a job may name at most %d resources and queues", REQUEST_MAX_ITEMS);
-    if (!request->pe)
-        request->min_slots = request->max_slots = 0;
-    else if (!slots_are_valid(request->min_slots, request->max_slots))
-        return INVALID(err, "the number of slots is out of range");
-    else if (pattern_check(request->pe, err) < 0)
+    if (request_normalise_slots(request, err) < 0)
+        return -1;
+    if (request->pe && pattern_check(request->pe, err) < 0)
         return FAIL_IN(err, "-pe");
     if (request->spread && !request->pe)
         return INVALID(err, "-par is only for parallel jobs; add -pe, or leave it out");

@@ -20,7 +20,9 @@ struct request {
     char *pe; /* a pattern; NULL for a serial job */
     int64_t min_slots;
     int64_t max_slots;
-    bool reserve;               /* -R y */
+    struct integers
+        slot_gaps; /* the first and last of each run of counts between those that will not do */
+    bool reserve;  /* -R y */
     struct texts select;        /* -select: formulas that must all be true */
     struct texts users;         /* in a filter: only what one of these may use */
     struct texts master_queues; /* -masterq: where the script may run */
@@ -48,10 +50,15 @@ extern const struct schema request_schema;
 /* Reads an allocation_rule. */
 int spread_parse(const char *text, struct spread *spread, struct drover_error *err);
 
-/* Reads "N", "A-B", "-B" or "A-" into the request's slots. */
+/* Reads "N", "A-B", "-B" or "A-", or several of them with commas, into the request's slots. */
 int request_parse_slots(struct request *request, const char *text, struct drover_error *err);
-/* "2" or "2-4". */
+/* "2", "2-4" or "2,4,8-16". */
 struct label request_format_slots(const struct request *request);
+/* The highest count up to `slots` that is in none of the request's gaps. */
+int64_t request_round_slots(const struct request *request, int64_t slots);
+/* Checks the slots of a parallel job, and forgets gaps that a verifier's new bounds have outdated.
+ */
+int request_normalise_slots(struct request *request, struct drover_error *err);
 /* The fewest slots that will do. */
 int64_t request_slots(const struct request *request);
 

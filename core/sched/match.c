@@ -570,10 +570,9 @@ static bool go_round(struct attempt *attempt, int64_t step, int64_t wanted)
     return any;
 }
 
-static void take_slots(struct attempt *attempt)
+static void take_up_to(struct attempt *attempt, int64_t wanted)
 {
     const struct request *request = &attempt->match->need->request;
-    int64_t wanted = attempt->pe ? request->max_slots : 1;
     switch (rule_of(attempt)) {
     case RULE_ONE_HOST:
         take(attempt, attempt->candidates.items, request_slots(request), wanted);
@@ -645,6 +644,21 @@ static void forget_pending(const struct attempt *attempt)
         for (size_t level = 0; candidate->taken && level < SUPPLY_LEVELS; level++)
             ARRAY_EACH(supply, &levels[level])
                 supply->pending = 0;
+    }
+}
+
+/* A count that falls into a gap, as 3 does with -pe smp 2,4, is given back for the next below. */
+static void take_slots(struct attempt *attempt)
+{
+    const struct request *request = &attempt->match->need->request;
+    take_up_to(attempt, attempt->pe ? request->max_slots : 1);
+    for (int64_t fewer; (fewer = request_round_slots(request, attempt->taken)) < attempt->taken;) {
+        forget_pending(attempt);
+        ARRAY_EACH(candidate, &attempt->candidates)
+            candidate->taken = 0;
+        map_clear(&attempt->hosts_used);
+        attempt->taken = 0;
+        take_up_to(attempt, fewer);
     }
 }
 

@@ -23,13 +23,22 @@ bool session_options_ask_for_session(const struct mentions *words)
     return false;
 }
 
+/* That is what a batch job gets anyway. */
+static bool declines_terminal(const struct mention *mention)
+{
+    bool wants_one;
+    struct drover_error ignored;
+    return text_equal(mention->option->name, "-pty") &&
+           parse_boolean(mention->arguments[0], &wants_one, &ignored) == 0 && !wants_one;
+}
+
 static int check_mention(const struct mention *mention, bool is_interactive,
                          struct drover_error *err)
 {
     const char *name = mention->option->name;
     if (is_interactive && !mention->place && is_among(batch_only, mention->option))
         return INVALID(err, "option \"%s\" does not go with -I; leave it out", name);
-    if (!is_interactive && is_among(session_only, mention->option))
+    if (!is_interactive && is_among(session_only, mention->option) && !declines_terminal(mention))
         return INVALID(err, "option \"%s\" is only for interactive jobs; add -I, or leave it out",
                        name);
     return 0;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # drover import, from a real Grid Engine.
+# shellcheck disable=SC2016
 load beside
 load ../system/import
 
@@ -19,7 +20,8 @@ usage_of() { drover shares --json | jq --arg path "$1" '.[] | select(.path == $p
     script busy.sh 'timeout 3 sh -c "while :; do :; done"' 'exit 7'
     submit -q all.q -P chips -l lic=1 busy.sh
     submit -q all.q -P bio -t 1-3 ok.sh
-    submit -q all.q -pe smp 2 -A grant -b y 'kill -9 $$'
+    script doomed.sh 'kill -9 $$'
+    submit -q all.q -pe smp 2 -A grant doomed.sh
     PATIENCE=90 eventually has_records 5
     local held
     held=$(submit -h ok.sh)

@@ -1,7 +1,7 @@
 # What the tests of binding, RSMAP and GPUs share. Load it after `cluster` and `probes`.
 # shellcheck shell=bash disable=SC2016
 
-host_value() { qhost -F "$1" | sed -n "s/^.*[gh][lc]:$1=//p" | sort -u; }
+host_value() { qhost -F "$1" | sed -n "s/\.000000$//; s/^.*[gh][lc]:$1=//p" | sort -u; }
 shows() { eventually prints "$2" host_value "$1"; } # shows NAME VALUE
 is_told() { has "$(drover why "$1")" "$2"; }
 waits_because() { eventually is_told "$@" && in_state "$1" qw; } # waits_because JOB WORDS

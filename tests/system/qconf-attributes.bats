@@ -109,7 +109,7 @@ load qconf
     json_is '["a","b"]' '.hostlist[0].hostlist' qconf -shgrp_tree @out --json
     prints 'a b c' qconf -shgrp_resolved @out
     rejected itself qconf -aattr hostgroup hostlist @out @in
-    has_load() { has "$(value_of load_values -se "$(this_host)")" mem_total=; }
+    has_load() { matches "$(value_of load_values -se "$(this_host)")" 'mem_total=[0-9]+\.[0-9]{6}M'; }
     eventually has_load
     matches "$(value_of processors -se "$(this_host)")" '^[1-9][0-9]*$'
     prints NONE value_of load_values -se a

@@ -18,7 +18,7 @@ configure() { # configure NAME VALUE...
     done
 }
 host() { cat "$DROVER_ROOT/default/common/act_qmaster"; }
-value() { qhost -F | sed -n "s/^ *[hg]l:$1=//p" | sort -u; }
+value() { qhost -F | sed -n "s/\.000000$//; s/^ *[hg]l:$1=//p" | sort -u; }
 shows() { eventually prints "$2" value "$1"; } # shows NAME VALUE
 logged() { eventually grep -qF -- "$1" "$DROVER_ROOT/log/drover-execd.log"; }
 times_logged() { grep -cF -- "$1" "$DROVER_ROOT/log/drover-execd.log"; }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "support/test.h"
+#include "support/chance.h"
 
 static void assert_item_refused(const char *name, const char *value, const char *words)
 {
@@ -79,4 +80,47 @@ TEST(slot_ranges_may_be_open_at_one_end)
     struct request request = { 0 };
     EACH_ROW(text, wrong)
         assert_refused(request_parse_slots(&request, *text, &test_error), "number of slots");
+}
+
+TEST(a_list_of_slot_counts_allows_just_those_that_it_names)
+{
+    enum {
+        ROUNDS = 300,
+        MOST = 30,
+        RANGES = 5
+    };
+    for (int round = 0; round < ROUNDS; round++) {
+        bool is_named[MOST + 1] = { false };
+        struct buffer text = { 0 };
+        for (int i = 0; i < RANGES; i++) {
+            int first = (int)any_between(1, MOST);
+            int last = one_in(2) ? first : (int)any_between(first, MOST);
+            buffer_printf(&text, "%s%d-%d", i ? "," : "", first, last);
+            while (first <= last)
+                is_named[first++] = true;
+        }
+        struct request request = { .pe = xstrdup("smp") };
+        assert_succeeds(request_parse_slots(&request, text.data, &test_error));
+        assert_succeeds(request_parse_slots(&request, request_format_slots(&request).text, &test_error));
+        assert_succeeds(request_normalise(&request, &builtin_resources, &test_error));
+        int64_t highest = 0;
+        for (int64_t slots = request.min_slots; slots <= request.max_slots; slots++) {
+            highest = is_named[slots] ? slots : highest;
+            assert_int_equal(request_round_slots(&request, slots), highest);
+        }
+        assert_int_equal(highest, request.max_slots);
+        record_clear(&request_schema, &request);
+        buffer_clear(&text);
+    }
+}
+
+TEST(a_verifiers_new_bounds_outdate_the_gaps_that_they_touch)
+{
+    struct request request = { .pe = xstrdup("smp") };
+    assert_succeeds(request_parse_slots(&request, "1,4,8,16", &test_error));
+    request.min_slots = 3;
+    request.max_slots = 12;
+    assert_succeeds(request_normalise(&request, &builtin_resources, &test_error));
+    assert_text(request_format_slots(&request).text, "3-4,8-12");
+    record_clear(&request_schema, &request);
 }

@@ -1,0 +1,1 @@
+../system/client-calls.bats
