@@ -34,6 +34,7 @@ struct inquiry {
     struct task_range wanted; /* empty for all tasks */
     char *name;
     bool array;
+    bool is_imported; /* another cluster had a job of that id */
     ARRAY_OF(struct finding) findings;
     int64_t succeeded; /* tasks of an array, which get no finding each */
     int64_t untold;
@@ -147,6 +148,9 @@ static bool find_ended(void *context, void *reply)
     struct inquiry *inquiry = context;
     const struct accounting *record = reply;
     const struct step_result *result = &record->result;
+    inquiry->is_imported |= record->import_time != 0;
+    if (record->import_time)
+        return true;
     text_replace(&inquiry->name, record->name);
     inquiry->array = record->array;
     if (record->step || !concerns(inquiry, &record->tasks))
@@ -191,6 +195,8 @@ static int inquire(struct drover_client *client, struct inquiry *inquiry, struct
         if ((row->flags & TASK_RUNNING) && concerns(inquiry, &row->tasks))
             find_running(inquiry, row);
     record_clear(&job_detail_schema, &detail);
+    if (status == 0 && !inquiry->name && inquiry->is_imported)
+        return NOT_FOUND(err, "job %" PRId64 " ran in another cluster; qacct -j shows its imported record", inquiry->job);
     if (status == 0 && !inquiry->name)
         return NOT_FOUND(err, "there has never been a job %" PRId64, inquiry->job);
     if (status == 0 && !inquiry->findings.count && !inquiry->succeeded)
@@ -227,7 +233,9 @@ static json_t *json_from_inquiry(const struct inquiry *inquiry)
 
 static bool note_job(void *job, void *reply)
 {
-    *(int64_t *)job = ((const struct accounting *)reply)->job;
+    const struct accounting *record = reply;
+    if (!record->import_time)
+        *(int64_t *)job = record->job;
     return true;
 }
 

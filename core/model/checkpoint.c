@@ -23,7 +23,7 @@ int checkpoint_parse_occasions(const char *text, int64_t *occasions, struct drov
 {
     static const char letters[] = OCCASION_LETTERS;
     *occasions = 0;
-    if (strcasecmp(text, "n") == 0)
+    if (strcasecmp(text, "n") == 0 || value_is_none(text))
         return 0;
     const char *next = text;
     for (const char *found; *next && (found = strchr(letters, tolower((unsigned char)*next)));

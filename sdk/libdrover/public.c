@@ -98,11 +98,17 @@ int drover_list_tasks(struct drover_client *client, int64_t job, drover_visit *v
     return status;
 }
 
+/* Whoever asks about one job means this cluster's, and another's may have had the same id. */
+static bool pass_on_own(void *context, void *reply)
+{
+    return ((const struct accounting *)reply)->import_time || pass_on(context, reply);
+}
+
 int drover_read_history(struct drover_client *client, int64_t job, drover_visit *visit,
                         void *context, struct drover_error *err)
 {
     struct visitor visitor = { &accounting_schema, visit, context };
-    return client_read_log(client, MESSAGE_READ_HISTORY, (struct log_query){ .job = job }, pass_on,
+    return client_read_log(client, MESSAGE_READ_HISTORY, (struct log_query){ .job = job }, job ? pass_on_own : pass_on,
                            &visitor, err);
 }
 

@@ -91,6 +91,8 @@ records_kept() { qacct --json | jq '.[0].records'; }
     prints 1000 submit -depend 'done(1) && done(run)' ok.sh
     accounted 1000
     prints 0 acct_field 1000 exit_status
+    lacks "$(drover why 1)" 137
+    rejected 'ran in another cluster' drover why 40
     qconf -clearusage ben
     prints 0 usage_of /ben
     matches "$(usage_of /ann)" '^(499|500)$'
