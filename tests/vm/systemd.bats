@@ -65,3 +65,16 @@ is_replaced() { [ "$(execd_pid)" != "$1" ] && prints cgroup status_of executor; 
     # systemd signals the job and its shepherd together.
     matches "$(result "$JOB" .reason)" 'told to stop|killed by SIGTERM'
 }
+
+@test "cores that AllowedCPUs keeps from both units are never given" {
+    for unit in drover-jobs drover-execd; do
+        systemctl set-property --runtime "$unit" AllowedCPUs=2-3
+    done
+    first=$(execd_pid)
+    systemctl restart drover-execd
+    eventually is_replaced "$first"
+    eventually qsub -w v -binding linear:2 ok.sh
+    run_job -o out -binding linear:2 -b y 'grep Cpus_allowed_list /proc/self/status | cut -f 2'
+    file_is out 2-3
+    rejected 'does not have' qsub -w e -binding linear:3 ok.sh
+}
