@@ -16,6 +16,7 @@
 #include "sched/pass.h"
 
 /* The wall clock may be set while the loop sleeps. */
+#define CLOCK_TOLERANCE MS_PER_SECOND
 #define LONGEST_SLEEP (10 * MS_PER_SECOND)
 /* After the master starts, its hosts get this long to return before -now y gives up on them. */
 #define HOST_GRACE (3 * MS_PER_SECOND)
@@ -64,6 +65,27 @@ static void start_task(void *context, struct drover_job *scheduled, struct alloc
     /* A host ignores an order for a run that it does not have yet. */
     if (change.run->record.flags & (TASK_PREEMPTIONS | TASK_EVICTED))
         orders_send(master, change.run, false);
+}
+
+/* A pause before a job's next attempt would grow by as much. Only the time of -a is to hold. */
+static void end_pauses_if_clock_went_back(struct state *state, int64_t now)
+{
+    int64_t lead = now - clock_monotonic();
+    bool went_back = lead < state->clock_lead - CLOCK_TOLERANCE;
+    state->clock_lead = lead;
+    if (!went_back)
+        return;
+    ARRAY_OF(struct job *) delayed = { 0 };
+    ARRAY_EACH(alarm, &state->alarms)
+        *ARRAY_PUSH(&delayed) = CONTAINER_OF(*alarm, struct job, alarm);
+    ARRAY_EACH(job, &delayed) {
+        struct job_record record;
+        job_read_record(*job, &record);
+        state_delay_job(state, *job, record.spec.not_before);
+        state_refresh_job(state, *job);
+        record_clear(&job_record_schema, &record);
+    }
+    ARRAY_CLEAR(&delayed);
 }
 
 /* Returns the milliseconds until the next job's time comes, or INT64_MAX. */
@@ -133,6 +155,7 @@ bool dispatch_work(struct master *master)
     if (journal_is_full(master->journal))
         return false;
     int64_t now = clock_now();
+    end_pauses_if_clock_went_back(state, now);
     int64_t sleep = wake_due_jobs(state, now);
     int64_t calendars_due = preempt_follow_calendars(master, now);
     if (calendars_due != INT64_MAX)

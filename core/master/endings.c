@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -137,13 +138,15 @@ static void conclude(struct master *master, struct run *run, struct run_result *
                            result->disable_reason);
     if (result->queue_error)
         put_queue_in_error(state, run, result->queue_error);
-    if (!result->main.end_time)
-        result->main.end_time = clock_now();
+    int64_t now = clock_now();
     if (result->outcome == RUN_LOST && !result->main.start_time)
         result->main.start_time = run->record.start_time;
+    /* The clock may have been set back since the start. */
+    if (!result->main.end_time)
+        result->main.end_time = MAX(now, result->main.start_time);
     if (type == EVENT_REQUEUED && result->outcome != RUN_HOST_FAULT &&
         (run->record.flags & TASK_RESTARTED) && !heap_holds(&run->job->alarm))
-        state_delay_job(state, run->job, run->record.start_time + SHORTEST_RERUN_CYCLE);
+        state_delay_job(state, run->job, MIN(run->record.start_time, now) + SHORTEST_RERUN_CYCLE);
     release_results(master, run);
     state_apply(state, &(struct change){ .type = type,
                                          .reason = result->main.reason,

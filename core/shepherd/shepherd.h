@@ -25,6 +25,7 @@ struct step {
     pid_t pid;  /* 0 before it starts and after it is reaped */
     int report; /* a pipe on which the child says why it could not run the command */
     struct step_result result;
+    int64_t began; /* on clock_since_boot, so that setting the clock does not change its duration */
     struct relay *relay;  /* to its qrsh, while there is one */
     struct channel *hook; /* to its drover-hook, likewise */
 };

@@ -51,6 +51,7 @@ static int start_step(struct shepherd *shepherd, struct step *step, void (*enter
         return -1;
     }
     step->result.start_time = clock_now();
+    step->began = clock_since_boot();
     shepherd->has_children = true;
     watch_note_step(shepherd);
     return 0;
@@ -220,7 +221,7 @@ static void end_step(struct step *step, int status)
 {
     struct step_result *result = &step->result;
     step->pid = 0;
-    result->end_time = clock_now();
+    result->end_time = result->start_time + clock_since_boot() - step->began;
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_status = result->signal ? EXIT_SIGNAL_BASE + result->signal : WEXITSTATUS(status);
 
