@@ -16,8 +16,11 @@
 #include "master/starts.h"
 #include "model/load.h"
 
+#define STRAYS_ALARM "it is killing jobs that were given up while it was away"
+
 enum {
-    MAX_FAULTS_LOGGED = 10
+    MAX_FAULTS_LOGGED = 10,
+    STRAYS_PATIENCE_MS = 10000
 };
 
 struct node *nodes_find(const struct master *master, const char *host)
@@ -123,9 +126,12 @@ static void reconcile(struct node *node, struct integers *present)
                                .kill_reason =
                                    "killed with qdel -f, or after its host was taken for dead",
                                .urgent = true };
-        if (!state_find_run(master->state, *id))
+        if (!state_find_run(master->state, *id)) {
             session_reply(node->session, MESSAGE_ORDER, &order);
+            *ARRAY_PUSH(&node->strays) = *id;
+        }
     }
+    node->strays_due = clock_monotonic() + STRAYS_PATIENCE_MS;
     struct integers expected = parts_list_runs_on(master->state, node->name);
     ARRAY_EACH(id, &expected) {
         struct run *run = state_find_run(master->state, *id);
@@ -206,6 +212,7 @@ void node_leave(struct node *node)
     free(node->name);
     free(node->boot_id);
     record_clear(&door_schema, &node->door);
+    ARRAY_CLEAR(&node->strays);
     texts_clear(&node->load_faults);
     settings_clear(&node->node_faults);
     free(node);
@@ -236,7 +243,9 @@ static void take_load(struct node *node, const struct load_report *report)
     if (!host->up)
         hooks_tell_of_host(node->session->master, host->name, true);
     host->up = true;
-    text_replace(&host->fault, NULL);
+    if (clock_monotonic() > node->strays_due)
+        ARRAY_CLEAR(&node->strays);
+    text_replace(&host->fault, node->strays.count ? STRAYS_ALARM : NULL);
     preemption_note_load(state->preemption, host);
     backlog_wake(state->backlog, WAIT_FOR_LOAD | (setup_changed ? WAIT_FOR_SETUP : 0));
 }
@@ -260,8 +269,27 @@ static void take_usage(const struct node *node, const struct usage_report *repor
         checkpoints_note_taken(node->session->master->state, run);
 }
 
-static void take_result(const struct node *node, struct run_result *result)
+/* Strays use slots that count as free, so their host gets no job until the last has died. */
+static void note_end_of_stray(struct node *node, int64_t id)
 {
+    ARRAY_EACH(stray, &node->strays) {
+        if (*stray == id) {
+            *stray = node->strays.items[--node->strays.count];
+            break;
+        }
+    }
+    struct state *state = node->session->master->state;
+    struct host *host = cluster_find_host(state->cluster, node->name);
+    if (!node->strays.count && host && text_equal(host->fault, STRAYS_ALARM)) {
+        text_replace(&host->fault, NULL);
+        backlog_wake(state->backlog, WAIT_FOR_SETUP);
+    }
+}
+
+static void take_result(struct node *node, struct run_result *result)
+{
+    if (node->strays.count)
+        note_end_of_stray(node, result->run);
     struct run *run;
     struct part *part = find_own_part(node, result->run, &run);
     if (part)

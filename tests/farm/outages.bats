@@ -120,3 +120,20 @@ ends_well() { release "$1" && accounted "$1" && has "$(acct_field "$1" exit_stat
     same "$(sort -n ran | xargs)" "$(seq 120 | xargs)"
     same "$(acct_field "$job" failed | sort | uniq -c | xargs)" '120 0'
 }
+
+@test "a host that returns with jobs that were given up gets no others until those have died" {
+    add_host node2
+    start_on node2 -r n
+    stray=$JOB
+    on node2 pkill -STOP -x drover-shepherd
+    kill_daemon node2 execd
+    eventually drover host dead node2
+    JOB=$(submit -q all.q@node2 -pe smp 2 locking.sh)
+    on node2 drover start
+    has "$(qstat -f -explain a)" 'killing jobs that were given up'
+    in_state "$JOB" qw
+    on node2 pkill -CONT -x drover-shepherd
+    running "$JOB"
+    is_gone "$stray"
+    ends_well "$JOB"
+}
