@@ -75,6 +75,26 @@ a_moment() { sleep 0.5; } # long enough for something that must not happen to sh
     prints 1 accounted_jobs
 }
 
+@test "until its sync ends, no other change is acknowledged either" {
+    job=$(submit -h counted.sh)
+    changes=("qalter -N renamed $job" "qhold -h o $job" "qresub -h u $job" 'qconf -ao nobody'
+        "qrsub -a $(date -d tomorrow +%Y%m%d%H%M) -d 60" 'qmod -d all.q')
+    for change in "${changes[@]}"; do
+        echo "$change"
+        rm -f syncs/held
+        touch syncs/hold
+        # shellcheck disable=SC2086
+        in_background changer $change
+        eventually test -e syncs/held
+        a_moment
+        [ ! -e changer.status ]
+        prints '' cat changer.out changer.err
+        rm syncs/hold
+        exits_with changer 0
+        rm changer.*
+    done
+}
+
 @test "submitters share slow syncs" {
     local submitters=24 i
     before=$(sync_count)
