@@ -10,6 +10,13 @@ MASTER_ADDRESS=10.77.0.1:6444
 MACHINE_SECONDS=900
 
 setup() {
+    lay_out_farm
+    boot node1
+    on node1 drover init --slots "${SLOTS:-2}" --listen "${LISTEN:-$MASTER_ADDRESS}" >/dev/null
+    on node1 drover start
+}
+
+lay_out_farm() { # the switch, and no machine yet
     ((EUID == 0)) || skip "needs root"
     conformance_setup
     DISK=$WORK/disk
@@ -22,9 +29,6 @@ setup() {
     done
     power_on switch
     on switch ip link add name br0 up type bridge
-    boot node1
-    on node1 drover init --slots "${SLOTS:-2}" --listen "${LISTEN:-$MASTER_ADDRESS}" >/dev/null
-    on node1 drover start
 }
 
 teardown() {

@@ -1,0 +1,93 @@
+# A farm for the fault test in chaos/. Each machine has a small disk of its own, and its daemons
+# are started again whenever they end, as by a service manager. Files in control/MACHINE keep a
+# daemon down (NAME.down), and shift the clock and spoil syncs through the shims of ../faults.
+# shellcheck shell=bash disable=SC2016,SC2034
+load farm
+
+eval "farm_$(declare -f teardown)"
+
+export SLOTS=4 LICENCES=3 DISK_SIZE=2g MACHINE_SECONDS=${FAULT_SECONDS:-500}
+HOSTS=(node1 node2 node3)
+PREFIX=$(dirname "$(dirname "$(command -v drover)")")
+
+setup_file() {
+    local here=$BATS_TEST_DIRNAME flags=(-I"$PREFIX/include" -L"$PREFIX/lib" "-Wl,-rpath,$PREFIX/lib" -ldrover)
+    if nm -D --undefined-only "$PREFIX/lib/libdrover.so" | grep -q __asan_; then
+        flags+=('-fsanitize=address,undefined')
+    fi
+    mkdir "$BATS_FILE_TMPDIR/tools"
+    cd "$BATS_FILE_TMPDIR/tools" || return
+    cc -shared -fPIC -o shims.so "$here"/../faults/{clock,sync}_shim.c
+    cc -o witness "$here/chaos/witness.c"
+    cc -o crowd "$here/chaos/crowd.c" "${flags[@]}"
+}
+
+setup() {
+    lay_out_farm
+    cp "$BATS_FILE_TMPDIR"/tools/* .
+    mkdir logs
+    : >exits
+    local name
+    for name in "${MACHINES[@]}"; do
+        mkdir -p "disks/$name" "control/$name"
+        chmod 777 "control/$name"
+        truncate -s 8 "control/$name/clock"
+        mount -t tmpfs -o "size=$DISK_SIZE,mode=755" drover-test "disks/$name"
+    done
+}
+
+teardown() {
+    [ -n "${DISK:-}" ] || return 0
+    [ -z "${FAULT_LOGS:-}" ] || cp -R "$WORK/logs" "$FAULT_LOGS"
+    [ -n "${BATS_TEST_COMPLETED:-}" ] || tail -n 40 "$WORK"/logs/* >&2
+    umount --lazy "$WORK"/disks/*
+    farm_teardown
+}
+
+supervise() { # supervise MACHINE DAEMON
+    local control=$WORK/control/$1
+    ON_SECONDS=10 on "$1" setsid --fork sh -c 'while :; do
+            while [ -e "$0" ]; do sleep 0.05; done
+            "$@"
+            echo "$(hostname) $0 $?" >>exits
+            sleep 0.1
+        done' "$control/$2.down" \
+        env LD_PRELOAD="$WORK/shims.so" SYNC_CONTROL="$control" CLOCK_CONTROL="$control/clock" \
+        ASAN_OPTIONS="${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0" "$PREFIX/sbin/$2" \
+        </dev/null >>"$WORK/logs/$1-$2" 2>&1 3>&-
+}
+
+join_supervised() { # join_supervised MACHINE [OPTION-OF-HOST-ADD...]
+    local token
+    boot "$1"
+    token=$(drover host add "$@")
+    on "$1" drover join --slots "$SLOTS" "$token" >/dev/null
+    supervise "$1" drover-execd
+}
+
+configure_for_faults() {
+    set_silence 2 4
+    qconf -mattr global load_report_time 1 global
+    add_complex licence INT '<=' YES YES 0
+    qconf -mattr exechost complex_values "licence=$LICENCES" global
+    local name
+    for name in "${HOSTS[@]}"; do
+        host_is "$name" up
+    done
+} &>/dev/null
+
+build_farm_on_sqlite() {
+    boot node1
+    on node1 drover init --slots "$SLOTS" --listen "$MASTER_ADDRESS" >/dev/null
+    supervise node1 droverd
+    supervise node1 drover-execd
+    join_supervised node2
+    join_supervised node3
+    configure_for_faults
+}
+
+drive() { # drive SCRIPT ARGUMENT...: runs one of chaos/, which calls back the functions that are exported here
+    export WORK DISK PREFIX
+    export -f address_of boot cut_off eventually fail is_dead on power_off power_on reconnect supervise
+    timeout -k 5 "$MACHINE_SECONDS" python3 -uB "$BATS_TEST_DIRNAME/chaos/$1" "${@:2}" 3>&-
+}
