@@ -8,7 +8,7 @@ SDK_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/sdk/include
 AM_CPPFLAGS = $(SDK_CPPFLAGS) -I$(top_srcdir)/core -I$(top_srcdir)/sdk \
 	-DDROVER_PREFIX='"$(prefix)"' -DDROVER_BINDIR='"$(bindir)"' -DDROVER_SBINDIR='"$(sbindir)"' \
 	-DDROVER_LIBEXECDIR='"$(pkglibexecdir)"' -DDROVER_PLUGINDIR='"$(plugindir)"' \
-	-DDROVER_DATADIR='"$(pkgdatadir)"' \
+	-DDROVER_DATADIR='"$(pkgdatadir)"' -DDROVER_LIBDIR='"$(libdir)"' \
 	$(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(TLS_CFLAGS) $(PCRE_CFLAGS) $(CONFIG_CFLAGS) \
 	$(XAU_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
@@ -35,12 +35,16 @@ include tests/unit/local.mk
 COMMANDS = qacct qalter qconf qdel qhold qhost qlogin qmod qquota qrdel qresub qrls qrsh qrstat \
 	qrsub qselect qstat qsub
 
+DRMAA_LINKS = libdrmaa.so libdrmaa.so.1
+
 install-exec-hook:
 	cd '$(DESTDIR)$(bindir)' && for name in $(COMMANDS); do rm -f $$name && $(LN_S) drover $$name; done
+	cd '$(DESTDIR)$(libdir)' && for name in $(DRMAA_LINKS); do rm -f $$name && $(LN_S) libdrmaa.so.1.0 $$name; done
 
 install-data-hook:
 	rm -f '$(DESTDIR)$(plugindir)'/*.la
 
 uninstall-local:
+	for name in $(DRMAA_LINKS); do rm -f '$(DESTDIR)$(libdir)'/$$name; done
 	for name in $(COMMANDS); do rm -f '$(DESTDIR)$(bindir)'/$$name; done
 	for name in $(plugin_LTLIBRARIES); do rm -f '$(DESTDIR)$(plugindir)'/`basename $$name .la`.so; done

@@ -57,6 +57,7 @@ libmodel_la_SOURCES = \
 	core/model/id_map_check.c core/model/id_map_check.h \
 	core/model/inventory.c core/model/inventory.h \
 	core/model/job.c core/model/job.h \
+	core/model/job_summary.c core/model/job_summary.h \
 	core/model/jsv_url.c core/model/jsv_url.h \
 	core/model/layout.c core/model/layout.h \
 	core/model/license.c core/model/license.h \
@@ -310,6 +311,7 @@ droverd_SOURCES = \
 	core/master/enrolment.c \
 	core/master/entrance.c core/master/entrance.h \
 	core/master/explain.c core/master/explain.h \
+	core/master/feeds.c core/master/feeds.h \
 	core/master/file_passes.c \
 	core/master/fronts.c core/master/fronts.h \
 	core/master/history.c core/master/history.h \

@@ -1,5 +1,6 @@
 plugin_LTLIBRARIES += mail.la
-mail_la_SOURCES = plugins/mail/mail.c
+mail_la_SOURCES = plugins/mail/letter.c plugins/mail/letter.h plugins/mail/mail.c \
+	plugins/mail/mailer.c plugins/mail/mailer.h plugins/mail/outbox.c plugins/mail/outbox.h
 mail_la_CPPFLAGS = $(SDK_CPPFLAGS)
 mail_la_CFLAGS = $(PLUGIN_CFLAGS)
 mail_la_LDFLAGS = $(PLUGIN_LDFLAGS)
@@ -9,6 +10,15 @@ cloud_la_SOURCES = plugins/cloud/cloud.c
 cloud_la_CPPFLAGS = $(SDK_CPPFLAGS)
 cloud_la_CFLAGS = $(PLUGIN_CFLAGS)
 cloud_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+plugin_LTLIBRARIES += reporting.la
+reporting_la_SOURCES = plugins/reporting/file.c plugins/reporting/file.h \
+	plugins/reporting/params.c plugins/reporting/params.h plugins/reporting/records.c \
+	plugins/reporting/records.h plugins/reporting/reporting.c plugins/reporting/writer.c \
+	plugins/reporting/writer.h
+reporting_la_CPPFLAGS = $(SDK_CPPFLAGS)
+reporting_la_CFLAGS = $(PLUGIN_CFLAGS)
+reporting_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
 plugin_LTLIBRARIES += sqlite.la
 sqlite_la_SOURCES = plugins/sqlite/sqlite.c

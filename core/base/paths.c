@@ -15,7 +15,7 @@
 static const char *const configured[] = {
     [INSTALL_COMMANDS] = DROVER_BINDIR,    [INSTALL_DAEMONS] = DROVER_SBINDIR,
     [INSTALL_HELPERS] = DROVER_LIBEXECDIR, [INSTALL_PLUGINS] = DROVER_PLUGINDIR,
-    [INSTALL_DATA] = DROVER_DATADIR,
+    [INSTALL_DATA] = DROVER_DATADIR,       [INSTALL_LIBRARIES] = DROVER_LIBDIR,
 };
 
 char *path_join(const char *directory, const char *name)

@@ -39,6 +39,7 @@ enum install_directory {
     INSTALL_HELPERS,
     INSTALL_PLUGINS,
     INSTALL_DATA,
+    INSTALL_LIBRARIES,
 };
 
 /* The caller frees every result. */

@@ -35,6 +35,17 @@ static bool is_control(unsigned char c)
     return c < ' ' || c == ASCII_DELETE;
 }
 
+char *text_substitute(const char *text, const char *from, const char *to)
+{
+    struct buffer copy = { 0 };
+    for (const char *found; (found = strstr(text, from)); text = found + strlen(from)) {
+        buffer_add(&copy, text, (size_t)(found - text));
+        buffer_add_text(&copy, to);
+    }
+    buffer_add_text(&copy, text);
+    return buffer_take_text(&copy);
+}
+
 char *text_in_lower_case(const char *text)
 {
     char *lower = xmemdup(text, strlen(text));

@@ -19,6 +19,8 @@ bool text_starts_with(const char *text, const char *prefix);
 const char *text_or(const char *text, const char *fallback);
 /* Frees `*place` and stores a copy of `text`, which may be NULL, there. */
 void text_replace(char **place, const char *text);
+/* A copy with `to` in place of each `from`, which is not empty. The caller frees it. */
+char *text_substitute(const char *text, const char *from, const char *to) NEVER_NULL;
 /* A copy with ASCII letters in lower case. The caller frees it. */
 char *text_in_lower_case(const char *text) NEVER_NULL;
 /* Whether `text` holds an ASCII control character. */

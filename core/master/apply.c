@@ -117,6 +117,21 @@ static void forget_errors(struct job *job, const struct task_range *tasks)
     }
 }
 
+static bool keeps_summary(const struct job *job)
+{
+    return job->array || job_extras(job)->mail_when;
+}
+
+static void summarise_run(struct job *job, const struct event *event, const struct usage *usage)
+{
+    if (!keeps_summary(job))
+        return;
+    struct job_summary *summary = &job_make_extras(job)->summary;
+    job_summary_add_usage(summary, &event->result, usage);
+    if (event->type == EVENT_ENDED)
+        job_summary_add_ending(summary, event->tasks.first, &event->result);
+}
+
 static void end_run(struct state *state, struct change *change, const struct event *event)
 {
     struct job *job = change->job;
@@ -136,6 +151,7 @@ static void end_run(struct state *state, struct change *change, const struct eve
     struct usage usage = result->main.usage;
     ARRAY_EACH(step, &result->steps)
         usage_add(&usage, &step->usage);
+    summarise_run(job, event, &usage);
     if (result->main.start_time)
         occupancy_settle(state->backlog, &change->run->occupant, &usage, result->main.end_time);
     journal_delete_row(state->journal, TABLE_RUNS, change->run->record.id);
@@ -159,6 +175,8 @@ static void delete_tasks(struct state *state, const struct change *change,
                          const struct event *event)
 {
     history_add_deleted(state, change->job, event);
+    if (keeps_summary(change->job))
+        job_make_extras(change->job)->summary.deleted += task_range_count(&change->tasks);
     task_map_remove(&change->job->waiting, change->tasks.first, change->tasks.last);
     forget_errors(change->job, &change->tasks);
     retries_forget(change->job, &change->tasks);
@@ -195,14 +213,29 @@ static void configure(struct state *state, struct setup *setup)
     rows_save_config(state);
 }
 
+static void describe_job(struct event *event, const struct job *job)
+{
+    const struct job_extras *extras = job_extras(job);
+    event->job = job->sched.id;
+    event->name = xstrdup(job->name);
+    event->owner = xstrdup(job_owner(job));
+    event->group = xstrdup(job->sched.bucket->owner.group);
+    event->project = xstrdup(extras->project);
+    event->department = xstrdup(extras->department);
+    event->account = xstrdup(extras->account);
+    event->priority = job->sched.bucket->priority;
+    event->submit_time = job->sched.submit_time;
+    event->array = job->array;
+    event->drmaa_session = extras->drmaa_session;
+    if (event->type == EVENT_FINISHED)
+        record_copy(&job_summary_schema, &event->summary, &extras->summary);
+}
+
 /* Fills in what the event does not say yet about the job, task and queue that it concerns. */
 static void describe(struct event *event, const struct change *change)
 {
     if (change->job && !event->job) {
-        event->job = change->job->sched.id;
-        event->name = xstrdup(change->job->name);
-        event->owner = xstrdup(job_owner(change->job));
-        event->array = change->job->array;
+        describe_job(event, change->job);
         event->tasks = change->run ? task_range_single(change->run->record.task) : change->tasks;
     }
     if (change->run && !event->queue) {
@@ -342,8 +375,11 @@ void state_apply(struct state *state, struct change *change)
 
     /* Some changes take away what the event describes, and others bring it. */
     describe(&event, change);
+    int64_t history_before = state->counters.history;
     make_change(state, change, &event);
     describe(&event, change);
+    event.history_count = state->counters.history - history_before;
+    event.history_before = event.history_count ? history_before : 0;
 
     struct job *job = change->job;
     if (job && event_deserves_mail(&event, job_extras(job)->mail_when))

@@ -128,6 +128,9 @@ static void conclude(struct master *master, struct run *run, struct run_result *
     struct state *state = master->state;
     note_denial(run, result);
     enum event_type type = judge(state, run, result);
+    /* DRMAA has no error state, and a program would wait for ever for such a task. */
+    if (type == EVENT_ERRED && job_extras(run->job)->drmaa_session)
+        type = EVENT_ENDED;
     amend(result, type);
     if (result->is_checkpointed)
         checkpoints_note_taken(state, run);

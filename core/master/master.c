@@ -9,6 +9,7 @@
 #include "master/broker.h"
 #include "master/dispatch.h"
 #include "master/entrance.h"
+#include "master/feeds.h"
 #include "master/hooks.h"
 #include "master/logs.h"
 #include "master/observers.h"
@@ -77,6 +78,7 @@ static void on_committed(void *owner, const struct events *events)
     text_replace(&master->fault, NULL);
     followers_notify(master, events);
     observers_notify(master->observers, master->state->cluster, events);
+    feeds_update(master);
 }
 
 static void retry_store(uv_timer_t *timer)
@@ -127,7 +129,7 @@ int master_open(struct master *master, struct drover_error *err)
     if (site_file_read(master->daemon.root, &master->site, err) < 0 ||
         store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
         return -1;
-    master->observers = observers_load(master->state->cluster);
+    master->observers = observers_load(master->state->cluster, master->daemon.root);
 
     char *path = path_join(master->daemon.root, PATH_MASTER_SOCKET);
     master->listener = listener_open(loop, path, session_accept, master, err);
@@ -146,6 +148,7 @@ int master_open(struct master *master, struct drover_error *err)
     uv_timer_init(loop, &master->retry);
     uv_timer_init(loop, &master->silence);
     uv_timer_init(loop, &master->reviewing);
+    feeds_open(master);
     uv_prepare_start(&master->turn, take_turn);
     begin_epoch(master);
     return 0;
@@ -162,6 +165,7 @@ void master_stop(struct daemon *daemon)
     broker_close();
     silence_stop(master);
     hooks_stop(master);
+    feeds_stop(master);
     verifier_stop(master);
     uv_close((uv_handle_t *)&master->turn, NULL);
     uv_close((uv_handle_t *)&master->hurry, NULL);
@@ -174,6 +178,7 @@ void master_close(struct master *master)
 {
     broker_close();
     journal_destroy(master->journal);
+    feeds_close(master);
     if (master->stopping && master->state && !master->fault)
         memories_save_last(&master->state->memories, &master->state->setup.policies,
                            &master->store);
@@ -182,5 +187,6 @@ void master_close(struct master *master)
     users_destroy(master->users);
     free(master->owner);
     map_clear(&master->nodes);
+    map_clear(&master->audiences);
     free(master->fault);
 }

@@ -27,11 +27,12 @@ struct master {
 
     LIST_HEAD(, session) sessions;
     TAILQ_HEAD(, session) busy_sessions; /* with a request to work on, or output to post */
-    LIST_HEAD(, follower) followers;
-    struct map nodes;    /* by host name */
-    struct map absences; /* likewise; see silence.c */
+    struct map audiences;                /* followers of events, by what they follow; see logs.c */
+    struct map nodes;                    /* by host name */
+    struct map absences;                 /* likewise; see silence.c */
     int64_t last_tick;
     struct observers *observers;
+    struct feeds *feeds;
     struct hooks *hooks;       /* NULL until one is called */
     struct verifier *verifier; /* NULL until a submission meets a JSV */
 

@@ -20,10 +20,11 @@ struct later {
  */
 struct observers {
     /* One that is no longer named stays loaded, since its slow work may not be done. */
-    ARRAY_OF(struct plugin *) plugins;
+    struct plugins plugins;
     struct texts names;            /* of those */
     struct plugin_rows left_out;   /* when the master started */
     const struct cluster *cluster; /* during a notification */
+    char *root;
     uv_thread_t thread;
     bool has_thread;
     uv_mutex_t lock; /* for what follows */
@@ -39,6 +40,11 @@ static struct observers *loaded;
 static const char *setting(const char *name)
 {
     return config_get(loaded->cluster->global, name);
+}
+
+static const char *directory(void)
+{
+    return loaded->root;
 }
 
 /* Waits for work. NULL once there is none and there will be no more. */
@@ -87,6 +93,7 @@ static const struct drover_observer_services services = {
     .text = record_get_text,
     .setting = setting,
     .run_later = run_later,
+    .directory = directory,
 };
 
 static int provide_one(struct observers *observers, const char *name, struct drover_error *err)
@@ -101,9 +108,10 @@ static int provide_one(struct observers *observers, const char *name, struct dro
     return 0;
 }
 
-struct observers *observers_load(const struct cluster *cluster)
+struct observers *observers_load(const struct cluster *cluster, const char *root)
 {
     loaded = xalloc(sizeof *loaded);
+    loaded->root = xstrdup(root);
     uv_mutex_init(&loaded->lock);
     uv_cond_init(&loaded->changed);
     STAILQ_INIT(&loaded->queue);
@@ -144,12 +152,18 @@ void observers_unload(struct observers *observers)
 {
     if (!observers)
         return;
+    ARRAY_EACH(plugin, &observers->plugins)
+        if ((*plugin)->ops.observer.stop)
+            (*plugin)->ops.observer.stop();
     uv_mutex_lock(&observers->lock);
     observers->closing = true;
     uv_cond_signal(&observers->changed);
     uv_mutex_unlock(&observers->lock);
     if (observers->has_thread)
         uv_thread_join(&observers->thread);
+    ARRAY_EACH(plugin, &observers->plugins)
+        if ((*plugin)->ops.observer.finish)
+            (*plugin)->ops.observer.finish();
     uv_cond_destroy(&observers->changed);
     uv_mutex_destroy(&observers->lock);
     ARRAY_EACH(plugin, &observers->plugins)
@@ -157,38 +171,54 @@ void observers_unload(struct observers *observers)
     ARRAY_CLEAR(&observers->plugins);
     texts_clear(&observers->names);
     records_clear(&plugin_row_schema, &observers->left_out);
+    free(observers->root);
     free(observers);
     loaded = NULL;
+}
+
+struct plugins observers_wanted(const struct observers *observers, const struct cluster *cluster)
+{
+    struct texts names = { 0 };
+    config_get_names(cluster->global, "observers", &names);
+    struct plugins wanted = { 0 };
+    for (size_t i = 0; i < observers->plugins.count; i++)
+        if (texts_contain(&names, observers->names.items[i]))
+            *ARRAY_PUSH(&wanted) = observers->plugins.items[i];
+    texts_clear(&names);
+    return wanted;
+}
+
+const struct drover_observer_services *observers_services(struct observers *observers,
+                                                          const struct cluster *cluster)
+{
+    observers->cluster = cluster;
+    return &services;
 }
 
 void observers_notify(struct observers *observers, const struct cluster *cluster,
                       const struct events *events)
 {
-    observers->cluster = cluster;
-    struct texts wanted = { 0 };
-    config_get_names(cluster->global, "observers", &wanted);
-    for (size_t i = 0; i < observers->plugins.count; i++) {
-        if (!texts_contain(&wanted, observers->names.items[i]))
+    struct plugins wanted = observers_wanted(observers, cluster);
+    ARRAY_EACH(plugin, &wanted) {
+        const struct drover_observer_ops *ops = &(*plugin)->ops.observer;
+        if (ops->position)
             continue;
         ARRAY_EACH(event, events)
-            observers->plugins.items[i]->ops.observer.observe(
-                &services, &(struct drover_record){ &event_schema, event });
+            ops->observe(observers_services(observers, cluster),
+                         &(struct drover_record){ &event_schema, event });
     }
-    texts_clear(&wanted);
+    ARRAY_CLEAR(&wanted);
 }
 
 static const struct drover_observer_ops *find_tender(const struct observers *observers,
                                                      const struct cluster *cluster)
 {
     const struct drover_observer_ops *found = NULL;
-    struct texts wanted = { 0 };
-    config_get_names(cluster->global, "observers", &wanted);
-    for (size_t i = 0; !found && i < observers->plugins.count; i++) {
-        const struct drover_observer_ops *ops = &observers->plugins.items[i]->ops.observer;
-        if (ops->tend && texts_contain(&wanted, observers->names.items[i]))
-            found = ops;
-    }
-    texts_clear(&wanted);
+    struct plugins wanted = observers_wanted(observers, cluster);
+    ARRAY_EACH(plugin, &wanted)
+        if (!found && (*plugin)->ops.observer.tend)
+            found = &(*plugin)->ops.observer;
+    ARRAY_CLEAR(&wanted);
     return found;
 }
 

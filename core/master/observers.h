@@ -9,8 +9,12 @@
 
 struct observers;
 
+struct plugins {
+    ARRAY_MEMBERS(struct plugin *);
+};
+
 /* Loads those that the configuration names. One that fails is logged and left out. */
-struct observers *observers_load(const struct cluster *cluster);
+struct observers *observers_load(const struct cluster *cluster, const char *root);
 /* Loads any more that a configuration names. They are told of events once it is in force. */
 int observers_provide(struct observers *observers, const struct cluster *cluster,
                       struct drover_error *err);
@@ -19,8 +23,15 @@ int observers_provide(struct observers *observers, const struct cluster *cluster
 void observers_list_left_out(const struct observers *observers, const struct cluster *cluster,
                              struct plugin_rows *rows);
 
+/* Those that are loaded and named. The caller clears only the array. */
+struct plugins observers_wanted(const struct observers *observers, const struct cluster *cluster);
+/* What to hand to their operations, for as long as `cluster` is in force. */
+const struct drover_observer_services *observers_services(struct observers *observers,
+                                                          const struct cluster *cluster);
+
 /* Waits until their slow work is done. Accepts NULL. */
 void observers_unload(struct observers *observers);
+/* Passes newly durable events to those that keep no position; see feeds.h for the others. */
 void observers_notify(struct observers *observers, const struct cluster *cluster,
                       const struct events *events);
 

@@ -25,6 +25,7 @@ struct tasks_row {
     struct task_map waiting;
     struct task_errors errors;
     struct retries retries;
+    struct job_summary summary;
 };
 
 struct queue_state {
@@ -53,7 +54,7 @@ SCHEMA(job_row, REQUIRED(1, record), REQUIRED(2, script), REQUIRED(3, environmen
 
 #define RECORD struct tasks_row
 SCHEMA(tasks_row, NESTED(1, waiting, task_map_schema), LIST(2, errors, task_error_schema),
-       LIST(3, retries, retry_schema));
+       LIST(3, retries, retry_schema), NESTED(80, summary, job_summary_schema));
 #undef RECORD
 
 #define RECORD struct queue_state
@@ -128,7 +129,8 @@ static void save_tasks(struct state *state, struct job *job)
         job_free(job);
         return;
     }
-    struct tasks_row row = { job->waiting, job_extras(job)->errors, job_extras(job)->retries };
+    const struct job_extras *extras = job_extras(job);
+    struct tasks_row row = { job->waiting, extras->errors, extras->retries, extras->summary };
     journal_put_row(state->journal, TABLE_TASKS, job->sched.id, &tasks_row_schema, &row);
     job->unsaved = false;
 }
@@ -272,6 +274,9 @@ static int restore_tasks(void *state, int64_t id, void *stored, struct drover_er
     else
         ARRAY_CLEAR(&row->errors);
     retries_restore(state, job, &row->retries);
+    if (row->summary.start_time || row->summary.failed || row->summary.deleted)
+        record_copy(&job_summary_schema, &job_make_extras(job)->summary, &row->summary);
+    record_clear(&job_summary_schema, &row->summary);
     *row = (struct tasks_row){ 0 };
 
     if (job->extras) {

@@ -1,5 +1,7 @@
 #include "master/starts.h"
 
+#include <inttypes.h>
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -124,6 +126,17 @@ static void add_hook_resources(struct start *start, const struct resources *reso
     ARRAY_CLEAR(&claims);
 }
 
+static void number_directory(struct start *start)
+{
+    char **directory = &start->job.spec.directory;
+    if (!start->job.drmaa_session || !*directory)
+        return;
+    char *numbered = text_substitute(*directory, JOB_TASK_PLACEHOLDER,
+                                     label_format("%" PRId64, start->task).text);
+    free(*directory);
+    *directory = numbered;
+}
+
 static void describe(const struct state *state, const struct run *run, const struct part *part,
                      struct start *start)
 {
@@ -145,6 +158,7 @@ static void describe(const struct state *state, const struct run *run, const str
         .arch = xstrdup(host_load_text(instance->host, "arch")),
     };
     job_read_record(run->job, &start->job);
+    number_directory(start);
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
     add_limits(start, instance);
     add_queue_settings(start, instance);

@@ -207,12 +207,16 @@ bool run_is_rerunnable(const struct state *state, const struct run *run)
 static void copy_extras(struct job *job, const struct job_record *record)
 {
     const struct job_spec *spec = &record->spec;
-    if (!job->extras && !spec->project && !record->department && !spec->share && !spec->mail_when)
+    bool has_any = spec->project || record->department || spec->share || spec->mail_when ||
+                   spec->account || record->drmaa_session;
+    if (!job->extras && !has_any)
         return;
     struct job_extras *extras = job_make_extras(job);
     text_replace(&extras->project, spec->project);
     text_replace(&extras->department, record->department);
     extras->share = spec->share;
+    text_replace(&extras->account, spec->account);
+    extras->drmaa_session = record->drmaa_session;
     text_replace(&extras->mail_when, spec->mail_when);
     free(extras->mail_to);
     extras->mail_to =
@@ -266,6 +270,8 @@ void job_free(struct job *job)
     if (extras) {
         free(extras->project);
         free(extras->department);
+        free(extras->account);
+        record_clear(&job_summary_schema, &extras->summary);
         free(extras->mail_when);
         free(extras->mail_to);
         records_clear(&task_error_schema, &extras->errors);

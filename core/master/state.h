@@ -31,6 +31,9 @@ struct job_extras {
     char *project;
     char *department;
     int64_t share;
+    char *account;
+    int64_t drmaa_session;
+    struct job_summary summary; /* only of an array, or a job that asks for mail */
     char *mail_when;
     char *mail_to;
     struct task_errors errors;

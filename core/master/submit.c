@@ -185,6 +185,8 @@ static int check_submitter(const struct session *session, const struct submissio
                       geteuid());
     if (submission->holds & ~session_holds(session))
         return DENIED(err, "%s must be a manager to set that hold", session->user.name);
+    if (submission->drmaa_session < 0)
+        return INVALID(err, "the DRMAA session is not valid");
     if (submission->spec.binary != (submission->script.size == 0))
         return INVALID(err, "the job needs either a script or -b y");
     return check_size("script", submission->script.size, JOB_MAX_SCRIPT, err);
@@ -196,7 +198,8 @@ static int add_job(struct session *session, struct submission *submission, struc
     struct job_record record = { .id = state->counters.job + 1,
                                  .submit_time = clock_now(),
                                  .spec = submission->spec,
-                                 .origin = xstrdup(session->host) };
+                                 .origin = xstrdup(session->host),
+                                 .drmaa_session = submission->drmaa_session };
     submission->spec = (struct job_spec){ 0 };
     record_copy(&owner_schema, &record.owner, &session->user);
     struct receipt receipt = { .name = xstrdup(record.spec.name), .tasks = record.spec.tasks };
@@ -296,7 +299,8 @@ static int replace_job(struct session *session, struct job *job, const struct jo
                                  .version = old->version + 1,
                                  .submit_time = old->submit_time,
                                  .spec = alteration->spec,
-                                 .origin = xstrdup(old->origin) };
+                                 .origin = xstrdup(old->origin),
+                                 .drmaa_session = old->drmaa_session };
     alteration->spec = (struct job_spec){ 0 };
     record_copy(&owner_schema, &record.owner, &old->owner);
     struct receipt receipt = { .job = record.id };

@@ -33,6 +33,7 @@ static void wake_head(const struct verifier *verifier)
 static void take_corrections(struct submission *submission, struct submission *corrected)
 {
     corrected->token = submission->token;
+    corrected->drmaa_session = submission->drmaa_session;
     bytes_clear(&corrected->script);
     corrected->script = submission->script;
     submission->script = (struct bytes){ 0 };

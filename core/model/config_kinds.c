@@ -126,7 +126,7 @@ static const struct attribute global_attributes[] = {
     { EMPTY("pag_cmd", TEXT) },
     { EMPTY("token_extend_time", TEXT) },
     { EMPTY("qmaster_params", TEXT) },
-    { EMPTY("reporting_params", TEXT) },
+    { IS("reporting_params", TEXT, "accounting=true reporting=false flush_time=00:00:00 joblog=false sharelog=00:00:00"), .help = "`reporting=true` writes the [reporting file](events.md#the-reporting-file), and `joblog=true` adds each change of a job to it" },
     { IS("finished_jobs", COUNT, "0") },
     { IS("max_aj_instances", COUNT, "0"), .help = "If above 0, the most tasks of one array that run at once" },
     { IS("max_aj_tasks", COUNT, "0"), .help = "If above 0, the most tasks that a new array may have" },
@@ -149,7 +149,8 @@ static const struct attribute global_attributes[] = {
     { IS("pre_attempts", COUNT, "5"), ADDED, .help = "How often a task's `-pre` command may fail before the task is in error" },
     { IS("dependency_window", TIME, "01:00:00"), ADDED, .help = "How long a finished job still answers to its name in `-depend`" },
     { IS("broker", NAMES, "license"), .is_single = true, ADDED, .help = "The plugin that grants licences; from the master's next start" },
-    { IS("observers", NAMES, "mail"), ADDED, .help = "Observer plugins" },
+    { IS("observers", NAMES, "mail reporting"), ADDED, .help = "Observer plugins" },
+    { IS("mail_rate", COUNT, "100"), ADDED, .help = "Letters a minute about one user's jobs, past which they are [gathered into one](events.md#mail); 0 for no limit" },
 };
 
 static const struct attribute host_config_attributes[] = {

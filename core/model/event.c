@@ -50,7 +50,11 @@ const char *const event_type_names[] = {
 SCHEMA(event, FIELD(1, seq), MOMENT(2, time), CHOICE(3, type, event_type_names), FIELD(4, job),
        FIELD(5, name), FIELD(6, owner), FIELD(7, array), NESTED(8, tasks, task_range_schema),
        FIELD(9, actor), FIELD(10, queue), FIELD(11, host), FIELD(12, holds), FIELD(13, reason),
-       NESTED(14, result, step_result_schema), FIELD(15, mail_to), FIELD(16, reservation));
+       NESTED(14, result, step_result_schema), FIELD(15, mail_to), FIELD(16, reservation),
+       INTERNAL(80, drmaa_session), FIELD(81, group), FIELD(82, project), FIELD(83, department),
+       FIELD(84, account), FIELD(85, priority), MOMENT(86, submit_time),
+       NESTED(87, summary, job_summary_schema), INTERNAL(88, history_before),
+       INTERNAL(89, history_count));
 #undef RECORD
 
 bool event_deserves_mail(const struct event *event, const char *when)
@@ -65,6 +69,8 @@ bool event_deserves_mail(const struct event *event, const char *when)
         return strchr(when, 's');
     case EVENT_ENDED:
         return strchr(when, 'e') || (event->result.failed && strchr(when, 'a'));
+    case EVENT_FINISHED:
+        return strchr(when, 'f');
     case EVENT_ERRED:
         return strchr(when, 'a');
     case EVENT_REQUEUED:

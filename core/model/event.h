@@ -2,11 +2,11 @@
 #ifndef DROVER_MODEL_EVENT_H
 #define DROVER_MODEL_EVENT_H
 
-#include "model/run.h"
+#include "model/job_summary.h"
 
 /* These values are stored, and so are fixed. */
 enum event_type {
-    EVENT_NONE,
+    EVENT_NONE, /* never stored; sent to a follower, it marks how far that has got */
     EVENT_SUBMITTED,
     EVENT_ALTERED,
     EVENT_HELD,
@@ -65,6 +65,16 @@ struct event {
     struct step_result result; /* of the run that ended */
     char *mail_to;             /* if the owner asked for mail about this: addresses and commas */
     int64_t reservation;       /* or maintenance window */
+    int64_t drmaa_session;
+    char *group;
+    char *project;
+    char *department;
+    char *account;
+    int64_t priority;
+    int64_t submit_time;
+    struct job_summary summary; /* of an array that has finished, or a job that asks for mail */
+    int64_t history_before;     /* the accounting records that it made follow this one */
+    int64_t history_count;
 };
 
 extern const struct schema event_schema;

@@ -41,7 +41,7 @@ SCHEMA(job_set, FIELD(1, ids));
 SCHEMA(job_record, FIELD(1, id), FIELD(2, version), NESTED(3, owner, owner_schema),
        MOMENT(4, submit_time), NESTED(5, spec, job_spec_schema), FIELD(6, predecessors),
        FIELD(7, array_predecessors), FIELD(8, department), LIST(9, depend_jobs, job_set_schema),
-       INTERNAL(10, origin));
+       INTERNAL(10, origin), INTERNAL(80, drmaa_session));
 #undef RECORD
 
 bool job_is_array(const struct job_spec *spec)
@@ -104,7 +104,7 @@ int job_check_recipient(const char *address, struct drover_error *err)
 
 static int check_mail(const struct job_spec *spec, struct drover_error *err)
 {
-    if (spec->mail_when && spec->mail_when[strspn(spec->mail_when, "beas")])
+    if (spec->mail_when && spec->mail_when[strspn(spec->mail_when, JOB_MAIL_OCCASIONS)])
         return INVALID(err, "\"%s\" names no occasion for mail", spec->mail_when);
     if (spec->mail_to.count > JOB_MAX_RECIPIENTS)
         return INVALID(err, "a job may have at most %d mail addresses", JOB_MAX_RECIPIENTS);

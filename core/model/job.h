@@ -8,6 +8,10 @@
 #define DEFAULT_ACCOUNT "sge"
 #define DEFAULT_DEPARTMENT "defaultdepartment"
 
+#define JOB_MAIL_OCCASIONS "beasf"
+/* In the directory of a job from DRMAA, this stands for the task's number. */
+#define JOB_TASK_PLACEHOLDER "$drmaa_incr_ph$"
+
 #define JOB_MAX_SCRIPT (8 * MIB)
 #define JOB_MAX_ENVIRONMENT (2 * MIB)
 #define JOB_MAX_ARGUMENT (128 * KIB)
@@ -63,7 +67,7 @@ struct job_spec {
     struct texts hold_jobs;  /* -hold_jid, as given */
     struct texts hold_tasks; /* -hold_jid_ad, as given */
     struct settings context;
-    char *mail_when; /* letters of "beas" */
+    char *mail_when; /* letters of JOB_MAIL_OCCASIONS */
     struct texts mail_to;
     char *depend;               /* -depend */
     char *pre_command;          /* -pre */
@@ -106,6 +110,7 @@ struct job_record {
     char *department;            /* NULL for the default one */
     struct job_sets depend_jobs; /* the jobs that each test of -depend stood for */
     char *origin;                /* the host that vouched for the owner; NULL for the master's */
+    int64_t drmaa_session;       /* the one that submitted it, or 0 */
 };
 
 extern const struct schema job_spec_schema;

@@ -37,7 +37,7 @@ SCHEMA(usage, FIELD(1, user_seconds), FIELD(2, system_seconds), FIELD(3, memory_
 #define RECORD struct step_result
 SCHEMA(step_result, MOMENT(1, start_time), MOMENT(2, end_time), FIELD(3, exit_status),
        FIELD(4, signal), FIELD(5, failed), FIELD(6, reason), NESTED(7, usage, usage_schema),
-       FIELD(8, post_status), INTERNAL(9, host));
+       FIELD(8, post_status), INTERNAL(9, host), INTERNAL(80, dumped_core));
 #undef RECORD
 
 #define RECORD struct run_result

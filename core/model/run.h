@@ -108,6 +108,7 @@ struct step_result {
     struct usage usage;
     int64_t post_status; /* the exit status of -post; 0 if there is none */
     char *host;          /* of a further step that ran on another host than the script; else NULL */
+    bool dumped_core;
 };
 
 enum run_outcome {

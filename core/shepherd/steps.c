@@ -223,6 +223,7 @@ static void end_step(struct step *step, int status)
     step->pid = 0;
     result->end_time = result->start_time + clock_since_boot() - step->began;
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    result->dumped_core = result->signal && WCOREDUMP(status);
     result->exit_status = result->signal ? EXIT_SIGNAL_BASE + result->signal : WEXITSTATUS(status);
 
     struct launch_failure failure;

@@ -2,7 +2,7 @@
 
 #define RECORD struct submission
 SCHEMA(submission, REQUIRED(1, token), NESTED(2, spec, job_spec_schema), FIELD(3, script),
-       FIELD(4, environment), FIELD(5, holds), FIELD(6, verification));
+       FIELD(4, environment), FIELD(5, holds), FIELD(6, verification), FIELD(80, drmaa_session));
 #undef RECORD
 
 #define RECORD struct alteration
@@ -106,7 +106,8 @@ SCHEMA(revision_query, FIELD(1, revision), FIELD(2, newest));
 #undef RECORD
 
 #define RECORD struct log_query
-SCHEMA(log_query, FIELD(1, after), FIELD(2, job), FIELD(3, follow), FIELD(4, name));
+SCHEMA(log_query, FIELD(1, after), FIELD(2, job), FIELD(3, follow), FIELD(4, name),
+       FIELD(80, drmaa_session), FIELD(81, wants_marks));
 #undef RECORD
 
 #define RECORD struct status

@@ -26,6 +26,7 @@ struct submission {
     struct bytes environment; /* packed */
     int64_t holds;            /* enum task_flag */
     int64_t verification;
+    int64_t drmaa_session; /* random; 0 for none. Its jobs end where others go into error */
 };
 
 /* Replaces a job's spec and environment, unless someone else has since `version` was read. */
@@ -280,10 +281,13 @@ struct revision_query {
 extern const struct schema revision_query_schema;
 
 struct log_query {
-    int64_t after; /* only later entries; -N stands for the last N */
-    int64_t job;   /* only this job's; 0 for all */
-    bool follow;   /* events only: go on as new ones happen */
-    char *name;    /* history only: only jobs of this name */
+    int64_t after;         /* only later entries; -N stands for the last N */
+    int64_t job;           /* only this job's; 0 for all */
+    bool follow;           /* events only: go on as new ones happen */
+    char *name;            /* history only: only jobs of this name */
+    int64_t drmaa_session; /* events only, in place of `job`: only the caller's jobs from there */
+    bool
+        wants_marks; /* a follower: send EVENT_NONE on catching up, and now and then in a session */
 };
 
 struct status {

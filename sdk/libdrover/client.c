@@ -236,6 +236,7 @@ int client_tell(struct drover_client *client, enum message_type type, const void
 struct log_reader {
     struct log_query query;
     bool is_events;
+    bool passes_marks;
     reply_visit *visit;
     void *context;
 };
@@ -245,13 +246,19 @@ static bool advance(void *context, void *entry)
     struct log_reader *reader = context;
     reader->query.after =
         reader->is_events ? ((struct event *)entry)->seq : ((struct accounting *)entry)->number;
+    bool is_mark = reader->is_events && ((struct event *)entry)->type == EVENT_NONE;
+    if (is_mark && !reader->passes_marks)
+        return true;
     return reader->visit(reader->context, entry);
 }
 
 int client_read_log(struct drover_client *client, enum message_type type, struct log_query query,
                     reply_visit *visit, void *context, struct drover_error *err)
 {
-    struct log_reader reader = { query, type == MESSAGE_READ_EVENTS, visit, context };
+    struct log_reader reader = { query, type == MESSAGE_READ_EVENTS, query.wants_marks, visit,
+                                 context };
+    /* Until a mark gives it a number, "the last N" would mean other events after a restart. */
+    reader.query.wants_marks = query.wants_marks || query.after < 0;
     struct call call = { .type = type,
                          .request = &reader.query,
                          .reply_type = reader.is_events ? MESSAGE_EVENT : MESSAGE_ACCOUNTING,

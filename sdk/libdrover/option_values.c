@@ -14,7 +14,6 @@
 #include "model/license.h"
 
 #define LIST_SEPARATORS ", \t"
-#define MAIL_OCCASIONS "beas"
 
 enum {
     MAX_VERIFIERS = 32
@@ -263,11 +262,11 @@ APPLY(option_mail_when)
 {
     char **when = &options->submission.spec.mail_when;
     const char *letters = arguments[0];
-    if (!*letters || letters[strspn(letters, MAIL_OCCASIONS "n,")])
-        return INVALID(err, "\"%s\" is not made of the letters b, e, a, s and n", letters);
+    if (!*letters || letters[strspn(letters, JOB_MAIL_OCCASIONS "n,")])
+        return INVALID(err, "\"%s\" is not made of the letters b, e, a, s, f and n", letters);
     const char *before = replaces(options, when) ? "" : text_or(*when, "");
     struct buffer after = { 0 };
-    for (const char *letter = MAIL_OCCASIONS; *letter && !strchr(letters, 'n'); letter++)
+    for (const char *letter = JOB_MAIL_OCCASIONS; *letter && !strchr(letters, 'n'); letter++)
         if (strchr(letters, *letter) || strchr(before, *letter))
             buffer_add_char(&after, *letter);
     text_replace(when, after.data);

@@ -58,7 +58,7 @@ static const struct option table[] = {
     { "-jsv", "SCRIPT", NEW, option_verifier, .help = "let a script verify and correct the job first" },
     { "-l", "NAME=VALUE,...", ALL, option_resources, .help = "request resources; see qconf -sc" },
     { "-log", "FILE", SESSION, option_text, AT(log_path), "append all that an interactive job shows to this file" },
-    { "-m", "b|e|a|s|n", ALL, option_mail_when, .help = "send mail at begin, end, abort, suspension, or never" },
+    { "-m", "b|e|a|s|f|n", ALL, option_mail_when, .help = "send mail at begin, end, abort or suspension; one summary when all tasks have finished; or never" },
     { "-M", "USER[@HOST],...", ALL, option_mail_to, SPEC(mail_to), "where mail goes" },
     { "-masterq", "QUEUE[@HOST],...", ALL, option_list, SPEC(request.master_queues), "the queues in which a parallel job's script may run" },
     { "-mbind", "HOW", ALL, option_mbind, .help = "place memory on NUMA nodes: cores, cores:strict, round_robin or nlocal" },

@@ -4,13 +4,6 @@
 load cluster
 load probes
 
-fake_mailer() { # each letter becomes a line of "subjects", and is added whole to "letters"
-    script mailer "cd $WORK" 'cat >>letters' 'shift' 'echo "$*" >>subjects'
-    qconf -mattr global mailer "$WORK/mailer" global
-}
-
-subjects_are() { same "$(sort subjects)" "$(printf '%s\n' "$@" | sort)"; }
-
 @test "a queue's h_rt kills jobs that ask for none, and keeps out those that ask for more" {
     qconf -mattr queue h_rt 0:0:1 all.q
     rejected h_rt qsub -w e -l h_rt=2 ok.sh
@@ -70,32 +63,4 @@ subjects_are() { same "$(sort subjects)" "$(printf '%s\n' "$@" | sort)"; }
     rejected thing qconf -mattr thing slots 1 all.q
     rejected -mattr qconf -mattr queue slots 1
     same "$(qconf -sq all.q)" "$before"
-}
-
-@test "mail goes out at the occasions that -m names, to the addresses of -M or the owner" {
-    fake_mailer
-    sync_job -N silent -M ann@example.org ok.sh
-    sync_job -N unharmed -m a ok.sh
-    sync_job -N both -m be -M ann@example.org,bob -b y exit 3
-    eventually subjects_are "Job $JOB (both) "{Started,Complete}' ann@example.org bob'
-    has "$(squeeze <letters)" 'Exit Status = 3'
-    rm subjects
-    sync_job -N tasks -m e -t 1-2 ok.sh
-    eventually subjects_are "Job-array task $JOB."{1,2}" (tasks) Complete $(id -un)"
-}
-
-@test "mail tells of a suspension, and of who killed a job" {
-    fake_mailer
-    job=$(submit -m as -M ann gate.sh)
-    running "$job"
-    qmod -sj "$job"
-    qdel "$job"
-    eventually subjects_are "Job $job (gate.sh) "{Suspended,Aborted}' ann'
-    has "$(cat letters)" "killed by $(id -un) with qdel"
-}
-
-@test "a mailer that is missing is logged, and jobs go on" {
-    qconf -mattr global mailer "$WORK/absent" global
-    qsub -cwd -sync y -m be ok.sh
-    eventually grep -q "$WORK/absent" "$DROVER_ROOT/log/droverd.log"
 }

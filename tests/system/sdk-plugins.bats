@@ -87,7 +87,7 @@ plugin() { # plugin NAME MEMBER [OPTION]
 
 @test "a master starts without plugins that have broken since they were named" {
     mkdir own
-    for file in policies/fifo/fifo.c plugins/mail/mail.c; do
+    for file in policies/fifo/fifo.c sdk/examples/observer/failure_log.c; do
         name=$(basename "$file" .c)
         sed "s/\"$name\")/\"own_$name\")/" "$BATS_TEST_DIRNAME/../../$file" |
             compile "own/own_$name" -D_GNU_SOURCE
@@ -95,20 +95,20 @@ plugin() { # plugin NAME MEMBER [OPTION]
     drover stop
     DROVER_PLUGIN_PATH=$PWD/own drover start
     qconf -mattr scheduler policies own_fifo global
-    qconf -mattr global observers own_mail global
+    qconf -mattr global observers own_failure_log global
     drover stop
-    mv own/own_mail.so own_mail.so
+    mv own/own_failure_log.so own_failure_log.so
     truncate -s 2000 own/own_fifo.so
     DROVER_PLUGIN_PATH=$PWD/own drover start
     qsub -cwd -sync y ok.sh
     has "$(plugin own_fifo fault)" 'cut short'
-    has "$(plugin own_mail fault)" 'there is no plugin'
+    has "$(plugin own_failure_log fault)" 'there is no plugin'
     has "$(cat "$DROVER_ROOT/log/droverd.log")" 'going on without the policy own_fifo'
 
-    mv own_mail.so own
+    mv own_failure_log.so own
     qconf -mattr scheduler policies fifo global
     prints '' plugin own_fifo name
-    prints null plugin own_mail fault
+    prints null plugin own_failure_log fault
 }
 
 @test "the list has what the daemons have loaded, with version and origin" {

@@ -1,7 +1,7 @@
 /*
  * Observers follow the master's events. Each event arrives once, in order, after it is durable;
- * those that a crash cuts off are not repeated. Operations run on the master's loop and must not
- * block: slow work goes through `run_later`.
+ * those that a crash cuts off are not repeated, unless the observer has `position`. Operations run
+ * on the master's loop and must not block: slow work goes through `run_later`.
  */
 #ifndef DROVER_OBSERVER_H
 #define DROVER_OBSERVER_H
@@ -25,6 +25,8 @@ struct drover_observer_services {
      * may use only the `core` services. Returns -1, and does nothing, if too much is waiting.
      */
     int (*run_later)(void (*work)(void *argument), void *argument);
+    /* The cluster's directory, valid until the observer is unloaded. */
+    const char *(*directory)(void);
 };
 
 struct drover_template_host {
@@ -53,6 +55,8 @@ struct drover_template {
     void (*switch_host)(void *context, const char *host, bool is_on, double pause_seconds);
 };
 
+#define DROVER_OBSERVER_BUSY (-1)
+
 struct drover_observer_ops {
     struct drover_plugin_head head;
     /* Required. The event is valid during the call. */
@@ -61,6 +65,22 @@ struct drover_observer_ops {
     /* Is called for each host template, twice a second. The template is valid during the call. */
     void (*tend)(const struct drover_observer_services *services,
                  const struct drover_template *host_template);
+    /*
+     * Optional. Returns the number of the last event that the observer has dealt with, and the
+     * master then passes it later ones from the store. It is asked at the start, after each commit
+     * and after each run of events; and again in a moment if it returns DROVER_OBSERVER_BUSY.
+     */
+    int64_t (*position)(const struct drover_observer_services *services, int64_t newest);
+    /*
+     * Optional, with `position`. Gets each accounting record just before the event that made it,
+     * and the same as a line of the accounting file. Both are valid during the call.
+     */
+    void (*account)(const struct drover_observer_services *services,
+                    const struct drover_record *record, const char *line);
+    /* Optional. No more events will come: the observer's own threads should wind up. */
+    void (*stop)(void);
+    /* Optional, and last. It may block until they have; the next master may be running already. */
+    void (*finish)(void);
 };
 
 #endif
