@@ -41,6 +41,31 @@ libdrover_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:0 \
 EXTRA_DIST += sdk/libdrover/libdrover.map
 EXTRA_DIST += sdk/bundled.h
 
+# Its soname is Grid Engine's. It is never unloaded, since it has a thread and fork handlers.
+include_HEADERS = sdk/include/drmaa.h
+lib_LTLIBRARIES += libdrmaa.la
+libdrmaa_la_SOURCES = \
+	sdk/drmaa/about.c \
+	sdk/drmaa/category.c sdk/drmaa/category.h \
+	sdk/drmaa/control.c \
+	sdk/drmaa/diagnosis.c sdk/drmaa/diagnosis.h \
+	sdk/drmaa/follower.c sdk/drmaa/follower.h \
+	sdk/drmaa/job_id.c sdk/drmaa/job_id.h \
+	sdk/drmaa/listing.c sdk/drmaa/listing.h \
+	sdk/drmaa/lists.c sdk/drmaa/lists.h \
+	sdk/drmaa/outcome.c sdk/drmaa/outcome.h \
+	sdk/drmaa/roster.c sdk/drmaa/roster.h \
+	sdk/drmaa/session.c sdk/drmaa/session.h \
+	sdk/drmaa/submit.c \
+	sdk/drmaa/template.c sdk/drmaa/template.h \
+	sdk/drmaa/times.c sdk/drmaa/times.h \
+	sdk/drmaa/translation.c sdk/drmaa/translation.h \
+	sdk/drmaa/wait.c sdk/drmaa/wait.h
+libdrmaa_la_LIBADD = libclient.la
+libdrmaa_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -shrext .so.1.0 -Wl,-z,nodelete \
+	-Wl,--version-script=$(top_srcdir)/sdk/drmaa/libdrmaa.map
+EXTRA_DIST += sdk/drmaa/libdrmaa.map
+
 dist_pkgdata_DATA = sdk/plugin.mk
 
 # The examples are installed as sources. `drover plugins new` copies them.

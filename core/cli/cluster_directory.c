@@ -9,6 +9,7 @@
 #include "base/paths.h"
 #include "cli/drover.h"
 
+#define DRMAA_LIBRARY "libdrmaa.so.1.0"
 #define PUBLIC_DIRECTORY 0755
 #define PRIVATE_DIRECTORY 0700
 #define PASSABLE_DIRECTORY 0711
@@ -42,6 +43,9 @@ struct settings cluster_variables(const char *root)
     settings_put(&variables, "SGE_ROOT", root);
     settings_put(&variables, "SGE_CELL", CELL_NAME);
     settings_put(&variables, "SGE_CLUSTER_NAME", CLUSTER_NAME);
+    char *library = install_file(INSTALL_LIBRARIES, DRMAA_LIBRARY);
+    settings_put(&variables, "DRMAA_LIBRARY_PATH", library);
+    free(library);
     return variables;
 }
 

@@ -224,7 +224,6 @@ static _Noreturn void become_command(const char *root, char **command, const sig
     char *path =
         xformat("%s:%s", commands, text_or(getenv("PATH"), "/usr/local/bin:/usr/bin:/bin"));
     setenv("PATH", path, 1);
-    unsetenv("DRMAA_LIBRARY_PATH"); /* it could only lead to some other scheduler */
     sigprocmask(SIG_SETMASK, mask, NULL);
     execvp(command[0], command);
     int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;

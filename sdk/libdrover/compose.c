@@ -354,6 +354,69 @@ int compose_job(const char *root, enum front_end front_end, const char *const *w
     return status;
 }
 
+static bool is_mentioned(const struct sources *sources, const struct option *option)
+{
+    for (size_t i = 0; i < SOURCE_COUNT; i++)
+        ARRAY_EACH(mention, &sources->mentions[i])
+            if (mention->option == option)
+                return true;
+    return false;
+}
+
+static int apply_library_choices(const struct sources *sources, const struct library_job *job,
+                                 struct job_options *options, struct drover_error *err)
+{
+    struct mentions presets = { 0 };
+    int status = mentions_from_text(&presets, FOR_LIBRARY, job->presets, "presets", err);
+    ARRAY_EACH(preset, &presets)
+        if (status == 0 && !is_mentioned(sources, preset->option))
+            status = mentions_apply(&(struct mentions){ preset, 1 }, options, err);
+    mentions_clear(&presets);
+    return status < 0 ? -1 : job->amend(job->context, options, err);
+}
+
+static int compose_for_library(struct sources *sources, const struct library_job *job,
+                               struct texts *operands, struct job_options *options,
+                               struct drover_error *err)
+{
+    const struct job_spec *spec = &options->submission.spec;
+    const char *root = options->catalog->root;
+    ARRAY_EACH(layer, &job->layers)
+        if (mentions_from_text(&sources->mentions[FROM_WORDS], FOR_LIBRARY, layer->value,
+                               layer->name, err) < 0)
+            return -1;
+    if (read_defaults(sources, root, FOR_LIBRARY, err) < 0 ||
+        apply_with_class(sources, options, err) < 0 ||
+        apply_library_choices(sources, job, options, err) < 0)
+        return -1;
+    bool is_script = !spec->binary;
+    texts_adopt(operands, is_script && spec->directory ? path_join(spec->directory, job->command)
+                                                       : xstrdup(job->command));
+    ARRAY_EACH(argument, job->arguments)
+        texts_add(operands, *argument);
+    sources->operands = (const char *const *)texts_vector(operands);
+    if (is_script && (add_script(sources, options, err) < 0 ||
+                      apply_library_choices(sources, job, options, err) < 0))
+        return -1;
+    complete(sources, options);
+    return client_jsv_run(root, command_name(options), options, err);
+}
+
+int compose_library_job(const char *root, const struct library_job *job,
+                        struct job_options *options, struct drover_error *err)
+{
+    struct catalog catalog = { .root = root };
+    *options = (struct job_options){ .front_end = FOR_LIBRARY, .catalog = &catalog };
+    struct sources sources = { .here = get_current_dir_name() };
+    struct texts operands = { 0 };
+    int status = compose_for_library(&sources, job, &operands, options, err);
+    texts_clear(&operands);
+    clear_sources(&sources);
+    catalog_clear(&catalog);
+    options->catalog = NULL;
+    return status;
+}
+
 int compose_verifiers(const char *root, const char *const *words, struct texts *verifiers,
                       struct drover_error *err)
 {

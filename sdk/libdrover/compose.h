@@ -12,6 +12,22 @@
  */
 int compose_job(const char *root, enum front_end front_end, const char *const *words,
                 struct job_options *options, struct drover_error *err);
+
+/* A job that a library describes with more than words. It borrows, but for the layers. */
+struct library_job {
+    const char *presets;    /* options, each of which applies unless a source mentions it */
+    struct settings layers; /* options as text, by their places; they stand for the command line */
+    const char *command;    /* a script is looked for from the job's directory */
+    const struct texts *arguments;
+    /* Has the last word before the verifiers. It may be called again, on fresh options. */
+    int (*amend)(void *context, struct job_options *options, struct drover_error *err);
+    void *context;
+};
+
+/* As compose_job. */
+int compose_library_job(const char *root, const struct library_job *job,
+                        struct job_options *options, struct drover_error *err);
+
 /* Appends the verifiers that the defaults files and `words` name, for a job that is composed
  * already. */
 int compose_verifiers(const char *root, const char *const *words, struct texts *verifiers,

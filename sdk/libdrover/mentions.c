@@ -190,16 +190,29 @@ int mentions_from_script(struct mentions *mentions, enum front_end front_end, co
     return 0;
 }
 
+static int read_lines_at(struct reader reader, const char *text, const char *place,
+                         struct drover_error *err)
+{
+    for (const char *line = text; line; line = words_next_line(line))
+        if (read_line_at(reader, line, place, err) < 0)
+            return -1;
+    return 0;
+}
+
+int mentions_from_text(struct mentions *mentions, enum front_end front_end, const char *text,
+                       const char *place, struct drover_error *err)
+{
+    struct reader reader = { .mentions = mentions, .front_end = front_end };
+    return read_lines_at(reader, text, place, err);
+}
+
 int mentions_from_class(struct mentions *mentions, enum front_end front_end, const char *text,
                         const char *place, struct drover_error *err)
 {
     struct reader reader = {
         .mentions = mentions, .front_end = front_end, .skips_foreign = true, .is_class = true
     };
-    for (const char *line = text; line; line = words_next_line(line))
-        if (read_line_at(reader, line, place, err) < 0)
-            return -1;
-    return 0;
+    return read_lines_at(reader, text, place, err);
 }
 
 int mentions_apply(const struct mentions *mentions, struct job_options *options,

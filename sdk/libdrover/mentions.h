@@ -30,6 +30,9 @@ int mentions_from_defaults(struct mentions *mentions, enum front_end front_end, 
 /* Reads the lines of a script that start with `prefix`. */
 int mentions_from_script(struct mentions *mentions, enum front_end front_end, const char *script,
                          const char *name, const char *prefix, struct drover_error *err);
+/* Reads options that are written as in a file, but come from `place`. */
+int mentions_from_text(struct mentions *mentions, enum front_end front_end, const char *text,
+                       const char *place, struct drover_error *err);
 /* Reads the options of a job class, which also serves every front end. */
 int mentions_from_class(struct mentions *mentions, enum front_end front_end, const char *text,
                         const char *place, struct drover_error *err);

@@ -86,6 +86,19 @@ tests_unit_test_loader_SOURCES = \
 tests_unit_test_loader_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_loader_LDADD = $(UNIT_LIBS) libloader.la libwire.la $(SQLITE_LIBS)
 
+check_PROGRAMS += tests/unit/test-drmaa
+tests_unit_test_drmaa_SOURCES = \
+	tests/unit/drmaa/roster.c tests/unit/drmaa/times.c sdk/drmaa/roster.c sdk/drmaa/times.c
+tests_unit_test_drmaa_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_drmaa_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
+
+check_PROGRAMS += tests/unit/test-observers
+tests_unit_test_observers_SOURCES = \
+	tests/unit/observers/outbox.c tests/unit/observers/report_file.c \
+	plugins/mail/letter.c plugins/mail/outbox.c plugins/reporting/file.c
+tests_unit_test_observers_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/plugins
+tests_unit_test_observers_LDADD = $(UNIT_LIBS) libbase.la
+
 check_PROGRAMS += tests/unit/test-sensors
 tests_unit_test_sensors_SOURCES = \
 	tests/unit/sensors/answer.c tests/unit/sensors/limits.c tests/unit/sensors/logins.c \
