@@ -19,6 +19,8 @@ enum {
 struct review {
     struct master *master;
     const struct config_object *object;
+    const int64_t *tasks; /* by the index of a host */
+    struct fleet fleet;
     struct standbys standbys;
     struct method command; /* the last that was asked for */
     bool has_switched;
@@ -37,38 +39,61 @@ static struct host_set hosts_of(const struct cluster *cluster, const struct conf
     return set;
 }
 
-/* In the order in which hosts are counted against max_hosts, and get jobs on paper. */
+/* In the order in which hosts get jobs on paper. */
 enum power {
-    POWER_UP,
-    POWER_ON_ITS_WAY,
+    POWER_STARTED,
+    POWER_UNKNOWN,
     POWER_OFF
 };
 
 static enum power power_of(const struct host *host)
 {
-    if (host->up)
-        return POWER_UP;
-    return host->is_off ? POWER_OFF : POWER_ON_ITS_WAY;
+    if (host->is_started)
+        return POWER_STARTED;
+    return host->is_off ? POWER_OFF : POWER_UNKNOWN;
+}
+
+static int64_t tasks_on(const struct review *review, const struct host *host)
+{
+    return review->tasks[host - host->cluster->hosts.items];
+}
+
+static void measure_room(struct review *review, const struct host_set *set)
+{
+    int64_t most = (int64_t)config_get_number(review->object, "max_hosts");
+    review->fleet.room = most ? most : INT64_MAX;
+    ARRAY_EACH(object, &set->hosts) {
+        struct host *host = cluster_find_host(review->master->state->cluster, (*object)->name);
+        host->is_started = host->is_started || host->up || tasks_on(review, host);
+        review->fleet.room -= host->is_started;
+    }
 }
 
 static void list_standbys(struct review *review)
 {
     const struct cluster *cluster = review->master->state->cluster;
     struct host_set set = hosts_of(cluster, review->object);
-    int64_t room = (int64_t)config_get_number(review->object, "max_hosts");
-    room = room ? room : INT64_MAX;
+    measure_room(review, &set);
     int64_t now = clock_monotonic();
-    for (enum power power = POWER_UP; power <= POWER_OFF; power++) {
+    for (enum power power = POWER_STARTED; power <= POWER_OFF; power++) {
         ARRAY_EACH(object, &set.hosts) {
             struct host *host = cluster_find_host(cluster, (*object)->name);
-            if (power_of(host) != power)
-                continue;
-            bool may_start = !host->up && host->off_until <= now && room > 0;
-            room -= host->up || may_start;
-            *ARRAY_PUSH(&review->standbys) = (struct standby){ host, .may_start = may_start };
+            if (power_of(host) == power)
+                *ARRAY_PUSH(&review->standbys) =
+                    (struct standby){ .host = host,
+                                      .fleet = host->is_started ? NULL : &review->fleet,
+                                      .may_start = !host->up && host->off_until <= now };
         }
     }
     host_set_clear(&set);
+}
+
+/* What room the waiting jobs leave goes to the earliest hosts, for min_hosts. */
+static void share_out_room(struct review *review)
+{
+    ARRAY_EACH(standby, &review->standbys)
+        if (standby->may_start && standby->fleet && !standby->is_wanted)
+            standby->may_start = review->fleet.room-- > 0;
 }
 
 static struct host *find_standby(const struct review *review, const char *name)
@@ -108,6 +133,7 @@ static void switch_host(void *context, const char *name, bool is_on, double paus
     if (!host)
         return;
     review->has_switched = review->has_switched || host->is_off == is_on;
+    host->is_started = is_on;
     host->is_off = !is_on;
     host->off_until = clock_monotonic() + (int64_t)(pause_seconds * MS_PER_SECOND);
     const struct node *node = nodes_find(review->master, host->name);
@@ -126,7 +152,7 @@ static int64_t *count_tasks_by_host(const struct state *state)
     return counts;
 }
 
-static void show_to_observers(struct review *review, const int64_t *tasks)
+static void show_to_observers(struct review *review)
 {
     const struct cluster *cluster = review->master->state->cluster;
     ARRAY_OF(struct drover_template_host) hosts = { 0 };
@@ -138,7 +164,7 @@ static void show_to_observers(struct review *review, const int64_t *tasks)
             .is_up = standby->host->up,
             .is_wanted = standby->is_wanted,
             .may_start = standby->may_start,
-            .tasks = tasks[standby->host - cluster->hosts.items],
+            .tasks = tasks_on(review, standby->host),
         };
     ARRAY_EACH(host, &hosts)
         *ARRAY_PUSH(&pointers) = host;
@@ -181,16 +207,18 @@ static void review_all(uv_timer_t *timer)
     if (master->fault)
         return;
     struct config_objects objects = config_all(&master->state->cluster->config, &template_kind);
+    int64_t *tasks = count_tasks_by_host(master->state);
     struct review *reviews = xalloc(objects.count * sizeof *reviews);
     for (size_t i = 0; i < objects.count; i++) {
-        reviews[i] = (struct review){ .master = master, .object = &objects.items[i] };
+        reviews[i] =
+            (struct review){ .master = master, .object = &objects.items[i], .tasks = tasks };
         list_standbys(&reviews[i]);
     }
     survey(master->state, reviews, objects.count);
-    int64_t *tasks = count_tasks_by_host(master->state);
     bool has_switched = false;
     for (size_t i = 0; i < objects.count; i++) {
-        show_to_observers(&reviews[i], tasks);
+        share_out_room(&reviews[i]);
+        show_to_observers(&reviews[i]);
         has_switched = has_switched || reviews[i].has_switched;
         method_clear(&reviews[i].command);
         ARRAY_CLEAR(&reviews[i].standbys);

@@ -59,6 +59,7 @@ struct host {
     bool has_own_pool; /* otherwise it is the last mem_total, and infinite before the first */
 
     bool up;
+    bool is_started;   /* it is known to be on, or on its way, and counts against max_hosts */
     bool is_off;       /* its template has switched it off, so it may not connect */
     int64_t off_until; /* and on again only after this, on the monotonic clock */
     char *fault;       /* why it takes no jobs for the moment, or NULL */

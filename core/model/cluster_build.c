@@ -437,6 +437,7 @@ void cluster_inherit(struct cluster *cluster, const struct cluster *old)
         if (!before)
             continue;
         host->up = before->up;
+        host->is_started = before->is_started;
         host->is_off = before->is_off;
         host->off_until = before->off_until;
         host->fault = xstrdup(before->fault);

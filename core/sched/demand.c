@@ -11,13 +11,17 @@ enum {
     FEWEST_TRIALS = 20
 };
 
+struct newcomers {
+    ARRAY_MEMBERS(struct standby *);
+};
+
 struct survey_of_demand {
     struct cluster *cluster;
     struct standby **by_host; /* by the index of a host; NULL for most */
     ARRAY_OF(struct allocation) placed;
     demand_count_tasks *count_tasks;
     size_t trials_left;
-    const struct standby *first;
+    struct standbys *standbys;
 };
 
 static struct standby **standby_of(const struct survey_of_demand *survey, const struct host *host)
@@ -25,12 +29,90 @@ static struct standby **standby_of(const struct survey_of_demand *survey, const 
     return &survey->by_host[host - survey->cluster->hosts.items];
 }
 
+static struct standby *standby_of_grant(const struct survey_of_demand *survey,
+                                        const struct grant *grant)
+{
+    return *standby_of(survey, cluster_find_host(survey->cluster, grant->host));
+}
+
 static void rank_by_need_to_start(void *context, const struct instance *instance,
                                   struct drover_rank *rank)
 {
     const struct survey_of_demand *survey = context;
     const struct standby *standby = *standby_of(survey, instance->host);
-    rank->first = standby && standby->may_start ? (double)(standby - survey->first) + 1 : 0;
+    rank->first =
+        standby && standby->may_start ? (double)(standby - survey->standbys->items) + 1 : 0;
+}
+
+static bool needs_room(const struct standby *standby)
+{
+    return standby && standby->may_start && standby->fleet && !standby->is_wanted;
+}
+
+static void raise_those_with_room(const struct survey_of_demand *survey)
+{
+    ARRAY_EACH(standby, survey->standbys)
+        if (standby->may_start)
+            standby->host->up = !needs_room(standby) || standby->fleet->room > 0;
+}
+
+/* The hosts that would have to be started for an allocation. The caller clears the list. */
+static struct newcomers list_newcomers(const struct survey_of_demand *survey,
+                                       const struct allocation *allocation)
+{
+    struct newcomers newcomers = { 0 };
+    struct integers firsts = allocation_first_grants(allocation);
+    ARRAY_EACH(first, &firsts) {
+        struct standby *standby = standby_of_grant(survey, &allocation->grants.items[*first]);
+        if (needs_room(standby))
+            *ARRAY_PUSH(&newcomers) = standby;
+    }
+    ARRAY_CLEAR(&firsts);
+    return newcomers;
+}
+
+/* A fleet that has no room for all its newcomers is left with only as many of them as fit. */
+static bool lower_excess(const struct survey_of_demand *survey, const struct newcomers *newcomers)
+{
+    ARRAY_EACH(each, newcomers)
+        (*each)->fleet->asked = 0;
+    struct fleet *crowded = NULL;
+    ARRAY_EACH(each, newcomers)
+        if (++(*each)->fleet->asked > (*each)->fleet->room)
+            crowded = (*each)->fleet;
+    if (!crowded)
+        return false;
+    ARRAY_EACH(standby, survey->standbys)
+        if (standby->fleet == crowded && needs_room(standby))
+            standby->host->up = false;
+    int64_t left = crowded->room;
+    ARRAY_EACH(each, newcomers)
+        if ((*each)->fleet == crowded)
+            (*each)->host->up = left-- > 0;
+    return true;
+}
+
+static bool match_within_limits(struct survey_of_demand *survey, const struct bucket *bucket,
+                                struct allocation *allocation)
+{
+    raise_those_with_room(survey);
+    for (;;) {
+        struct match match = { .cluster = survey->cluster,
+                               .need = &bucket->shape->need,
+                               .owner = &bucket->owner,
+                               .quota_use = QUOTA_USE_PRESENT,
+                               .rank = rank_by_need_to_start,
+                               .rank_context = survey,
+                               .allocation = allocation };
+        if (match_run(&match) != 0)
+            return false;
+        struct newcomers newcomers = list_newcomers(survey, allocation);
+        bool is_too_wide = lower_excess(survey, &newcomers);
+        ARRAY_CLEAR(&newcomers);
+        if (!is_too_wide)
+            return true;
+        record_clear(&allocation_schema, allocation);
+    }
 }
 
 static bool place_task(struct survey_of_demand *survey, const struct bucket *bucket)
@@ -39,18 +121,12 @@ static bool place_task(struct survey_of_demand *survey, const struct bucket *buc
         return false;
     survey->trials_left--;
     struct allocation allocation = { 0 };
-    struct match match = { .cluster = survey->cluster,
-                           .need = &bucket->shape->need,
-                           .owner = &bucket->owner,
-                           .quota_use = QUOTA_USE_PRESENT,
-                           .rank = rank_by_need_to_start,
-                           .rank_context = survey,
-                           .allocation = &allocation };
-    if (match_run(&match) != 0)
+    if (!match_within_limits(survey, bucket, &allocation))
         return false;
     ARRAY_EACH(grant, &allocation.grants) {
-        struct standby *standby =
-            *standby_of(survey, cluster_find_host(survey->cluster, grant->host));
+        struct standby *standby = standby_of_grant(survey, grant);
+        if (needs_room(standby))
+            standby->fleet->room--;
         if (standby)
             standby->is_wanted = true;
     }
@@ -107,12 +183,10 @@ void demand_survey(struct backlog *backlog, struct standbys *standbys,
         .by_host = xalloc(cluster->hosts.count * sizeof(struct standby *)),
         .count_tasks = count_tasks,
         .trials_left = MAX(MAX_INSTANCES_TRIED / (cluster->instances.count + 1), FEWEST_TRIALS),
-        .first = standbys->items,
+        .standbys = standbys,
     };
-    ARRAY_EACH(standby, standbys) {
+    ARRAY_EACH(standby, standbys)
         *standby_of(&survey, standby->host) = standby;
-        standby->host->up = standby->host->up || standby->may_start;
-    }
     place_backlog(&survey, backlog);
     ARRAY_EACH(allocation, &survey.placed)
         cluster_release(cluster, allocation, LONG_AGO);

@@ -19,6 +19,8 @@ enum {
     LONGEST_PAUSE_SECONDS = 600,
     /* While a stop_command runs, its host is set aside for this long at each review. */
     STOPPING_SECONDS = 2,
+    /* A host that no review has shown for this long has left its template. */
+    UNSEEN_SECONDS = 60,
 };
 
 enum phase {
@@ -35,6 +37,7 @@ struct machine {
     double since;  /* when the phase began; in ON, when the host was last of use */
     pid_t command; /* or 0 */
     double command_since;
+    double last_seen;
     double pause;    /* after its last failure; 0 once it has come up */
     double next_try; /* of a stop_command that has failed */
     LIST_ENTRY(machine) in_all;
@@ -257,6 +260,20 @@ static int64_t count_on(const struct drover_template *template)
     return count;
 }
 
+/* Their commands would otherwise count against MAX_COMMANDS_AT_ONCE for ever. */
+static void reap_for_former_hosts(void)
+{
+    double now = seconds_now();
+    struct machine *machine;
+    LIST_FOREACH(machine, &machines, in_all) {
+        if (machine->command && now - machine->last_seen > UNSEEN_SECONDS &&
+            waitpid(machine->command, NULL, WNOHANG) != 0) {
+            machine->command = 0;
+            commands_running--;
+        }
+    }
+}
+
 static void tend(const struct drover_observer_services *services,
                  const struct drover_template *template)
 {
@@ -270,10 +287,12 @@ static void tend(const struct drover_observer_services *services,
                                .now = seconds_now() };
         if (!visit.machine)
             continue;
+        visit.machine->last_seen = visit.now;
         if (visit.machine->command)
             reap(&visit);
         step(&visit);
     }
+    reap_for_former_hosts();
 }
 
 static void observe(const struct drover_observer_services *services,
