@@ -41,15 +41,26 @@ static void add_word(void *words, const char *word)
     texts_add(words, word);
 }
 
+static int parse_command(const struct remote_node *node, struct method *command,
+                         struct drover_error *err)
+{
+    char *root = cluster_root();
+    const char *values[METHOD_VARIABLE_COUNT] = {
+        [VARIABLE_HOST] = node->name, [VARIABLE_SGE_ROOT] = root, [VARIABLE_SGE_CELL] = CELL_NAME
+    };
+    int status = method_parse(node->command, values, command, err);
+    free(root);
+    return status;
+}
+
 static int ask_executor(const struct plugin *plugin, const struct remote_node *node,
                         struct texts *words, struct drover_error *err)
 {
     if (!plugin->ops.executor.carry)
         return FAIL(err, "the executor %s contains jobs, and cannot carry them to a node",
                     node->executor);
-    const char *values[METHOD_VARIABLE_COUNT] = { [VARIABLE_HOST] = node->name };
     struct method command = { 0 };
-    int status = node->command ? method_parse(node->command, values, &command, err) : 0;
+    int status = node->command ? parse_command(node, &command, err) : 0;
     char *program = program_on(node);
     char *quoted = quote(program);
     struct drover_node_info info = {

@@ -12,7 +12,7 @@ describe_cloud() { # describe_cloud TEMPLATE-SETTINGS
     : >calls
     local name hosts=
     for name in c1 c2 c3; do
-        hosts+="{ name = \"$name\"; remote_executor = \"rsh\"; remote_command = \"$WORK/bpsh\";
+        hosts+="{ name = \"$name\"; remote_executor = \"rsh\"; remote_command = \"/bin/sh \$sge_root/../bpsh\";
             remote_directory = \"$WORK/$name\"; },"
     done
     cat >cloud.conf <<END
@@ -53,6 +53,22 @@ pgrep_nodes() { pgrep -f -- "$WORK/c[0-9]" || true; }
     called start 'c1 c2'
     called stop 'c1 c2'
     prints 'off off unknown' states
+}
+
+@test "max_hosts counts the hosts that are on, whichever of them the jobs need" {
+    describe_cloud 'max_hosts = 2; idle_time = 1;'
+    qmod -d cloud.q@c1
+    submit -q cloud.q -w n -pe mpi 6 ok.sh
+    job=$(submit -q cloud.q -l h=c3 gate.sh)
+    PATIENCE=60 running "$job"
+    called start c3
+    qmod -e cloud.q@c1
+    wide=$(submit -q cloud.q -pe mpi 2-6 -o hosts -b y 'cut -d " " -f 1 $PE_HOSTFILE')
+    PATIENCE=60 accounted "$wide"
+    same "$(sort hosts | xargs)" 'c1 c3'
+    called start 'c1 c3'
+    release "$job"
+    all_stop
 }
 
 @test "a host that fails to start is stopped and passed over, and a parallel job starts several" {
