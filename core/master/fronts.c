@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "master/keys.h"
+#include "master/parts.h"
 #include "master/silence.h"
 
 #define FNV_OFFSET UINT32_C(2166136261)
@@ -69,6 +70,24 @@ void fronts_enforce(struct master *master)
     }
 }
 
+/* Runs that the new spool lacks would be taken for never sent, and started a second time. */
+static int check_spool_stays(const struct master *master, const struct host *node,
+                             struct drover_error *err)
+{
+    const struct host *old = cluster_search_host(master->state->cluster, node->name);
+    char *before = old && host_is_remote_node(old) ? directory_of(master, old) : NULL;
+    char *after = directory_of(master, node);
+    bool stays = text_equal(before, after);
+    free(before);
+    free(after);
+    if (stays || !parts_count_runs_on(master->state, node->name))
+        return 0;
+    return INVALID(err,
+                   "it has running tasks, which another remote_directory would not know; wait for "
+                   "them or, if the machine is gone, say so with \"drover host dead %s\"",
+                   node->name);
+}
+
 static int check_node(const struct master *master, const struct host *node,
                       struct drover_error *err)
 {
@@ -81,7 +100,7 @@ static int check_node(const struct master *master, const struct host *node,
         return INVALID(err, "its remote_front, %s, has no execd of its own either", name);
     if (!front && !keys_find(master->state, name))
         return INVALID(err, "its remote_front, %s, is no host; see \"drover host list\"", name);
-    return 0;
+    return check_spool_stays(master, node, err);
 }
 
 int fronts_check(const struct master *master, const struct cluster *cluster,

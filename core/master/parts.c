@@ -38,6 +38,15 @@ struct integers parts_list_runs_on(const struct state *state, const char *host)
     return ids;
 }
 
+size_t parts_count_runs_on(const struct state *state, const char *host)
+{
+    size_t count = 0;
+    size_t position = 0;
+    for (const struct run *run; (run = map_next(&state->runs, &position));)
+        count += parts_find(run, host) != NULL;
+    return count;
+}
+
 const char *part_boot_id(const struct run *run, const struct part *part)
 {
     const struct texts *further = &run->record.further_boot_ids;

@@ -16,6 +16,7 @@ void parts_clear(struct run *run);
 struct part *parts_find(const struct run *run, const char *host);
 /* The runs with a part on a host: by number, so that the caller may end them as it goes. */
 struct integers parts_list_runs_on(const struct state *state, const char *host);
+size_t parts_count_runs_on(const struct state *state, const char *host);
 /* That of the part's host, when the run was sent there. */
 const char *part_boot_id(const struct run *run, const struct part *part);
 /* The first part that has ended for a fault of its own, which the run cannot outlive; or NULL. */

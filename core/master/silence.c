@@ -158,7 +158,7 @@ static void count_afresh(struct master *master, int64_t now)
     position = 0;
     for (const struct run *run; (run = map_next(&master->state->runs, &position));)
         ARRAY_EACH(part, &run->parts)
-            if (run->record.lease && !text_equal(part->host, master->daemon.host))
+            if (run->record.lease && strcasecmp(part->host, master->daemon.host) != 0)
                 note_absence(master, part->host, now);
 }
 

@@ -37,7 +37,8 @@ works_as_a_host() { # works_as_a_host MACHINE
 
     edits_with_vi -l "h=$1"
     head -c 3000000 /dev/urandom >noise
-    qrsh -cwd -l "h=$1" cat <noise | cmp - noise
+    qrsh -cwd -l "h=$1" cat <noise >echoed
+    cmp noise echoed
 }
 shows_own_value() { has "$(qhost -h "$1" -F sensed)" "sensed=$1"; }
 is_counting() {
@@ -73,6 +74,7 @@ rests() { ! is_counting "$1"; }
     script job.sh 'echo run >>runs' '. ./gate.sh' 'echo done' 'exit 3'
     job=$(submit -l h=node2 job.sh)
     running "$job"
+    rejected 'has running tasks' qconf -mattr exechost remote_directory "$DISK/other" node2
     on node1 pkill -9 -x ssh
     kill_daemon node1 execd
     eventually has_no_execd node2
