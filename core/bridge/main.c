@@ -16,12 +16,17 @@
 #include "wire/codec.h"
 #include "wire/link.h"
 
+enum {
+    ROUND_MS = 5000
+};
+
 struct bridge {
     uv_loop_t loop;
     struct link *execd;
     struct porter *porter; /* NULL until the execd opens its door */
     struct bytes key;
     struct splices splices;
+    uv_timer_t rounds;
 };
 
 /* A local client on its way to another host. */
@@ -91,17 +96,26 @@ static void admit(void *owner, struct tls_outcome *outcome)
     bytes_clear(&encoded);
 }
 
+static void take_key(struct bridge *bridge, const struct door *door)
+{
+    bytes_clear(&bridge->key);
+    bridge->key = bytes_copy(door->key.data, door->key.size);
+}
+
 static void open_door(struct bridge *bridge, const struct door *door, int listener)
 {
     porter_close(bridge->porter);
-    bytes_clear(&bridge->key);
-    bridge->key = bytes_copy(door->key.data, door->key.size);
+    take_key(bridge, door);
     bridge->porter = porter_open(&bridge->loop, listener, find_key, admit, bridge);
 }
 
 static void on_message(void *owner, struct message *message)
 {
     struct bridge *bridge = owner;
+    if (message->type == MESSAGE_DOOR_KEY) {
+        take_key(bridge, message->body);
+        return;
+    }
     int fd = link_detach(bridge->execd);
     if (fd >= 0 && message->type == MESSAGE_CONNECT)
         depart(bridge, message->body, fd);
@@ -118,6 +132,11 @@ static void on_execd_lost(void *owner)
     link_close(bridge->execd);
 }
 
+static void make_round(uv_timer_t *timer)
+{
+    splices_close_unheard(&CONTAINER_OF(timer, struct bridge, rounds)->splices);
+}
+
 int main(void)
 {
     static const struct link_handlers handlers = { .message = on_message, .lost = on_execd_lost };
@@ -130,6 +149,11 @@ int main(void)
     uv_loop_init(&bridge.loop);
     bridge.execd = link_open(&bridge.loop, HELPER_CHANNEL_FD, &handlers, &bridge);
     link_take_descriptors(bridge.execd);
+    uv_timer_init(&bridge.loop, &bridge.rounds);
+    uv_timer_start(&bridge.rounds, make_round, ROUND_MS, ROUND_MS);
+    uv_unref((uv_handle_t *)&bridge.rounds);
+    uv_run(&bridge.loop, UV_RUN_DEFAULT);
+    uv_close((uv_handle_t *)&bridge.rounds, NULL);
     uv_run(&bridge.loop, UV_RUN_DEFAULT);
     uv_loop_close(&bridge.loop);
     bytes_clear(&bridge.key);

@@ -60,19 +60,19 @@ static int open_door(struct execd *execd, struct address place, struct drover_er
     if (fd < 0)
         return -1;
     execd->door_place = tcp_own_address(fd);
-    record_clear(&door_schema, &execd->door);
-    execd->door = (struct door){ address_format(&execd->door_place), random_bytes(KEY_SIZE) };
+    free(execd->door.address);
+    execd->door.address = address_format(&execd->door_place);
     link_attach(execd->bridge->link, fd);
     link_send(execd->bridge->link, MESSAGE_DOOR, &execd->door);
     return 0;
 }
 
-/* In a cluster that does not listen, passes come only from this host and its nodes. */
-static void announce_inner_door(struct execd *execd)
+static void change_key(struct execd *execd)
 {
-    if (!execd->door.key.size)
-        execd->door.key = random_bytes(KEY_SIZE);
-    uplink_send(execd, MESSAGE_DOOR, &execd->door);
+    bytes_clear(&execd->door.key);
+    execd->door.key = random_bytes(KEY_SIZE);
+    if (execd->door.address)
+        link_send(execd->bridge->link, MESSAGE_DOOR_KEY, &execd->door);
 }
 
 /* It is on the network over which the host talks to the master, whose address may have changed. */
@@ -80,8 +80,10 @@ void door_announce(struct execd *execd)
 {
     if (!execd->joined || execd->front)
         return;
+    change_key(execd);
+    /* In a cluster that does not listen, passes come only from this host and its nodes. */
     if (!execd->is_remote && !execd->site.listen.port) {
-        announce_inner_door(execd);
+        uplink_send(execd, MESSAGE_DOOR, &execd->door);
         return;
     }
     struct address place =

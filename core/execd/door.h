@@ -5,7 +5,10 @@
 #include "execd/execd.h"
 
 void door_start(struct execd *execd);
-/* Opens it, unless the cluster has one host, and tells the master. Call it on each new link. */
+/*
+ * Opens it, unless the cluster has one host, and tells the master. Call it on each new link. It
+ * gets a new key, which no earlier pass fits.
+ */
 void door_announce(struct execd *execd);
 /* Takes over a client's link, and sends that through another host's door. */
 void door_send_through(struct execd *execd, struct link *client, const struct pass *pass);

@@ -118,6 +118,9 @@ static void on_message(void *owner, struct message *message)
     case MESSAGE_PULSE:
         pulse_take_answer(execd, message->body);
         break;
+    case MESSAGE_VOID_PASSES:
+        door_announce(execd);
+        break;
     case MESSAGE_FAILED:
         on_refusal(execd, message);
         break;

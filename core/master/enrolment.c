@@ -11,6 +11,7 @@
 #include "master/keys.h"
 #include "master/nodes.h"
 #include "master/parts.h"
+#include "master/passes.h"
 #include "master/requests.h"
 #include "master/silence.h"
 #include "model/newcomer.h"
@@ -36,9 +37,7 @@ static int check_order(const struct session *session, const struct host_order *o
 /* A newcomer has an empty spool, so the master would take those runs for never sent. */
 static int check_has_no_runs(const struct state *state, const char *host, struct drover_error *err)
 {
-    struct integers runs = parts_list_runs_on(state, host);
-    size_t count = runs.count;
-    ARRAY_CLEAR(&runs);
+    size_t count = parts_count_runs_on(state, host);
     if (count == 0)
         return 0;
     return FAIL(
@@ -174,6 +173,7 @@ static int revoke_host(struct session *session, void *request, struct drover_err
     if (text_equal(session->host, key->host))
         return INVALID(err, "a host cannot revoke itself; do it on another admin host");
     close_sessions_of(master, order->host, NULL, false);
+    passes_void_all(master);
     state_apply(
         master->state,
         &(struct change){ .type = EVENT_HOST_REVOKED, .actor = session->user.name, .key = key });

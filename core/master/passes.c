@@ -51,3 +51,10 @@ int passes_issue(const struct session *session, const struct permit *permit, str
     bytes_clear(&encoded);
     return pass->identity ? 0 : FAIL(err, "the job's paths are too long to be passed on");
 }
+
+void passes_void_all(const struct master *master)
+{
+    size_t position = 0;
+    for (const struct node *node; (node = map_next(&master->nodes, &position));)
+        session_reply(node->session, MESSAGE_VOID_PASSES, NULL);
+}

@@ -8,4 +8,7 @@
 int passes_issue(const struct session *session, const struct permit *permit, struct pass *pass,
                  struct drover_error *err);
 
+/* Has every execd change its door's key. One that is away does so when it returns. */
+void passes_void_all(const struct master *master);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include "net/tcp.h"
+
 #define MOST_UNSENT (256 * KIB)
 
 struct side {
@@ -109,6 +111,16 @@ void splice_open(struct splices *list, uv_loop_t *loop, struct channel first, st
         uv_poll_init(loop, &side->poll, side->channel.fd);
         side->poll.data = splice;
         watch(side, &splice->sides[1 - i]);
+    }
+}
+
+void splices_close_unheard(struct splices *list)
+{
+    for (struct splice *splice = LIST_FIRST(list), *next; splice; splice = next) {
+        next = LIST_NEXT(splice, in_list);
+        if (tcp_is_unheard(splice->sides[0].channel.fd) ||
+            tcp_is_unheard(splice->sides[1].channel.fd))
+            close_splice(splice);
     }
 }
 

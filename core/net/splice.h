@@ -15,6 +15,8 @@ LIST_HEAD(splices, splice);
  */
 void splice_open(struct splices *list, uv_loop_t *loop, struct channel first,
                  struct channel second);
+/* Closes those with a peer that tcp_is_unheard. */
+void splices_close_unheard(struct splices *list);
 void splices_close_all(struct splices *list);
 
 #endif

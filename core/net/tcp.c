@@ -8,12 +8,14 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 
 enum {
     KEEPALIVE_IDLE_SECONDS = 30,
     KEEPALIVE_INTERVAL_SECONDS = 10,
     KEEPALIVE_PROBES = 3,
+    UNHEARD_SECONDS = KEEPALIVE_IDLE_SECONDS + KEEPALIVE_PROBES * KEEPALIVE_INTERVAL_SECONDS,
     MAX_ADDRESSES_LISTED = 4,
 };
 
@@ -58,6 +60,20 @@ void tcp_tune(int fd)
     set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_SECONDS);
     set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_SECONDS);
     set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
+}
+
+/*
+ * TCP_USER_TIMEOUT would also end a stream whose reader pauses. Probes of a full window grow
+ * minutes apart, so the one that is on its way proves nothing.
+ */
+bool tcp_is_unheard(int fd)
+{
+    struct tcp_info info = { 0 };
+    socklen_t size = sizeof info;
+    if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &size) < 0)
+        return false;
+    return (info.tcpi_retransmits > 0 || info.tcpi_probes > 1) &&
+           info.tcpi_last_ack_recv > UNHEARD_SECONDS * MS_PER_SECOND;
 }
 
 static struct address describe(const struct sockaddr *raw, socklen_t size)

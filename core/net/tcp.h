@@ -9,6 +9,11 @@
 int tcp_listen(const struct address *address, struct drover_error *err);
 /* Sends small messages at once, and notices within about a minute that an idle peer is gone. */
 void tcp_tune(int fd);
+/*
+ * Whether a peer has left what was sent unanswered for about a minute, which the kernel would bear
+ * for a quarter of an hour. One that only does not read still answers. False for other sockets.
+ */
+bool tcp_is_unheard(int fd);
 /* The two ends of a socket, by number. */
 struct address tcp_own_address(int fd);
 struct address tcp_peer_address(int fd);

@@ -109,9 +109,11 @@ enum {
     X(166, JOIN, joining)                                                                 \
     X(167, VOUCH, owner)                                                                  \
     X(168, PULSE, pulse)                                                                  \
+    X(154, VOID_PASSES, nothing)                                                          \
     X(169, DOOR, door)                                                                    \
     /* From a client to its execd and drover-bridge, and from that to the other execd. */ \
     X(170, CONNECT, pass)                                                                 \
+    X(155, DOOR_KEY, door)                                                                \
     X(171, VISIT, permit)                                                                 \
     /* About a job's files: with the master, and with a courier. */                       \
     X(172, GET_FILE_PASS, file_query)                                                     \

@@ -153,3 +153,23 @@ as_nobody() { on_as "$1" nobody "${@:2}"; }
     prints '' on node1 ss -Hltn
     rejected 'listens for no other host' drover host add node3
 }
+
+@test "a revocation voids the passes that were given out before it, and the host can then be removed" {
+    SLOTS=3 add_host node2
+    add_host node3 --roles submit,admin
+    job=$(submit -l h=node2 ok.sh)
+    accounted "$job"
+    pass=$(on node3 "$BATS_TEST_DIRNAME/passes.py" get "$job")
+    use_pass() { on node3 "$BATS_TEST_DIRNAME/passes.py" use "$pass"; }
+    prints admitted use_pass
+    drover host revoke node3
+    eventually prints refused use_pass
+    drover logs "$job"
+
+    drover host revoke node2
+    qconf -purge queue '*' all.q@node2
+    qconf -dattr queue hostlist node2 all.q
+    qconf -de node2
+    qconf -ds node2
+    lacks "$(drover config export)" node2
+}
