@@ -352,6 +352,7 @@ droverd_SOURCES = \
 	core/master/rows.c core/master/rows.h \
 	core/master/run_binding.c core/master/run_binding.h \
 	core/master/run_containment.c core/master/run_containment.h \
+	core/master/run_files.c core/master/run_files.h \
 	core/master/run_licenses.c core/master/run_licenses.h \
 	core/master/session.c core/master/session.h \
 	core/master/shares.c \

@@ -1,6 +1,5 @@
 #include "cli/job_output.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -27,15 +26,27 @@ struct viewer {
     bool has_drained;   /* the files of a run that has ended */
 };
 
+/* Up to the first newline, tab or NUL. */
+static size_t plain_length(const char *data, size_t size)
+{
+    size_t length = 0;
+    while (length < size && !strchr("\n\t", data[length]))
+        length++;
+    return length;
+}
+
 /* Another user's job does not get to steer a manager's terminal. */
 static void add_harmless(struct buffer *out, const struct bytes *data)
 {
     for (size_t i = 0; i < data->size; i++) {
-        unsigned char c = (unsigned char)data->data[i];
-        if (iscntrl(c) && c != '\n' && c != '\t')
-            buffer_printf(out, "\\x%02x", c);
-        else
-            buffer_add_char(out, (char)c);
+        char *piece = xmemdup(data->data + i, plain_length(data->data + i, data->size - i));
+        text_add_printable(out, piece);
+        i += strlen(piece);
+        free(piece);
+        if (i < data->size && data->data[i])
+            buffer_add_char(out, data->data[i]);
+        else if (i < data->size)
+            buffer_add_text(out, "\\x00");
     }
 }
 

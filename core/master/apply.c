@@ -12,6 +12,7 @@
 #include "master/reservations.h"
 #include "master/retries.h"
 #include "master/rows.h"
+#include "master/run_files.h"
 #include "master/run_licenses.h"
 
 /* The reasons for further tasks of an array are in the history. */
@@ -43,6 +44,7 @@ static void alter(struct state *state, const struct change *change)
     struct job_record old;
     job_read_record(job, &old);
     dependencies_unlink(state, job, &old);
+    run_files_keep(state, job, &old.spec, &change->record->spec);
     record_clear(&job_record_schema, &old);
 
     if (change->environment) {

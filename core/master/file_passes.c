@@ -5,6 +5,7 @@
 #include "master/parts.h"
 #include "master/passes.h"
 #include "master/requests.h"
+#include "master/run_files.h"
 #include "wire/codec.h"
 
 /* A look into the history for a task's last run. */
@@ -61,7 +62,7 @@ static int grant_for_run(struct session *session, const struct run *run, int64_t
     if (stages ? !may_stage : !session_owns(session, run->job))
         return refuse_stranger(session, run->record.job, err);
     struct job_record job;
-    job_read_record(run->job, &job);
+    run_files_read_job(run, &job);
     struct permit permit = { .run = run->record.id,
                              .purpose = purpose,
                              .job = job.id,
@@ -91,7 +92,7 @@ static int grant_from_history(struct session *session, const struct accounting *
         .purpose = PURPOSE_OUTPUT,
         .job = record->job,
         .task = record->array ? record->tasks.first : 0,
-        .name = record->name,
+        .name = record->outlet.name ? record->outlet.name : record->name,
         .owner = { .name = record->owner, .uid = record->uid },
         .run_host = record->host,
         .outlet = record->outlet,

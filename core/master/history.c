@@ -1,5 +1,6 @@
 #include "master/history.h"
 #include "master/parts.h"
+#include "master/run_files.h"
 #include "model/reservation.h"
 
 #include <string.h>
@@ -55,11 +56,13 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
 {
     const struct allocation *allocation = &run->record.allocation;
     struct job_record job;
-    job_read_record(run->job, &job);
+    run_files_read_job(run, &job);
     struct accounting record = describe(&job);
+    record.name = run->job->name;
     record.tasks = task_range_single(run->record.task);
     record.interim = interim;
     record.outlet = outlet_of(&job);
+    record.outlet.name = text_equal(job.spec.name, record.name) ? NULL : job.spec.name;
     record.pe = allocation->pe;
     record.slots = allocation_slots(allocation);
     for (size_t i = 0; i < result->steps.count; i++) {

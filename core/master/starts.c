@@ -11,6 +11,7 @@
 #include "master/parts.h"
 #include "master/run_binding.h"
 #include "master/run_containment.h"
+#include "master/run_files.h"
 #include "model/config_value.h"
 #include "model/hook_name.h"
 #include "model/load.h"
@@ -157,7 +158,7 @@ static void describe(const struct state *state, const struct run *run, const str
         .notify_seconds = config_get_number(&instance->rules->settings, "notify"),
         .arch = xstrdup(host_load_text(instance->host, "arch")),
     };
-    job_read_record(run->job, &start->job);
+    run_files_read_job(run, &start->job);
     number_directory(start);
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
     add_limits(start, instance);

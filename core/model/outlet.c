@@ -4,7 +4,7 @@
 
 #define RECORD struct outlet
 SCHEMA(outlet, FIELD(1, is_session), FIELD(2, is_staged), FIELD(3, origin), FIELD(4, directory),
-       FIELD(5, stdout_path), FIELD(6, stderr_path), FIELD(7, merge_stderr));
+       FIELD(5, stdout_path), FIELD(6, stderr_path), FIELD(7, merge_stderr), FIELD(131, name));
 #undef RECORD
 
 bool job_stages_files(const struct job_spec *spec)

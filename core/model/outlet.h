@@ -17,6 +17,7 @@ struct outlet {
     char *stdout_path;
     char *stderr_path;
     bool merge_stderr;
+    char *name; /* that the files have, if the job was renamed while it ran; or NULL */
 };
 
 extern const struct schema outlet_schema;

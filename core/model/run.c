@@ -24,7 +24,7 @@ SCHEMA(allocation, FIELD(1, pe), LIST(2, grants, grant_schema), LIST(3, requests
 SCHEMA(run_record, FIELD(1, id), FIELD(2, job), FIELD(3, task), FIELD(4, flags),
        MOMENT(5, start_time), NESTED(6, allocation, allocation_schema), FIELD(7, boot_id),
        FIELD(8, ticket), FIELD(9, kill_reason), FIELD(10, further_boot_ids), FIELD(11, lease),
-       FIELD(12, is_fenced));
+       FIELD(12, is_fenced), FIELD(130, file_settings));
 #undef RECORD
 
 #define RECORD struct usage

@@ -76,6 +76,7 @@ struct run_record {
     struct texts further_boot_ids; /* of the other hosts, in the order of their first grants */
     int64_t lease;  /* milliseconds of silence after which a host counts as dead; 0 for never */
     bool is_fenced; /* its shepherds kill it by then, so that it can safely be run again */
+    struct bytes file_settings; /* part of a job_spec, once qalter has changed them; or empty */
 };
 
 enum {

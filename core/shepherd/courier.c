@@ -1,5 +1,6 @@
 #include "shepherd/courier.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -79,6 +80,8 @@ static int append_file(int from, const char *path, struct drover_error *err)
     ssize_t got = to < 0 ? -1 : lseek(from, 0, SEEK_SET);
     while (got >= 0 && (got = read(from, chunk, sizeof chunk)) > 0)
         got = write_all(to, chunk, (size_t)got);
+    if (got == 0 && fsync(to) < 0 && errno != EINVAL) /* as of a device or a FIFO */
+        got = -1;
     if (to >= 0 && close(to) < 0)
         got = -1;
     return got < 0 ? FAIL(err, "cannot write %s: %m", path) : 0;

@@ -230,6 +230,18 @@ static int receive_member(struct channel *channel, int fd, const struct place *p
     return status;
 }
 
+/* Its owner has to be able to fill and to remove a new one. One that is there keeps its mode. */
+static int provide_directory(const struct place *place, mode_t mode)
+{
+    mode_t mask = umask(0);
+    int status = mkdirat(place->parent, place->name, (mode & ACCESSPERMS) | S_IRWXU);
+    umask(mask);
+    if (status < 0 && errno != EEXIST)
+        return -1;
+    return openat(place->parent, place->name,
+                  O_RDONLY | O_DIRECTORY | O_CLOEXEC | (place->depth ? O_NOFOLLOW : 0));
+}
+
 static int receive_entry(struct channel *channel, const struct parcel *parcel,
                          const struct place *place, struct drover_error *err)
 {
@@ -237,10 +249,7 @@ static int receive_entry(struct channel *channel, const struct parcel *parcel,
         return receive_leaf(channel, parcel, place, err);
     if (parcel->kind != PARCEL_DIRECTORY)
         return FAIL(err, "the other host sent an unknown kind of file for %s", place->path);
-    mode_t mode = ((mode_t)parcel->mode & ACCESSPERMS) | S_IRWXU;
-    bool exists = mkdirat(place->parent, place->name, mode) == 0 || errno == EEXIST;
-    int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (place->depth ? O_NOFOLLOW : 0);
-    int fd = exists ? openat(place->parent, place->name, flags) : -1;
+    int fd = provide_directory(place, (mode_t)parcel->mode);
     if (fd < 0)
         return FAIL(err, "cannot make the directory %s: %m", place->path);
     int status;

@@ -115,6 +115,14 @@ static char *list_missing(const struct shepherd *shepherd)
     return list;
 }
 
+/* The master's order to end a run does not come a second time, to end the wait too. */
+static int64_t patience_of(const struct shepherd *shepherd)
+{
+    if (shepherd->last_kill_order)
+        return (int64_t)(shepherd->start.methods.terminate_seconds * MS_PER_SECOND);
+    return PATIENCE_MS;
+}
+
 /* It runs no program, and so has to let go of the shepherd's descriptors by itself. */
 static _Noreturn void enter(void *argument)
 {
@@ -128,7 +136,8 @@ static _Noreturn void enter(void *argument)
     if (identity_assume(&shepherd->start.login, &err) < 0)
         launch_give_up(&launch, FAILURE_STREAM, &err);
     struct drover_client *client = drover_client_create(shepherd->site->root);
-    for (int64_t end = clock_monotonic() + PATIENCE_MS; try_once(shepherd, client, &err) < 0;) {
+    int64_t end = clock_monotonic() + patience_of(shepherd);
+    while (try_once(shepherd, client, &err) < 0) {
         if (!may_pass(&err) || clock_monotonic() > end)
             launch_give_up(&launch, FAILURE_STREAM, &err);
         clock_sleep(RETRY_MS);

@@ -35,6 +35,14 @@ load farm
     qsub -sync y -l h=node3 -wd "$DISK/work" -N far -b y hostname
     prints node3 drover logs 2
     rejected 'does not belong' on node2 drover logs 2
+
+    qconf -mattr queue terminate_interval 1 all.q
+    job=$(on_as node2 nobody env -C "$DISK/work" qsub -terse -l h=node3 -stagein data -stageout copy job.sh)
+    running "$job"
+    on node2 drover stop execd
+    qdel "$job"
+    accounted "$job"
+    has "$(drover why "$job")" 'are kept in'
 }
 
 @test "a job resumes from its checkpoint on another host, after its own has died" {

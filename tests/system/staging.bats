@@ -12,13 +12,14 @@ load cluster
     echo three >part.3
     echo earlier >log
     script job.sh '[ "$PWD" = "$TMPDIR" ]' './tool "$(date -r tool +%F)"' 'readlink "in put/link"' \
-        'mkdir tree; cat "in put/link" part.3 >tree/sum' 'echo made >out.3' 'echo stray >stray' 'echo oops >&2'
+        'mkdir -m 775 tree; cat "in put/link" part.3 >tree/sum' 'echo made >out.3' 'echo stray >stray' 'echo oops >&2'
     qsub -sync y -t 3 -o log -stagein 'in put/,tool' -stagein "$WORK/part.\$TASK_ID" \
         -stageout 'tree,results/out.$TASK_ID' job.sh
     file_is log earlier 'tool 2020-02-02' deep/a
     file_is job.sh.e1.3 oops
     file_is tree/sum one three
     file_is results/out.3 made
+    prints 775 stat -c %a tree
     [ ! -e stray ]
 
     job=$(submit -h -stagein tool -stageout tree ok.sh)
@@ -58,6 +59,25 @@ load cluster
     has "$(cat killed)" 'with qdel'
 }
 
+@test "a run keeps its files when its job is altered, and the next task gets the new ones" {
+    script job.sh 'echo "task $SGE_TASK_ID" | tee old new' '. '"$WORK/gate.sh"
+    job=$(submit -t 1-2 -tc 1 -N before -stageout old job.sh)
+    eventually test -e "started.$job.1"
+    qalter -N after -stageout new,old -e errors "$job"
+    crash master
+    drover start
+    release "$job.1"
+    eventually test -e "started.$job.2"
+    file_is old 'task 1'
+    [ ! -e new ]
+    file_is "before.o$job.1" 'task 1'
+    prints 'task 1' drover logs "$job.1"
+    release "$job"
+    finished "$job"
+    file_is new 'task 2'
+    file_is "after.o$job.2" 'task 2'
+}
+
 @test "files are staged and read with their owner's rights only" {
     needs_root
     echo secret >private
@@ -70,6 +90,11 @@ load cluster
     accounted "$job"
     rejected 'Permission denied' drover logs "$job"
     rejected 'does not belong' as daemon drover logs "$job"
+
+    script loud.sh "printf 'a\\033[2J\\302\\233\\000\\tb\\n'"
+    job=$(submit_as nobody -o loud -j y loud.sh)
+    accounted "$job"
+    prints $'a\\x1b[2J\\xc2\\x9b\\x00\tb\r' command script -qec "drover logs $job" /dev/null
 }
 
 @test "drover logs shows a job's two streams, and follows it from before its start to its end" {
