@@ -138,7 +138,9 @@ static int acquire(struct drover_client *client, struct errand *errand)
     client->cancel_fd = make_alarm(errand->timeout);
     json_t *answer = ask_for_seats(client, errand, &err);
     if (answer) {
-        say("%s", license_text(answer, "granted"));
+        char *granted = license_seats_only(license_text(answer, "granted"));
+        say("%s", granted);
+        free(granted);
         json_decref(answer);
         return EXIT_SUCCESS;
     }

@@ -206,7 +206,7 @@ static void use_up_token(struct peer *peer)
     peers_save(peer);
 }
 
-/* The one message on a token's connection: the key one way, and a pulse for "stored" the other. */
+/* The one message on a token's connection: the key one way, and an echo for "stored" the other. */
 static void finish_joining(struct peer *peer, const struct message *message)
 {
     const struct joining *joining = message->body;
@@ -219,7 +219,7 @@ static void finish_joining(struct peer *peer, const struct message *message)
     peer->record.key = bytes_copy(joining->key.data, joining->key.size);
     use_up_token(peer);
     log_info("cluster %s has used its token", peer->record.name);
-    session_reply(peer->session, MESSAGE_PEER_PULSE, NULL);
+    session_reply(peer->session, MESSAGE_PEER_ECHO, NULL);
 }
 
 void peers_receive(struct session *session, const struct message *message)
@@ -234,9 +234,9 @@ void peers_receive(struct session *session, const struct message *message)
     if (broker && broker->ops->receive)
         broker->ops->receive(broker->self, name_of(peer),
                              ((const struct broker_text *)message->body)->text);
-    /* Each end keeps its own time, so the authority answers pulses as well as sending them. */
-    if (message->type == MESSAGE_PEER_PULSE && !is_authority(peer))
-        session_reply(session, MESSAGE_PEER_PULSE, NULL);
+    /* The other end's max_unheard may be far shorter than this one's. */
+    if (message->type == MESSAGE_PEER_PULSE)
+        session_reply(session, MESSAGE_PEER_ECHO, NULL);
 }
 
 void peers_send(const char *name, const char *text)

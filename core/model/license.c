@@ -181,6 +181,19 @@ char *license_format(const struct license_terms *terms)
     return buffer_take_text(&text);
 }
 
+char *license_seats_only(const char *request)
+{
+    if (!request)
+        return NULL;
+    struct buffer seats = { 0 };
+    while (*request) {
+        size_t length = strcspn(request, ":");
+        buffer_add(&seats, request, length);
+        request += length + strcspn(request + length, "&|");
+    }
+    return buffer_take_text(&seats);
+}
+
 void license_write_down(const struct resources *resources, const struct license_terms *terms,
                         struct settings *requests)
 {

@@ -41,6 +41,8 @@ int license_gather(const struct resources *resources, const struct settings *req
 
 /* The request as a broker gets it; NULL if there are no terms. The caller frees it. */
 char *license_format(const struct license_terms *terms);
+/* A copy of such a request without its durations, or NULL of NULL. The caller frees it. */
+char *license_seats_only(const char *request);
 /* Replaces the licences among `requests` by plain numbers: the most that any alternative needs. */
 void license_write_down(const struct resources *resources, const struct license_terms *terms,
                         struct settings *requests);

@@ -5,6 +5,7 @@
 
 #include "base/paths.h"
 #include "model/environment.h"
+#include "model/license.h"
 #include "shepherd/streams.h"
 #include "wire/spool.h"
 
@@ -61,7 +62,9 @@ static void add_job(struct texts *variables, const struct shepherd *shepherd)
     add(variables, "REQNAME", spec->name);
     add(variables, "ENVIRONMENT", "BATCH");
     add(variables, "RESTARTED", restart_code(start));
-    add(variables, "DROVER_LICENSES", start->allocation.licenses);
+    char *licenses = license_seats_only(start->allocation.licenses);
+    add(variables, "DROVER_LICENSES", licenses);
+    free(licenses);
     add(variables, "SGE_CKPT_ENV", start->checkpoint.name);
     add(variables, "SGE_CKPT_DIR", start->checkpoint.directory);
     add(variables, "SGE_ACCOUNT", text_or(spec->account, DEFAULT_ACCOUNT));

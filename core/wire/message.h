@@ -135,6 +135,7 @@ enum {
     X(215, LIST_PEERS, nothing)                                                           \
     X(216, PEER_ROW, peer_row)                                                            \
     X(217, PEER_PULSE, nothing)                                                           \
+    X(218, PEER_ECHO, nothing)                                                            \
     /* From a client to the master, about reservations. */                                \
     X(85, RESERVE, reservation_order)                                                     \
     X(86, RESERVATION, reservation_report)                                                \

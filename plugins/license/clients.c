@@ -53,6 +53,7 @@ void clients_linked(struct office *office, const char *cluster, bool is_up)
     *APPEND(&office->clients) = plain_copy(cluster);
     set_text(&office->shared_status, "");
     office->status_shared = 0;
+    office->has_new_status = true;
 }
 
 static void end_doubts(struct office *office, const char *cluster)
@@ -125,18 +126,18 @@ void clients_announce(const struct office *office, struct ticket *ticket)
 
 int64_t clients_work(struct office *office, int64_t now)
 {
-    if (office->clients.count == 0)
+    if (office->clients.count == 0 || !office->has_new_status)
         return NEVER;
     if (now - office->status_shared < STATUS_PERIOD)
         return office->status_shared + STATUS_PERIOD;
     json_t *message = new_message("status");
     json_object_set_new(message, "features", status_of_features(office));
     char *text = dump_and_release(message);
-    if (strcmp(text, office->shared_status) != 0) {
+    if (strcmp(text, office->shared_status) != 0)
         EACH(client, &office->clients)
             office->services->send(*client, text);
-        office->status_shared = now;
-    }
+    office->status_shared = now;
+    office->has_new_status = false;
     free(office->shared_status);
     office->shared_status = text;
     return NEVER;

@@ -17,7 +17,11 @@ static struct day *add_day(struct history *history, int64_t number, const char *
                          .feature = plain_copy(feature),
                          .cluster = plain_copy(cluster),
                          .project = plain_copy(project) };
-    *APPEND(&history->days) = day;
+    size_t index = history_first_since(history, number + 1);
+    *APPEND(&history->days) = NULL;
+    struct day **place = &history->days.items[index];
+    memmove(place + 1, place, (history->days.count - 1 - index) * sizeof(struct day *));
+    *place = day;
     return day;
 }
 
@@ -29,7 +33,7 @@ static void free_day(struct day *day)
     free(day);
 }
 
-static size_t first_since(const struct history *history, int64_t number)
+size_t history_first_since(const struct history *history, int64_t number)
 {
     size_t index = history->days.count;
     while (index > 0 && history->days.items[index - 1]->number >= number)
@@ -40,7 +44,7 @@ static size_t first_since(const struct history *history, int64_t number)
 static struct day *find_day(struct history *history, int64_t number, const char *feature,
                             const char *cluster, const char *project)
 {
-    for (size_t i = first_since(history, number); i < history->days.count; i++) {
+    for (size_t i = history_first_since(history, number); i < history->days.count; i++) {
         struct day *day = history->days.items[i];
         if (day->number == number && strcasecmp(day->feature, feature) == 0 &&
             strcmp(day->cluster, cluster) == 0 && strcmp(day->project, project) == 0)
@@ -64,7 +68,8 @@ static struct day *day_of(struct history *history, struct feature *feature, stru
 static void add_up(struct history *history, int64_t now)
 {
     int64_t span = history->time ? now - history->time : 0;
-    for (size_t i = first_since(history, history->time / MS_IN_DAY); i < history->days.count; i++) {
+    for (size_t i = history_first_since(history, history->time / MS_IN_DAY);
+         i < history->days.count; i++) {
         struct day *day = history->days.items[i];
         for (int level = 0; level < LEVEL_COUNT; level++) {
             day->areas[level] += day->levels[level] * span;
@@ -104,21 +109,21 @@ void history_follow(struct history *history, struct book *book, int64_t now)
     }
 }
 
-static void count_on(struct day *day, bool is_denial)
+static void count_on(struct day *day, enum happening what)
 {
-    day->denials += is_denial;
-    day->starts += !is_denial;
-    day->is_unsaved = true;
+    day->denials += what == JOB_DENIED;
+    day->starts += what == JOB_STARTED;
+    day->has_event = true;
 }
 
-void history_count(struct history *history, const struct ticket *ticket, bool is_denial,
+void history_count(struct history *history, const struct ticket *ticket, enum happening what,
                    int64_t now)
 {
     EACH(term, &ticket->terms) {
         if (term->feature->source == SOURCE_NONE)
             continue;
-        count_on(day_of(history, term->feature, NULL, now), is_denial);
-        count_on(day_of(history, term->feature, term->account, now), is_denial);
+        count_on(day_of(history, term->feature, NULL, now), what);
+        count_on(day_of(history, term->feature, term->account, now), what);
     }
 }
 
@@ -214,8 +219,8 @@ json_t *history_report(const struct history *history, const char *feature, int64
                        int64_t now)
 {
     VECTOR(struct day) chosen = { 0 }; /* they borrow their names */
-    for (size_t i = first_since(history, now / MS_IN_DAY - days + 1); i < history->days.count;
-         i++) {
+    for (size_t i = history_first_since(history, now / MS_IN_DAY - days + 1);
+         i < history->days.count; i++) {
         const struct day *day = history->days.items[i];
         if ((!*feature || strcasecmp(feature, day->feature) == 0) && !(daily && *day->cluster))
             *APPEND(&chosen) = *day;

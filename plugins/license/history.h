@@ -21,6 +21,12 @@ enum level {
     LEVEL_COUNT
 };
 
+enum happening {
+    JOB_STARTED,
+    JOB_DENIED,
+    JOB_ENDED
+};
+
 struct day {
     int64_t number; /* since 1970, in UTC */
     char *feature;
@@ -35,6 +41,7 @@ struct day {
     int64_t levels[LEVEL_COUNT]; /* as they stand */
     int64_t row;                 /* in the store; 0 until it has one */
     bool is_unsaved;
+    bool has_event; /* a job has started or ended since it was saved */
 };
 
 /* It starts zeroed. */
@@ -45,9 +52,11 @@ struct history {
 
 /* Adds up the time since the last call, and takes the levels from the book's tallies. */
 void history_follow(struct history *history, struct book *book, int64_t now);
-/* Counts a start or a denial on a granted ticket. */
-void history_count(struct history *history, const struct ticket *ticket, bool is_denial,
+/* Notes what has happened to the job of a granted ticket. */
+void history_count(struct history *history, const struct ticket *ticket, enum happening what,
                    int64_t now);
+/* The index of the first day that is not before that one. */
+size_t history_first_since(const struct history *history, int64_t number);
 /* Removes the oldest day if it is over DAYS_KEPT old, and returns its row; or else -1. */
 int64_t history_expire(struct history *history, int64_t now);
 

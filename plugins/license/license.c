@@ -230,6 +230,7 @@ static int64_t settle(struct office *office, int64_t now)
     }
     int64_t due = book_tally(&office->book, now);
     history_follow(&office->history, &office->book, now);
+    office->has_new_status = true;
     int64_t history_due = office_save_history(office, now);
     return MIN(due, history_due);
 }

@@ -50,16 +50,9 @@ static void save_row(struct office *office, int64_t *row, json_t *content)
     free(text);
 }
 
-/* A job's start or end brings a commit, and the history rides along. */
-static void hasten_history(struct office *office)
-{
-    office->history_saved = 0;
-}
-
 void office_note_start(struct office *office, const struct ticket *ticket)
 {
-    history_count(&office->history, ticket, false, office_now(office));
-    hasten_history(office);
+    history_count(&office->history, ticket, JOB_STARTED, office_now(office));
 }
 
 void office_release(struct office *office, struct ticket *ticket)
@@ -67,7 +60,7 @@ void office_release(struct office *office, struct ticket *ticket)
     if (paperwork_of(ticket)->row)
         office->services->forget(ticket->paperwork->row);
     if (ticket->started)
-        hasten_history(office);
+        history_count(&office->history, ticket, JOB_ENDED, office_now(office));
     book_release(&office->book, ticket, office_now(office));
     office->has_changed = true;
 }
@@ -76,7 +69,7 @@ void office_note_denial(struct office *office, const struct ticket *ticket)
 {
     int64_t now = office_now(office);
     ticket_note_denial(ticket, now);
-    history_count(&office->history, ticket, true, now);
+    history_count(&office->history, ticket, JOB_DENIED, now);
     office->has_changed = true;
 }
 
@@ -93,24 +86,24 @@ void office_save_ticket(struct office *office, struct ticket *ticket)
     ticket->paperwork->is_unsaved = false;
 }
 
+/* A job's start or end brings a commit anyway, and the days that it concerns ride along. */
 int64_t office_save_history(struct office *office, int64_t now)
 {
     struct history *history = &office->history;
-    if (now - office->history_saved >= HISTORY_PERIOD) {
+    bool is_due = now - office->history_saved >= HISTORY_PERIOD;
+    if (is_due)
         office->history_saved = now;
-        /* Only today's and yesterday's can have changed. */
-        size_t first = history->days.count;
-        while (first > 0 && history->days.items[first - 1]->number >= now / MS_IN_DAY - 1)
-            first--;
-        for (size_t i = first; i < history->days.count; i++) {
-            struct day *day = history->days.items[i];
-            if (day->is_unsaved)
-                save_row(office, &day->row, day_encode(day));
-            day->is_unsaved = false;
-        }
-        for (int64_t row; (row = history_expire(history, now)) >= 0;)
-            office->services->forget(row);
+    size_t yesterday = history_first_since(history, now / MS_IN_DAY - 1);
+    for (size_t i = yesterday; i < history->days.count; i++) {
+        struct day *day = history->days.items[i];
+        if (!day->has_event && !(is_due && day->is_unsaved))
+            continue;
+        save_row(office, &day->row, day_encode(day));
+        day->has_event = false;
+        day->is_unsaved = false;
     }
+    for (int64_t row; (row = history_expire(history, now)) >= 0;)
+        office->services->forget(row);
     return MIN(office->history_saved + HISTORY_PERIOD, (now / MS_IN_DAY + 1) * MS_IN_DAY);
 }
 

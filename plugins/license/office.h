@@ -38,7 +38,8 @@ struct office {
 
     VECTOR(char *) clients; /* clients.c: the clusters that are linked now */
     char *shared_status;    /* as they last got it */
-    int64_t status_shared;
+    int64_t status_shared;  /* when that was last looked at */
+    bool has_new_status;
 
     struct book remote; /* uplink.c: this cluster's tickets at its authority */
     char *uplink_fault; /* NULL while it is linked */

@@ -68,11 +68,25 @@ waits_because() { eventually why_has "$@" && in_state "$1" "${3:-qw}"; } # waits
 
     drover stop master
     drover start
-    drover license history --json >history
+    drover license history --json >days
     prints '44 4 true true' jq -r '.[] | select(.cluster == "") |
-        "\(.starts) \(.peak_taken) \(.waiting_seconds > 0) \(.used_seconds > 0)"' history
-    has "$(drover license history solve --daily)" "solve $(jq -r '.[0].since' history)"
-    has "$(drover config export)" licenses
+        "\(.starts) \(.peak_taken) \(.waiting_seconds > 0) \(.used_seconds > 0)"' days
+    has "$(drover license history solve --daily)" "solve $(jq -r '.[0].since' days)"
+
+    # Seats that come when the job's place is gone: one waits for it, and the others go back.
+    drover license set solve --count 0
+    late=$(submit -t 1-3 -l solve=1 gate.sh)
+    shows solve '0 0 0 0 3 0'
+    filler=$(submit -pe smp 11 gate.sh)
+    running "$filler"
+    qmod -d all.q
+    drover license set solve --count 4
+    shows solve '4 0 0 1 0 3'
+    release "$filler"
+    qmod -e all.q
+    eventually prints '1 2 3' tasks "$late" r
+    qdel "$late"
+    shows solve '4 0 0 0 0 4'
 }
 
 @test "alternatives, durations, shares and quotas; and what is refused" {
@@ -93,11 +107,15 @@ waits_because() { eventually why_has "$@" && in_state "$1" "${3:-qw}"; } # waits
     running "$both"
     running "$next"
     in_state "$both" r
+    file_is "got.$both" 'v1=1&&v2=1'
     release "$both" "$next"
 
     add_project big
     add_project small
     drover license add mesh --count 4 --project-shares big=3
+    drover config export >saved.conf
+    drover license remove mesh
+    drover config apply --force saved.conf
     borrower=$(submit -P small -t 1-9 -l mesh=1 gate.sh)
     eventually prints '1 2 3 4' tasks "$borrower" r
     owner=$(submit -P big -t 1-9 -l mesh=1 gate.sh)

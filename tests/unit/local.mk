@@ -51,6 +51,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/binding.c \
 	tests/unit/sched/farm.c \
 	tests/unit/sched/farm.h \
+	tests/unit/sched/gate.c \
 	tests/unit/sched/hardware.c \
 	tests/unit/sched/hardware.h \
 	tests/unit/sched/ledger.c \

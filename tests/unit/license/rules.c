@@ -203,7 +203,7 @@ TEST(the_history_adds_up_days_and_forgets_the_oldest)
     struct history history = { 0 };
     desk_open(&desk);
     desk_count(&desk, "solve", 3);
-    history_count(&history, start(&desk, "solve=2", "ann", "node1"), false, desk.now);
+    history_count(&history, start(&desk, "solve=2", "ann", "node1"), JOB_STARTED, desk.now);
     desk_ask(&desk, "lab/chip", "solve=3");
     history_follow(&history, &desk.book, MS_IN_DAY - 10000);
     history_follow(&history, &desk.book, MS_IN_DAY);
