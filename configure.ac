@@ -40,6 +40,10 @@ PKG_CHECK_MODULES([CGROUP], [libcgroup >= 2.0], [have_cgroup=yes],
                   [AC_MSG_WARN([libcgroup is missing, so the cgroup executor is not built and jobs get no memory or process limits; on Debian, install libcgroup-dev])])
 AM_CONDITIONAL([HAVE_CGROUP], [test "$have_cgroup" = yes])
 
+PKG_CHECK_MODULES([PQ], [libpq >= 10], [have_postgres=yes],
+                  [AC_MSG_WARN([libpq is missing, so the postgres store is not built and no master can stand by; on Debian, install libpq-dev])])
+AM_CONDITIONAL([HAVE_POSTGRES], [test "$have_postgres" = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
                   [AC_MSG_WARN([cmocka is missing, so "make check" builds no unit tests; on Debian, install libcmocka-dev])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

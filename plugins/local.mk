@@ -60,3 +60,13 @@ hookexampledir = $(pkgdatadir)/hooks
 dist_hookexample_DATA = plugins/lua/examples/health.lua plugins/lua/examples/route.lua \
 	plugins/lua/examples/run-time.lua plugins/lua/examples/scratch.lua \
 	plugins/lua/examples/terminate.lua
+
+if HAVE_POSTGRES
+plugin_LTLIBRARIES += postgres.la
+postgres_la_SOURCES = plugins/postgres/columns.c plugins/postgres/columns.h \
+	plugins/postgres/connection.c plugins/postgres/connection.h plugins/postgres/postgres.c
+postgres_la_CPPFLAGS = $(SDK_CPPFLAGS) $(PQ_CFLAGS)
+postgres_la_CFLAGS = $(PLUGIN_CFLAGS)
+postgres_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+postgres_la_LIBADD = $(PQ_LIBS)
+endif

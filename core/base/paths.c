@@ -79,12 +79,27 @@ static char *read_name(const char *root, const char *file, struct drover_error *
     return name;
 }
 
+static bool has_file(const char *root, const char *name)
+{
+    char *path = path_join(root, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
 bool cluster_is_joined(const char *root)
 {
-    char *path = path_join(root, PATH_HOST_NAME);
-    bool is_joined = access(path, F_OK) == 0;
-    free(path);
-    return is_joined;
+    return has_file(root, PATH_HOST_NAME);
+}
+
+bool cluster_has_master(const char *root)
+{
+    return !cluster_is_joined(root) || has_file(root, PATH_MASTER_MARK);
+}
+
+const char *cluster_master_socket(const char *root)
+{
+    return cluster_is_joined(root) ? PATH_OWN_SOCKET : PATH_MASTER_SOCKET;
 }
 
 char *cluster_master_name(const char *root, struct drover_error *err)

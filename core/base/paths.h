@@ -17,7 +17,11 @@
 #define PATH_SITE_FILE "drover.conf"
 #define PATH_HOST_NAME "host.name" /* only on a host that has joined, as is the next */
 #define PATH_HOST_KEY "host.key"
+#define PATH_MASTERS "masters" /* their addresses, as the leader has told them */
+#define PATH_MASTER_MARK "host.master" /* a host that has joined runs a master too */
+#define PATH_UNENROLLED "host.unenrolled" /* its key is not in the store yet */
 #define PATH_RUN "run"
+#define PATH_OWN_SOCKET PATH_RUN "/droverd.sock" /* of such a master; the execd has the next */
 #define PATH_CONTACT PATH_RUN "/contact"
 #define PATH_MASTER_SOCKET PATH_RUN "/master.sock"
 #define PATH_MASTER_LOCK PATH_RUN "/master.pid"
@@ -31,6 +35,8 @@
 #define PATH_KEPT_SCRIPTS PATH_CACHE "/scripts"
 #define PATH_SPOOL "spool"
 #define PATH_STORE "store"
+#define PATH_NEW_STORE "store.new"
+#define STORE_LOCATION "location" /* in either, the URL of a store that is elsewhere */
 #define PATH_TMP "tmp"
 
 enum install_directory {
@@ -59,6 +65,10 @@ char *cluster_host_name(const char *root, struct drover_error *err);
 char *cluster_master_name(const char *root, struct drover_error *err);
 /* Whether this host has joined a master on another. */
 bool cluster_is_joined(const char *root);
+/* Whether it runs a master, which may be standing by. */
+bool cluster_has_master(const char *root);
+/* That master's own socket, relative to the root. */
+const char *cluster_master_socket(const char *root) NEVER_NULL;
 
 /* An installed directory. It is found from the running program, so the tree can be moved. */
 char *install_directory(enum install_directory which) NEVER_NULL;

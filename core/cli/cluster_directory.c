@@ -14,6 +14,7 @@
 #define PRIVATE_DIRECTORY 0700
 #define PASSABLE_DIRECTORY 0711
 #define PUBLIC_FILE 0644
+#define PRIVATE_FILE 0600
 
 static const struct {
     const char *name;
@@ -126,6 +127,19 @@ int cluster_directory_write(const char *root, const char *name, const char *text
     return status;
 }
 
+int cluster_directory_name_store(const char *root, const char *directory, const char *store,
+                                 struct drover_error *err)
+{
+    if (!store)
+        return 0;
+    char *path = xformat("%s/%s/" STORE_LOCATION, root, directory);
+    char *line = xformat("%s\n", store);
+    int status = replace_file(path, line, PRIVATE_FILE, err);
+    free(line);
+    free(path);
+    return status;
+}
+
 static int fill_root(const char *root, struct drover_error *err)
 {
     int status = 0;
@@ -161,7 +175,7 @@ int cluster_directory_sync(const char *root, struct drover_error *err)
 
 void cluster_directory_undo(const char *root)
 {
-    static const char *const files[] = { PATH_SITE_FILE, PATH_HOST_NAME, PATH_HOST_KEY };
+    static const char *const files[] = { PATH_SITE_FILE, PATH_HOST_NAME, PATH_HOST_KEY, PATH_MASTERS, PATH_MASTER_MARK };
     for (size_t i = 0; i < LENGTH_OF(files); i++) {
         char *path = path_join(root, files[i]);
         unlink(path);

@@ -14,14 +14,24 @@ command_main drover_import_main;
 command_main drover_hook_main;
 command_main drover_logs_main;
 command_main drover_license_main;
+command_main drover_backup_main, drover_failover_main, drover_restore_main, drover_store_main;
 command_main drover_host_main, drover_join_main;
 
 enum {
     SLOTS_DEFAULT = -1
 };
 
-/* Makes a cluster in a directory that is missing or empty. With no `listen`, it has one host. */
-int cluster_make(const char *root, int64_t slots, const char *listen, struct drover_error *err);
+/* What a new cluster is to be like. All but the slots are optional. */
+struct founding {
+    int64_t slots;
+    const char *listen; /* without it, the cluster has one host */
+    const char *store;
+    const char *backup; /* to restore */
+    const char *first_job; /* of that */
+};
+
+/* Makes a cluster in a directory that is missing or empty. */
+int cluster_make(const char *root, const struct founding *founding, struct drover_error *err);
 bool cluster_exists(const char *root);
 /* The variables that point commands at a cluster, all but PATH. The caller clears them. */
 struct settings cluster_variables(const char *root);

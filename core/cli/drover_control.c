@@ -33,6 +33,24 @@ static int choose_daemons(const struct syntax *syntax, char **words, bool chosen
     return status;
 }
 
+/* Why this host's own master does not lead, in `err`; or false if it does, or is not running. */
+static bool has_idle_master(const char *root, struct drover_error *err)
+{
+    struct status status;
+    bool is_idle = client_probe(root, cluster_master_socket(root), &status, err) < 0 &&
+                   err->code == DROVER_ERROR_AGAIN;
+    record_clear(&status_schema, &status);
+    return is_idle;
+}
+
+/* Standing by is no news, but a cluster's only master that cannot serve is. */
+static int mention_idle_master(const char *root)
+{
+    struct drover_error err;
+    return !cluster_is_joined(root) && has_idle_master(root, &err) ? complain(&err, EXIT_SUCCESS)
+                                                                   : EXIT_SUCCESS;
+}
+
 int drover_start_main(struct drover_client *client, char **words)
 {
     static const struct syntax syntax = {
@@ -44,14 +62,14 @@ int drover_start_main(struct drover_client *client, char **words)
     int status = choose_daemons(&syntax, words, chosen);
     if (status != FLAGS_PROCEED)
         return status;
-    if (chosen[DAEMON_EXECD] && cluster_is_joined(client->root))
+    if (chosen[DAEMON_EXECD] && !cluster_has_master(client->root))
         chosen[DAEMON_MASTER] = false;
     struct drover_error err;
     for (enum daemon_kind kind = 0; kind < DAEMON_COUNT; kind++)
         if (chosen[kind] && daemon_start(client->root, kind, &err) < 0)
             return complain(&err, EXIT_FAILURE);
     if (daemons_await_join(client->root, &err) == 0)
-        return EXIT_SUCCESS;
+        return mention_idle_master(client->root);
     /* After a power cut, a host may well be up before its master. */
     return complain(&err, err.code == DROVER_ERROR_UNREACHABLE ? EXIT_SUCCESS : EXIT_FAILURE);
 }
@@ -102,12 +120,25 @@ static void print_daemon(enum daemon_kind kind, const struct probe *probe)
         say("%-9s %s", "", status->unenforced);
 }
 
+static void print_own_master(const char *root)
+{
+    struct drover_error err;
+    struct status status;
+    if (client_probe(root, PATH_OWN_SOCKET, &status, &err) == 0)
+        say("%-9s the qmaster leads", "here");
+    else
+        say("%-9s %s%s", "here", err.code == DROVER_ERROR_AGAIN ? "" : "the qmaster is down: ", err.message);
+    record_clear(&status_schema, &status);
+}
+
 static void print_status(const char *root, const struct probe *probes)
 {
     const struct status *master = &probes[DAEMON_MASTER].status;
     say("%-9s %s", "cluster", root);
     for (enum daemon_kind kind = 0; kind < DAEMON_COUNT; kind++)
         print_daemon(kind, &probes[kind]);
+    if (cluster_is_joined(root) && cluster_has_master(root))
+        print_own_master(root);
     if (!probes[DAEMON_MASTER].answered)
         return;
     say("%-9s %" PRId64 " of %" PRId64 " up", "hosts", master->hosts_up, master->hosts);

@@ -11,13 +11,14 @@
 enum {
     DEFAULT_TOKEN_SECONDS = 3600,
     NAME_WIDTH = 23,
-    ROLES_WIDTH = 18,
+    ROLES_WIDTH = 26,
     STATE_WIDTH = 8,
 };
 
 enum {
     FLAG_ROLES,
-    FLAG_EXPIRES
+    FLAG_EXPIRES,
+    FLAG_MASTER
 };
 
 static int add_role(int64_t *roles, const char *name, struct drover_error *err)
@@ -50,6 +51,10 @@ static int take_order(void *context, int which, const char *argument, struct dro
         return parse_roles(argument, &order->roles, err);
     if (which == FLAG_EXPIRES)
         return parse_duration(argument, &order->seconds, err);
+    if (which == FLAG_MASTER) {
+        order->is_master = true;
+        return 0;
+    }
     if (order->host)
         return INVALID(err, "name one host at a time, and not \"%s\" as well", argument);
     order->host = xstrdup(argument);
@@ -83,6 +88,7 @@ static int add(struct drover_client *client, char **words)
     static const struct flag flags[] = {
         [FLAG_ROLES] = { "--roles", "LIST", "of exec, submit and admin (default: exec,submit)" },
         [FLAG_EXPIRES] = { "--expires", "TIME", "how long the token holds (default: 1:00:00)" },
+        [FLAG_MASTER] = { "--master", NULL, "it also runs a master, which stands by" },
     };
     static const struct syntax syntax = {
         "drover host add NAME [OPTION...]",

@@ -17,13 +17,15 @@
 
 enum {
     FLAG_SLOTS,
-    FLAG_MASTER
+    FLAG_MASTER,
+    FLAG_LISTEN
 };
 
 struct options {
     struct buffer token;
     int64_t slots;
     const char *master;
+    const char *listen;
 };
 
 static int take(void *context, int which, const char *argument, struct drover_error *err)
@@ -31,8 +33,8 @@ static int take(void *context, int which, const char *argument, struct drover_er
     struct options *options = context;
     if (which == FLAG_SLOTS)
         return parse_integer(argument, 0, SLOTS_MAX, &options->slots, err);
-    if (which == FLAG_MASTER) {
-        options->master = argument;
+    if (which == FLAG_MASTER || which == FLAG_LISTEN) {
+        *(which == FLAG_MASTER ? &options->master : &options->listen) = argument;
         return address_parse(argument, &(struct address){ 0 }, err);
     }
     buffer_add_text(&options->token, argument); /* a line break may have split it */
@@ -49,6 +51,8 @@ static int read_invitation(struct options *options, struct invitation *invitatio
         return FAIL(err, "cannot read the token from standard input: %m");
     if (token_parse(buffer_text(&options->token), invitation, err) < 0)
         return -1;
+    if (options->listen && !invitation->is_master)
+        return INVALID(err, "--listen is for a token from \"drover host add --master\"");
     if (options->master) {
         texts_clear(&invitation->addresses);
         texts_add(&invitation->addresses, options->master);
@@ -56,18 +60,19 @@ static int read_invitation(struct options *options, struct invitation *invitatio
     return 0;
 }
 
-static int get_key(const char *root, const struct invitation *invitation, int64_t slots,
+static int get_key(const char *root, const struct invitation *invitation, const struct options *options,
                    struct drover_error *err)
 {
     char *token = token_format(invitation);
     setenv(TOKEN_VARIABLE, token, 1);
     free(token);
-    struct label count = label_format("%" PRId64, slots);
-    return daemon_launch(root, DAEMON_EXECD, (char *[]){ "--join", count.text, NULL }, err);
+    struct label count = label_format("%" PRId64, options->slots);
+    char *words[] = { "--join", count.text, options->listen ? "--listen" : NULL, (char *)options->listen, NULL };
+    return daemon_launch(root, DAEMON_EXECD, words, err);
 }
 
 /* A host that has lost its key, or had it revoked, gets a new one and keeps the rest. */
-static int join_again(const char *root, const struct invitation *invitation, int64_t slots,
+static int join_again(const char *root, const struct invitation *invitation, const struct options *options,
                       struct drover_error *err)
 {
     char *name = cluster_host_name(root, err);
@@ -77,20 +82,20 @@ static int join_again(const char *root, const struct invitation *invitation, int
         return FAIL(err, "%s is a cluster already; set DROVER_ROOT to another directory", root);
     if (daemon_is_running(root, DAEMON_EXECD, NULL))
         return FAIL(err, "this host has joined already; to change its key, \"drover stop\" first");
-    return get_key(root, invitation, slots, err);
+    return get_key(root, invitation, options, err);
 }
 
-static int join(const char *root, const struct invitation *invitation, int64_t slots,
+static int join(const char *root, const struct invitation *invitation, const struct options *options,
                 struct drover_error *err)
 {
     if (cluster_exists(root))
-        return join_again(root, invitation, slots, err);
+        return join_again(root, invitation, options, err);
     if (cluster_directory_make(root, err) < 0)
         return -1;
     char *line = xformat("%s\n", invitation->host);
     int status = cluster_directory_write(root, PATH_HOST_NAME, line, err);
     free(line);
-    if (status == 0 && get_key(root, invitation, slots, err) == 0)
+    if (status == 0 && get_key(root, invitation, options, err) == 0)
         return cluster_directory_sync(root, err);
     cluster_directory_undo(root);
     return -1;
@@ -102,6 +107,7 @@ int drover_join_main(struct drover_client *client, char **words)
     static const struct flag flags[] = {
         [FLAG_SLOTS] = { "--slots", "N", "its slots in all.q (default: one for each processor)" },
         [FLAG_MASTER] = { "--master", "ADDRESS:PORT", "where the master is, if not where it says" },
+        [FLAG_LISTEN] = { "--listen", "ADDRESS:PORT", "where this host's stand-by master listens" },
     };
     static const struct syntax syntax = {
         "drover join [OPTION...] [TOKEN]",
@@ -115,7 +121,7 @@ int drover_join_main(struct drover_client *client, char **words)
     struct drover_error err;
     int status = flags_parse(&syntax, words, &options);
     if (status == FLAGS_PROCEED && (read_invitation(&options, &invitation, &err) < 0 ||
-                                    join(root, &invitation, options.slots, &err) < 0))
+                                    join(root, &invitation, &options, &err) < 0))
         status = complain(&err, EXIT_FAILURE);
     if (status == FLAGS_PROCEED) {
         say("Joined as host %s, in %s. Start it with \"drover start\".", invitation.host, root);

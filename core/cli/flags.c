@@ -104,3 +104,20 @@ void flags_add_list(struct texts *list, const char *items)
 {
     texts_split(list, items, ", ");
 }
+
+/* The second is not quoted, since it may be part of a password. */
+int flags_take_only_operand(void *context, int which, const char *argument, struct drover_error *err)
+{
+    (void)which;
+    const char **operand = context;
+    if (*operand)
+        return INVALID(err, "it takes only one operand");
+    *operand = argument;
+    return 0;
+}
+
+int flags_miss_operand(const struct syntax *syntax)
+{
+    say_on_stderr("usage: %s", syntax->usage);
+    return EXIT_USAGE;
+}

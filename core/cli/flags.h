@@ -35,6 +35,11 @@ void flags_print_help(const struct syntax *syntax);
 /* The `take` of an operand, for a command that has none. */
 int flags_refuse_operand(const char *operand, struct drover_error *err);
 
+/* A `take` for a command with no flags and at most one operand. Its context is a const char **. */
+int flags_take_only_operand(void *context, int which, const char *argument, struct drover_error *err);
+/* Prints the usage of a command whose operand is missing, and returns the exit status. */
+int flags_miss_operand(const struct syntax *syntax);
+
 /* Adds "JOB[.TASKS],..." to a selection, where JOB is an id, a name or a pattern. */
 int flags_add_targets(struct selection *selection, const char *list, struct drover_error *err);
 /* Gives the last target the tasks of a -t. */

@@ -25,7 +25,8 @@ struct execd {
     struct bytes key;           /* of a remote host that is no such node */
     LIST_HEAD(, ferry) ferries; /* to the nodes that it fronts */
 
-    struct call *call;   /* to the master, while one is being placed */
+    struct texts masters; /* their addresses */
+    struct race *call;   /* to the master, while one is being placed */
     struct link *master; /* NULL while there is no connection */
     bool joined;         /* the master has welcomed this connection */
     bool reported;       /* and has had a load report on it, so it sends jobs */

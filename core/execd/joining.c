@@ -4,10 +4,13 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/random.h"
-#include "execd/host_key.h"
+#include "net/call.h"
+#include "net/key_file.h"
+#include "net/tcp.h"
 #include "wire/token.h"
 
 #define PUBLIC_FILE 0644
+#define PRIVATE_FILE 0600
 
 enum {
     ANSWER_MS = 30000
@@ -71,50 +74,108 @@ static const char *find_master(uv_loop_t *loop, const struct invitation *invitat
     return NULL;
 }
 
-static int write_public(const char *root, const char *name, char *text, struct drover_error *err)
+/* Takes over the text. */
+static int write_file(const char *root, const char *name, char *text, mode_t mode,
+                      struct drover_error *err)
 {
     char *path = path_join(root, name);
-    int status = replace_file(path, text, PUBLIC_FILE, err);
+    int status = replace_file(path, text, mode, err);
     free(path);
     free(text);
     return status;
 }
 
-static int settle(const char *root, const char *master, const char *address,
-                  const struct bytes *key, struct drover_error *err)
+/* What a host that joins asks for. */
+struct wishes {
+    const struct daemon *daemon;
+    const char *master; /* the address that answered */
+    struct address listen; /* with the port 0 unless it is to run a master */
+    struct joining joining;
+};
+
+static int settle_master(const char *root, const char *store, struct drover_error *err)
 {
-    if (write_public(root, PATH_MASTER_NAME, xformat("%s\n", master), err) < 0 ||
-        write_public(root, PATH_SITE_FILE, xformat("master = \"%s\";\n", address), err) < 0)
+    if (write_file(root, PATH_STORE "/" STORE_LOCATION, xformat("%s\n", store), PRIVATE_FILE, err) < 0)
         return -1;
-    return host_key_save(root, key, err);
+    return write_file(root, PATH_MASTER_MARK, xstrdup(""), PUBLIC_FILE, err);
 }
 
-static int ask_to_join(const char *root, struct channel *channel, const char *address,
-                       int64_t slots, struct drover_error *err)
+static char *site_text(const struct wishes *wishes)
 {
-    struct joining joining = { random_bytes(KEY_SIZE), slots };
+    struct buffer text = { 0 };
+    buffer_printf(&text, "master = \"%s\";\n", wishes->master);
+    char *listen = address_format(&wishes->listen);
+    if (wishes->listen.port)
+        buffer_printf(&text, "listen = \"%s\";\n", listen);
+    free(listen);
+    return buffer_take_text(&text);
+}
+
+static int settle(const struct wishes *wishes, const struct enrolment *enrolment,
+                  struct drover_error *err)
+{
+    const char *root = wishes->daemon->root;
+    if (write_file(root, PATH_MASTER_NAME, xformat("%s\n", enrolment->leader), PUBLIC_FILE, err) < 0 ||
+        write_file(root, PATH_SITE_FILE, site_text(wishes), PUBLIC_FILE, err) < 0 ||
+        write_file(root, PATH_MASTERS, texts_join(&enrolment->masters, "\n"), PUBLIC_FILE, err) < 0)
+        return -1;
+    if (enrolment->store && settle_master(root, enrolment->store, err) < 0)
+        return -1;
+    return key_file_save(root, &wishes->joining.key, err);
+}
+
+static int ask_to_join(const struct wishes *wishes, struct channel *channel,
+                       struct drover_error *err)
+{
     struct message answer;
-    message_encode(&channel->out, MESSAGE_JOIN, &joining);
-    int status = channel_receive(channel, ANSWER_MS, &answer, err);
-    if (status == 0) {
-        status = answer.type == MESSAGE_STATUS ? settle(root, ((struct status *)answer.body)->host,
-                                                        address, &joining.key, err)
-                                               : message_to_error(&answer, err);
-        message_clear(&answer);
-    }
-    record_clear(&joining_schema, &joining);
+    message_encode(&channel->out, MESSAGE_JOIN, &wishes->joining);
+    if (channel_receive(channel, ANSWER_MS, &answer, err) < 0)
+        return -1;
+    int status = answer.type == MESSAGE_ENROLMENT ? settle(wishes, answer.body, err)
+                                                  : message_to_error(&answer, err);
+    message_clear(&answer);
     return status;
 }
 
-int joining_run(struct daemon *daemon, const char *token, int64_t slots, struct drover_error *err)
+/* By default, the leader's port at the address that reaches the leader; or any, if that is taken. */
+static int choose_place(struct wishes *wishes, const char *listen, int leader,
+                        struct drover_error *err)
+{
+    struct address *place = &wishes->listen;
+    *place = tcp_own_address(leader);
+    place->port = tcp_peer_address(leader).port;
+    if (listen && address_parse(listen, place, err) < 0)
+        return -1;
+    int trial = tcp_listen(place, err);
+    if (trial < 0 && !listen) {
+        place->port = 0;
+        trial = tcp_listen(place, err);
+    }
+    if (trial < 0)
+        return -1;
+    place->port = tcp_own_address(trial).port;
+    close_fd(&trial);
+    tcp_list_addresses(place, wishes->daemon->host, &wishes->joining.addresses);
+    return 0;
+}
+
+int joining_run(struct daemon *daemon, const char *token, int64_t slots, const char *listen,
+                struct drover_error *err)
 {
     struct invitation invitation;
     if (token_parse(token, &invitation, err) < 0)
         return -1;
     struct channel channel = channel_open(-1);
-    const char *address = find_master(&daemon->loop, &invitation, &channel, err);
-    int status = address ? ask_to_join(daemon->root, &channel, address, slots, err) : -1;
+    struct wishes wishes = { .daemon = daemon,
+                             .master = find_master(&daemon->loop, &invitation, &channel, err),
+                             .joining = { .key = random_bytes(KEY_SIZE), .slots = slots } };
+    int status = wishes.master ? 0 : -1;
+    if (status == 0 && invitation.is_master)
+        status = choose_place(&wishes, listen, channel.fd, err);
+    if (status == 0)
+        status = ask_to_join(&wishes, &channel, err);
     channel_close(&channel);
+    record_clear(&joining_schema, &wishes.joining);
     record_clear(&invitation_schema, &invitation);
     return status;
 }

@@ -24,7 +24,7 @@ static int connect_by_ferry(const struct execd *execd)
     return ends[0];
 }
 
-void line_open(struct execd *execd, struct call **call, tls_done *done, void *owner)
+void line_open(struct execd *execd, struct race **call, tls_done *done, void *owner)
 {
     if (execd->is_remote && !execd->front) {
         *call = host_key_call_master(execd, done, owner);

@@ -7,7 +7,6 @@
 #include "base/paths.h"
 #include "execd/door.h"
 #include "execd/ferries.h"
-#include "execd/host_key.h"
 #include "execd/joining.h"
 #include "execd/leftovers.h"
 #include "execd/pool.h"
@@ -19,6 +18,8 @@
 #include "execd/visitors.h"
 #include "helper/helper.h"
 #include "wire/token.h"
+#include "execd/masters.h"
+#include "net/key_file.h"
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 
@@ -27,7 +28,7 @@ enum {
 };
 
 static const char usage[] =
-    "usage: drover-execd [" DAEMON_READY_OPTION " FD] [--join SLOTS]\n"
+    "usage: drover-execd [" DAEMON_READY_OPTION " FD] [--join SLOTS [--listen ADDRESS:PORT]]\n"
     "Runs this host's jobs for the cluster in $DROVER_ROOT. It stays in the foreground and logs "
     "to\n"
     "standard error; \"drover start\" runs it in the background.\n"
@@ -68,7 +69,7 @@ static int find_master(struct execd *execd, struct drover_error *err)
     execd->is_remote = cluster_is_joined(execd->daemon.root);
     if (!execd->is_remote)
         return 0;
-    if (!execd->front && host_key_load(execd, err) < 0)
+    if (!execd->front && (masters_load(execd, err) < 0 || key_file_load(execd->daemon.root, &execd->key, err) < 0))
         return -1;
     return proxy_start(execd, err);
 }
@@ -104,6 +105,7 @@ static int serve(struct execd *execd, bool is_ferried, struct drover_error *err)
     users_destroy(execd->users);
     record_clear(&welcome_schema, &execd->settings);
     bytes_clear(&execd->key);
+    texts_clear(&execd->masters);
     free(execd->boot_id);
     return status;
 }
@@ -111,6 +113,7 @@ static int serve(struct execd *execd, bool is_ferried, struct drover_error *err)
 struct options {
     int64_t ready_fd;
     int64_t slots; /* -1 unless it is to join */
+    const char *listen;
 };
 
 static int parse_options(char **words, struct options *options, struct drover_error *err)
@@ -120,6 +123,8 @@ static int parse_options(char **words, struct options *options, struct drover_er
             status = parse_integer(words[1], 0, INT_MAX, &options->ready_fd, err);
         else if (strcmp(*words, "--join") == 0 && words[1])
             status = parse_integer(words[1], 0, SLOTS_MAX, &options->slots, err);
+        else if (strcmp(*words, "--listen") == 0 && words[1] && options->slots >= 0)
+            options->listen = words[1];
         else
             status = INVALID(err, "invalid option \"%s\"", *words);
         if (status < 0)
@@ -146,7 +151,7 @@ int main(int argc, char **argv)
     int status = daemon_open(&execd.daemon, PATH_EXECD_LOCK, (int)options.ready_fd, stop, &err);
     if (status == 0 && options.slots >= 0)
         status =
-            joining_run(&execd.daemon, text_or(getenv(TOKEN_VARIABLE), ""), options.slots, &err);
+            joining_run(&execd.daemon, text_or(getenv(TOKEN_VARIABLE), ""), options.slots, options.listen, &err);
     else if (status == 0)
         status = serve(&execd, is_ferried, &err);
     return daemon_close(&execd.daemon, status < 0 ? &err : NULL);

@@ -14,7 +14,7 @@ struct petitioner {
     struct channel channel;
     struct owner user;
     char *node; /* if it is the execd of a node that this one fronts, and so has no user */
-    struct call *call;
+    struct race *call;
     LIST_ENTRY(petitioner) in_execd; /* while there is a call */
 };
 
@@ -119,7 +119,7 @@ void proxy_stop(struct execd *execd)
     proxy_hang_up(execd);
     for (struct petitioner *each = LIST_FIRST(&execd->petitioners), *next; each; each = next) {
         next = LIST_NEXT(each, in_execd);
-        call_cancel(each->call);
+        race_cancel(each->call);
         dismiss(each);
     }
 }

@@ -12,6 +12,7 @@
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
+#include "execd/masters.h"
 
 enum {
     GATHER_MS = 15,
@@ -90,6 +91,7 @@ static void on_welcome(struct execd *execd, const struct welcome *welcome)
         if (!welcome->runs_no_jobs)
             spawner_tidy(execd);
     }
+    masters_follow_settings(execd);
     ferries_follow_settings(execd);
     if (welcome->runs_no_jobs)
         error_set(&execd->refusal, DROVER_ERROR_NOT_FOUND,
@@ -135,7 +137,7 @@ static void greet(struct execd *execd, struct channel channel)
     execd->master = link_adopt(&execd->daemon.loop, channel, &handlers, execd);
     if (execd->is_remote)
         pulse_begin(execd);
-    struct hello hello = { .host = execd->daemon.host, .boot_id = execd->boot_id };
+    struct hello hello = { .host = execd->daemon.host, .boot_id = execd->boot_id, .epoch = execd->is_remote ? execd->settings.epoch : 0 };
     runs_list(execd, &hello.runs);
     link_send(execd->master, MESSAGE_HELLO, &hello);
     ARRAY_CLEAR(&hello.runs);
@@ -173,7 +175,7 @@ void uplink_stop(struct execd *execd)
     link_close(execd->master);
     execd->master = NULL;
     execd->joined = false;
-    call_cancel(execd->call);
+    race_cancel(execd->call);
     buffer_clear(&execd->gathered);
     uv_close((uv_handle_t *)&execd->pulse, NULL);
     uv_close((uv_handle_t *)&execd->gathering, NULL);

@@ -16,9 +16,11 @@
 #include "master/silence.h"
 #include "model/newcomer.h"
 #include "net/tcp.h"
+#include "master/masters.h"
 
 enum {
-    LONGEST_INVITATION_DAYS = 30
+    LONGEST_INVITATION_DAYS = 30,
+    MAX_ADDRESSES = 32
 };
 
 static int check_order(const struct session *session, const struct host_order *order,
@@ -55,6 +57,8 @@ static int check_invitation(const struct master *master, const struct host_order
                     "this cluster listens for no other host; put listen = \"ADDRESS:PORT\"; in "
                     "%s/" PATH_SITE_FILE ", and restart its daemons",
                     master->daemon.root);
+    if (order->is_master && !master->election)
+        return FAIL(err, "masters can stand by only on PostgreSQL; see \"drover store migrate\"");
     if (!order->roles || (order->roles & ~ROLES_ALL))
         return INVALID(err, "this master does not know those roles; upgrade it");
     if (!(order->seconds > 0 && order->seconds <= LONGEST_INVITATION_DAYS * SECONDS_PER_DAY))
@@ -94,13 +98,16 @@ static int invite_host(struct session *session, void *request, struct drover_err
         .secret = random_bytes(KEY_SIZE),
         .expiry = clock_now() + (int64_t)(order->seconds * MS_PER_SECOND),
     };
+    invitation.is_master = order->is_master;
     tcp_list_addresses(&master->site.listen, master->daemon.host, &invitation.addresses);
+    masters_list_addresses(master->state, &invitation.addresses);
     const struct host_key *old = keys_find(master->state, order->host);
     struct host_key key = old ? *old : (struct host_key){ .id = master->state->counters.event + 1 };
     key.host = invitation.host;
     key.invitation = invitation.secret;
     key.expiry = invitation.expiry;
     key.roles = order->roles;
+    key.invites_master = order->is_master;
     close_sessions_of(master, order->host, session, true);
     state_apply(
         master->state,
@@ -133,6 +140,29 @@ static int configure_newcomer(struct master *master, const struct host_key *key,
     return status;
 }
 
+static int check_addresses(const struct host_key *invited, const struct texts *addresses,
+                           struct drover_error *err)
+{
+    if (invited->invites_master != (addresses->count > 0) || addresses->count > MAX_ADDRESSES)
+        return INVALID(err, "a host names where its master listens if, and only if, it is to run one");
+    ARRAY_EACH(text, addresses)
+        if (address_parse(*text, &(struct address){ 0 }, err) < 0)
+            return -1;
+    return 0;
+}
+
+/* Only this link, and no token, ever carries the store's location. */
+static void send_enrolment(struct session *session)
+{
+    const struct master *master = session->master;
+    bool is_master = masters_include(master->state, session->host);
+    struct enrolment enrolment = { .leader = master->daemon.host,
+                                   .store = is_master ? master->store.location : NULL };
+    masters_list_addresses(master->state, &enrolment.masters);
+    session_reply(session, MESSAGE_ENROLMENT, &enrolment);
+    texts_clear(&enrolment.masters);
+}
+
 static int join(struct session *session, void *request, struct drover_error *err)
 {
     const struct joining *joining = request;
@@ -142,17 +172,20 @@ static int join(struct session *session, void *request, struct drover_error *err
         return DENIED(err, "the token has been used, or has expired");
     if (joining->key.size != KEY_SIZE)
         return INVALID(err, "a key has %d bytes", KEY_SIZE);
-    if (check_has_no_runs(master->state, session->host, err) < 0 ||
+    if (check_addresses(invited, &joining->addresses, err) < 0 ||
+ check_has_no_runs(master->state, session->host, err) < 0 ||
         configure_newcomer(master, invited, joining->slots, err) < 0)
         return -1;
     close_sessions_of(master, session->host, session, false);
     struct host_key key = {
-        .id = invited->id, .host = session->host, .key = joining->key, .join_time = clock_now()
+        .id = invited->id, .host = session->host, .key = joining->key, .join_time = clock_now(), .master_addresses = joining->addresses
     };
     state_apply(master->state, &(struct change){ .type = EVENT_HOST_JOINED, .key = &key });
     log_info("host %s has used its token, from %s", session->host,
              tcp_peer_address(link_fd(session->link)).host);
-    session_reply(session, MESSAGE_STATUS, &(struct status){ .host = master->daemon.host });
+    send_enrolment(session);
+    if (key.master_addresses.count)
+        nodes_send_config(master);
     return REQUEST_DONE;
 }
 
@@ -174,9 +207,12 @@ static int revoke_host(struct session *session, void *request, struct drover_err
         return INVALID(err, "a host cannot revoke itself; do it on another admin host");
     close_sessions_of(master, order->host, NULL, false);
     passes_void_all(master);
+    bool was_master = masters_include(master->state, order->host);
     state_apply(
         master->state,
         &(struct change){ .type = EVENT_HOST_REVOKED, .actor = session->user.name, .key = key });
+    if (was_master)
+        nodes_send_config(master);
     return REQUEST_DONE;
 }
 

@@ -7,9 +7,6 @@
 #include "master/parts.h"
 #include "master/silence.h"
 
-#define FNV_OFFSET UINT32_C(2166136261)
-#define FNV_PRIME UINT32_C(16777619)
-
 static const char *setting_or(const struct host *node, const char *name, const char *fallback)
 {
     const char *value = config_get(node->config, name);
@@ -28,19 +25,12 @@ bool fronts_covers(const struct master *master, const char *front, const char *n
            strcasecmp(fronts_front_of(master, host), front) == 0;
 }
 
-static uint32_t add_to_hash(uint32_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * FNV_PRIME;
-    return hash;
-}
-
 /* Several clusters may use one node. */
 static char *directory_of(const struct master *master, const struct host *node)
 {
     const char *chosen = setting_or(node, "remote_directory", NULL);
-    uint32_t hash = add_to_hash(add_to_hash(FNV_OFFSET, master->daemon.host), master->daemon.root);
-    return chosen ? xstrdup(chosen) : xformat("%s-%08" PRIx32, node->name, hash);
+    uint64_t cluster = (uint64_t)master->state->counters.identity;
+    return chosen ? xstrdup(chosen) : xformat("%s-%016" PRIx64, node->name, cluster);
 }
 
 void fronts_list_nodes(const struct master *master, const char *front, struct remote_nodes *nodes)

@@ -182,6 +182,11 @@ bool journal_is_busy(const struct journal *journal)
     return journal->committing != NULL;
 }
 
+bool journal_is_idle(const struct journal *journal)
+{
+    return !journal->committing && batch_is_empty(journal->open);
+}
+
 bool journal_is_full(const struct journal *journal)
 {
     return journal->open->data.size >= FULL_BYTES || journal->open->changes.count >= FULL_CHANGES;

@@ -59,6 +59,8 @@ void journal_post(struct journal *journal, struct errand *errand);
 
 /* Whether a commit is in progress. */
 bool journal_is_busy(const struct journal *journal);
+/* Whether none is, and none is waiting either. */
+bool journal_is_idle(const struct journal *journal);
 /* Whether the open batch is so large that new work should wait. */
 bool journal_is_full(const struct journal *journal);
 /* The last event, and the last record of history, that are durable. */

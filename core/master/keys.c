@@ -6,7 +6,7 @@
 
 #define RECORD struct host_key
 SCHEMA(host_key, REQUIRED(1, id), REQUIRED(2, host), FIELD(3, key), MOMENT(4, join_time),
-       FIELD(5, invitation), MOMENT(6, expiry), FIELD(7, roles));
+       FIELD(5, invitation), MOMENT(6, expiry), FIELD(7, roles), FIELD(8, invites_master), FIELD(9, master_addresses));
 #undef RECORD
 
 static struct host_key *find(const struct state *state, const char *host)
@@ -33,8 +33,15 @@ const struct bytes *keys_secret(const struct state *state, const char *identity)
     return NULL;
 }
 
-static void free_key(struct host_key *key)
+static void free_key(struct state *state, struct host_key *key)
 {
+    ARRAY_EACH(name, &state->masters) {
+        if (text_equal(*name, key->host)) {
+            free(*name);
+            ARRAY_REMOVE(&state->masters, name);
+            break;
+        }
+    }
     record_clear(&host_key_schema, key);
     free(key);
 }
@@ -47,9 +54,11 @@ static void hold(struct state *state, const struct host_key *key)
     record_copy(&host_key_schema, copy, key);
     if (old) {
         map_remove(&state->keys, old->host, strlen(old->host));
-        free_key(old);
+        free_key(state, old);
     }
     map_put_text(&state->keys, copy->host, copy);
+    if (copy->key.size && copy->master_addresses.count)
+        texts_add(&state->masters, copy->host);
 }
 
 void keys_put(struct state *state, const struct host_key *key)
@@ -63,7 +72,7 @@ void keys_remove(struct state *state, const char *host)
     struct host_key *key = find(state, host);
     journal_delete_row(state->journal, TABLE_KEYS, key->id);
     map_remove(&state->keys, key->host, strlen(key->host));
-    free_key(key);
+    free_key(state, key);
 }
 
 int keys_restore(void *context, int64_t key, void *record, struct drover_error *err)
@@ -78,6 +87,7 @@ void keys_clear(struct state *state)
 {
     size_t position = 0;
     for (struct host_key *key; (key = map_next(&state->keys, &position));)
-        free_key(key);
+        free_key(state, key);
     map_clear(&state->keys);
+    texts_clear(&state->masters);
 }

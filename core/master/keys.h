@@ -12,6 +12,8 @@ struct host_key {
     struct bytes invitation; /* its secret; empty once it is used */
     int64_t expiry;
     int64_t roles; /* enum host_role: those that the invitation gives */
+    bool invites_master;
+    struct texts master_addresses; /* where its master listens; empty if it runs none */
 };
 
 extern const struct schema host_key_schema;

@@ -10,24 +10,29 @@
 #include "master/master.h"
 #include "master/observers.h"
 #include "master/rows.h"
+#include "master/relocation.h"
 
 enum {
     EXIT_USAGE = 2
 };
 
 static const char usage[] =
-    "usage: droverd [" DAEMON_READY_OPTION " FD] [--init [--slots N]]\n"
+    "usage: droverd [" DAEMON_READY_OPTION " FD] [--init [--slots N] | --restore FILE | --migrate]\n"
     "Drover's master, for the cluster in $DROVER_ROOT. It stays in the foreground and logs to\n"
     "standard error; \"drover start\" runs it in the background.\n"
     "  " DAEMON_READY_OPTION " FD  write a line feed there once it serves, or why it cannot\n"
     "  --init         create the store, and exit (see \"drover init\")\n"
     "  --slots N      with --init, the slots of " DEFAULT_QUEUE
-    " (default: one for each processor)\n";
+    " (default: one for each processor)\n"
+    "  --restore FILE, --first-job N, --migrate   see \"drover restore\" and \"drover store\"\n";
 
 struct options {
     int64_t ready_fd;
     int64_t slots;
     bool init;
+    const char *backup;
+    int64_t first_job;
+    bool migrates;
 };
 
 static int parse_options(char **words, struct options *options, struct drover_error *err)
@@ -38,6 +43,12 @@ static int parse_options(char **words, struct options *options, struct drover_er
             options->init = true;
         else if (strcmp(*words, "--slots") == 0 && words[1] && options->init)
             status = parse_integer(*++words, 0, SLOTS_MAX, &options->slots, err);
+        else if (strcmp(*words, "--restore") == 0 && words[1])
+            options->backup = *++words;
+        else if (strcmp(*words, "--first-job") == 0 && words[1] && options->backup)
+            status = parse_integer(*++words, 1, INT64_MAX / 2, &options->first_job, err);
+        else if (strcmp(*words, "--migrate") == 0)
+            options->migrates = true;
         else if (strcmp(*words, DAEMON_READY_OPTION) == 0 && words[1])
             status = parse_integer(*++words, 0, INT_MAX, &options->ready_fd, err);
         else
@@ -55,7 +66,7 @@ static int write_first_config(struct store *store, const char *host, int64_t slo
     struct config config;
     int status = rows_read_config(store, &counters, &config, err);
     if (status == 0 && config.revision)
-        status = FAIL(err, "%s already holds a cluster's state", store->location);
+        status = FAIL(err, "the store already holds a cluster's state");
     if (status == 0)
         status = kind_check_name(&host_kind, host, err);
     if (status == 0) {
@@ -70,7 +81,7 @@ static int write_first_config(struct store *store, const char *host, int64_t slo
 static int initialise(const struct daemon *daemon, int64_t slots, struct drover_error *err)
 {
     struct store store = { 0 };
-    int status = store_init(&store, daemon->root, err);
+    int status = store_init(&store, daemon->root, PATH_STORE, err);
     if (status == 0)
         status = store_open(&store, true, err);
     if (status == 0)
@@ -86,6 +97,15 @@ static int serve(struct master *master, struct drover_error *err)
         daemon_run(&master->daemon);
     master_close(master);
     return status;
+}
+
+static int act(struct master *master, const struct options *options, struct drover_error *err)
+{
+    if (options->init)
+        return initialise(&master->daemon, options->slots, err);
+    if (options->backup)
+        return relocation_restore(&master->daemon, options->backup, options->first_job, err);
+    return options->migrates ? relocation_migrate(&master->daemon, err) : serve(master, err);
 }
 
 int main(int argc, char **argv)
@@ -104,11 +124,11 @@ int main(int argc, char **argv)
     static struct master master;
     int status =
         daemon_open(&master.daemon, PATH_MASTER_LOCK, (int)options.ready_fd, master_stop, &err);
-    if (status == 0 && cluster_is_joined(master.daemon.root))
+    if (status == 0 && !cluster_has_master(master.daemon.root))
         status = FAIL(&err, "this host has joined a master on another, and runs only an execd");
     if (status == 0)
         status =
-            options.init ? initialise(&master.daemon, options.slots, &err) : serve(&master, &err);
+            act(&master, &options, &err);
     status = daemon_close(&master.daemon, status < 0 ? &err : NULL);
     observers_unload(master.observers); /* last: mail may take long, and needs no lock or store */
     return status;

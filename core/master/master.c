@@ -18,6 +18,9 @@
 #include "master/silence.h"
 #include "master/templates.h"
 #include "master/verifier.h"
+#include "master/leadership.h"
+#include "master/masters.h"
+#include "base/random.h"
 
 #define STORE_RETRY_MS MS_PER_SECOND
 
@@ -33,6 +36,7 @@ static void stay_awake(uv_idle_t *handle)
 static void take_turn(uv_prepare_t *handle)
 {
     struct master *master = CONTAINER_OF(handle, struct master, turn);
+    leadership_check(master);
     sessions_work(master);
     bool more = !master->fault && dispatch_work(master);
     sessions_post_output(master);
@@ -47,21 +51,34 @@ static void take_turn(uv_prepare_t *handle)
         uv_idle_stop(&master->hurry);
 }
 
-static int load_state(struct master *master, struct drover_error *err)
+void master_drop_state(struct master *master)
 {
     broker_close();
     state_destroy(master->state);
     master->state = NULL;
+}
+
+int master_load_state(struct master *master, struct drover_error *err)
+{
+    master_drop_state(master);
     if (store_open(&master->store, false, err) == 0)
         master->state = state_restore(&master->store, master->journal, err);
-    if (master->state)
-        broker_open(master);
-    return master->state ? 0 : -1;
+    if (!master->state)
+        return -1;
+    broker_open(master);
+    struct drover_error missing;
+    if (!master->observers)
+        master->observers = observers_load(master->state->cluster, master->daemon.root);
+    else if (observers_provide(master->observers, master->state->cluster, &missing) < 0)
+        log_warning("%s", missing.message);
+    return 0;
 }
 
 /* The commit that this causes proves that the store works, and makes durable all that was read. */
-static void begin_epoch(struct master *master)
+void master_begin_epoch(struct master *master)
 {
+    if (!master->state->counters.identity)
+        master->state->counters.identity = random_id();
     master->state->counters.epoch++;
     master->state->counters_unsaved = true;
     rows_save_the_rest(master->state);
@@ -73,9 +90,10 @@ static void begin_epoch(struct master *master)
 static void on_committed(void *owner, const struct events *events)
 {
     struct master *master = owner;
-    if (master->fault)
+    if (master->fault && !master->election) {
         log_info("the store works again");
-    text_replace(&master->fault, NULL);
+        text_replace(&master->fault, NULL);
+    }
     followers_notify(master, events);
     observers_notify(master->observers, master->state->cluster, events);
     feeds_update(master);
@@ -85,8 +103,8 @@ static void retry_store(uv_timer_t *timer)
 {
     struct master *master = CONTAINER_OF(timer, struct master, retry);
     struct drover_error err;
-    if (master->state || load_state(master, &err) == 0)
-        begin_epoch(master);
+    if (master->state || master_load_state(master, &err) == 0)
+        master_begin_epoch(master);
     else
         uv_timer_start(timer, retry_store, STORE_RETRY_MS, 0);
 }
@@ -99,6 +117,10 @@ static void retry_store(uv_timer_t *timer)
 static void on_commit_failed(void *owner, const struct drover_error *cause)
 {
     struct master *master = owner;
+    if (master->election) {
+        leadership_lose_store(master, cause);
+        return;
+    }
     bool had_changes = !master->fault;
     text_replace(&master->fault, cause->message);
     if (had_changes)
@@ -107,7 +129,7 @@ static void on_commit_failed(void *owner, const struct drover_error *cause)
         return;
     sessions_close_all(master);
     struct drover_error err;
-    if (had_changes && load_state(master, &err) < 0)
+    if (had_changes && master_load_state(master, &err) < 0)
         log_error("%s", err.message);
     uv_timer_start(&master->retry, retry_store, STORE_RETRY_MS, 0);
 }
@@ -116,6 +138,19 @@ static void keep_owner(void *context, const struct user *user)
 {
     struct master *master = context;
     master->owner = xstrdup(user->login.name);
+}
+
+/* A database that is away is waited for. One that is wrong is not. */
+static int open_store(struct master *master, struct drover_error *err)
+{
+    if (store_init(&master->store, master->daemon.root, PATH_STORE, err) < 0)
+        return -1;
+    if (!store_is_shared(&master->store))
+        return master_load_state(master, err);
+    if (store_open(&master->store, false, err) < 0 && err->code != DROVER_ERROR_UNREACHABLE)
+        return -1;
+    store_close(&master->store);
+    return masters_prepare_first(master, err);
 }
 
 int master_open(struct master *master, struct drover_error *err)
@@ -127,11 +162,10 @@ int master_open(struct master *master, struct drover_error *err)
     master->users = users_create(loop);
     master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
     if (site_file_read(master->daemon.root, &master->site, err) < 0 ||
-        store_init(&master->store, master->daemon.root, err) < 0 || load_state(master, err) < 0)
+        open_store(master, err) < 0)
         return -1;
-    master->observers = observers_load(master->state->cluster, master->daemon.root);
 
-    char *path = path_join(master->daemon.root, PATH_MASTER_SOCKET);
+    char *path = path_join(master->daemon.root, cluster_master_socket(master->daemon.root));
     master->listener = listener_open(loop, path, session_accept, master, err);
     free(path);
     if (!master->listener)
@@ -150,7 +184,10 @@ int master_open(struct master *master, struct drover_error *err)
     uv_timer_init(loop, &master->reviewing);
     feeds_open(master);
     uv_prepare_start(&master->turn, take_turn);
-    begin_epoch(master);
+    if (master->state)
+        master_begin_epoch(master);
+    else
+        leadership_start(master);
     return 0;
 }
 
@@ -182,6 +219,7 @@ void master_close(struct master *master)
     if (master->stopping && master->state && !master->fault)
         memories_save_last(&master->state->memories, &master->state->setup.policies,
                            &master->store);
+    leadership_end(master);
     state_destroy(master->state);
     store_destroy(&master->store);
     users_destroy(master->users);

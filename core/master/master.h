@@ -23,6 +23,12 @@ struct master {
     struct state *state; /* NULL while the store cannot be read */
     char *fault;         /* why no changes are taken; NULL in good health */
     bool stopping;
+    struct election *election; /* these six only with a store that masters share */
+    uv_async_t news;
+    bool has_news; /* the election has had its first round */
+    int64_t epoch;       /* of the lease under which it leads; 0 while it does not */
+    int64_t resigned;    /* the last such epoch that it has given up */
+    int64_t next_office; /* it does not take office before then, on the monotonic clock */
     int64_t serving_since; /* on the monotonic clock */
 
     LIST_HEAD(, session) sessions;
@@ -50,5 +56,12 @@ int master_open(struct master *master, struct drover_error *err);
 void master_stop(struct daemon *daemon);
 /* Frees what master_open made but the observers, once the loop has run out. */
 void master_close(struct master *master);
+
+/* Leaves the master with no state. No commit may be under way. */
+void master_drop_state(struct master *master);
+/* Drops any state, and reads it from the store afresh. */
+int master_load_state(struct master *master, struct drover_error *err);
+/* Begins to serve from a state that has just been read. */
+void master_begin_epoch(struct master *master);
 
 #endif

@@ -8,6 +8,7 @@
 #include "master/requests.h"
 #include "master/trust.h"
 #include "net/tcp.h"
+#include "master/masters.h"
 
 static const char *state_of(const struct master *master, const struct host *host,
                             const struct host_key *key)
@@ -46,12 +47,15 @@ static void send_member(struct session *session, const char *name, int64_t runs)
                               .join_time = key ? key->join_time : 0,
                               .token_expiry = key ? key->expiry : 0,
                               .runs = runs };
-    int64_t roles = key && !key->key.size ? key->roles : trust_roles(master->state->cluster, name);
-    if (text_equal(name, master->daemon.host))
+    int64_t roles = key && !key->key.size ? key->roles : trust_roles(master->state, name);
+    bool may_lead = masters_include(master->state, name);
+    if (!may_lead && text_equal(name, master->daemon.host))
         roles = ROLES_ALL;
     for (size_t i = 0; host_role_names[i]; i++)
         if (roles & 1 << i)
             texts_add(&row.roles, host_role_names[i]);
+    if (may_lead)
+        texts_add(&row.roles, strcasecmp(name, master->daemon.host) == 0 ? "leader" : "stand-by");
     if (host && host_is_remote_node(host))
         add_front(master, host, &row);
     else if (node && node->session->host)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <unistd.h>
+#include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -15,6 +16,8 @@
 #include "master/silence.h"
 #include "master/starts.h"
 #include "model/load.h"
+#include "master/masters.h"
+#include "master/relocation.h"
 
 #define STRAYS_ALARM "it is killing jobs that were given up while it was away"
 
@@ -57,6 +60,7 @@ static void send_welcome(const struct node *node)
     struct welcome welcome = { .epoch = state->counters.epoch,
                                .executor = xstrdup(host_setting(host, "executor")),
                                .runs_no_jobs = !node->runs_jobs };
+    masters_list_addresses(state, &welcome.masters);
     if (!node->session->front)
         fronts_list_nodes(master, node->name, &welcome.nodes);
     struct drover_error impossible;
@@ -104,7 +108,10 @@ void nodes_tell_fronts(struct master *master)
 static void recover_missing_run(struct node *node, struct run *run, struct part *part)
 {
     struct master *master = node->session->master;
-    if (!text_equal(part_boot_id(run, part), node->boot_id)) {
+    if (text_equal(part_boot_id(run, part), BOOT_ID_RESTORED)) {
+        endings_fail(master, run, part, RUN_LOST,
+                     "it ended after the backup that the cluster was restored from");
+    } else if (!text_equal(part_boot_id(run, part), node->boot_id)) {
         endings_fail(master, run, part, RUN_LOST, "its host was rebooted");
     } else if (run->parts.count == 1 && (run->record.flags & TASK_DELETING)) {
         endings_abandon(master, run);
@@ -162,6 +169,12 @@ static int hello(struct session *session, void *request, struct drover_error *er
     if (session->host && strcasecmp(session->host, greeting->host) != 0)
         return DENIED(err, "the key of host \"%s\" does not speak for \"%s\"", session->host,
                       greeting->host);
+    /* This master would take the runs of its successor for strays, and have them killed. */
+    if (greeting->epoch > master->state->counters.epoch)
+        return FAIL_AS(err, DROVER_ERROR_AGAIN,
+                       "the master is in epoch %" PRId64 ", and this host has seen %" PRId64 "; if "
+                       "its store was set back on purpose, restart this execd",
+                       master->state->counters.epoch, greeting->epoch);
     const struct host *host = cluster_search_host(master->state->cluster, greeting->host);
     if (!host && !session->host)
         return NOT_FOUND(err, "host \"%s\" is not configured as an execution host", greeting->host);

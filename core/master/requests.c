@@ -40,6 +40,8 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_JOIN_AUTHORITY] = &join_authority_handler,
         [MESSAGE_REVOKE_PEER] = &revoke_peer_handler,
         [MESSAGE_LIST_PEERS] = &list_peers_handler,
+        [MESSAGE_HAND_OVER] = &hand_over_handler,
+        [MESSAGE_BACK_UP] = &back_up_handler,
         [MESSAGE_HELLO] = &hello_handler,
     };
     return (size_t)type < LENGTH_OF(handlers) ? handlers[type] : NULL;
@@ -60,6 +62,8 @@ int request_check(const struct session *session, const struct request_handler *h
     if (!session->user.name && !session->host)
         return DENIED(err, "user id %" PRId64 " is not known on the master's host",
                       session->user.uid);
+    if (master->election && !master->epoch)
+        return FAIL_AS(err, DROVER_ERROR_AGAIN, "the qmaster %s", master->fault);
     if (!master->state)
         return FAIL_AS(err, DROVER_ERROR_AGAIN, "the qmaster has lost its store: it %s",
                        master->fault);

@@ -46,6 +46,10 @@ extern const struct request_handler invite_peer_handler, join_authority_handler,
     revoke_peer_handler, list_peers_handler;
 /* member_listing.c */
 extern const struct request_handler list_members_handler;
+/* leadership.c */
+extern const struct request_handler hand_over_handler;
+/* backup.c */
+extern const struct request_handler back_up_handler;
 /* nodes.c */
 extern const struct request_handler hello_handler;
 

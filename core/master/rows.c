@@ -45,7 +45,7 @@ struct token_row {
 
 #define RECORD struct counters
 SCHEMA(counters, FIELD(1, job), FIELD(2, event), FIELD(3, history), FIELD(4, revision),
-       FIELD(5, epoch), FIELD(6, reservation), FIELD(100, imported));
+       FIELD(5, epoch), FIELD(6, reservation), FIELD(7, identity), FIELD(100, imported));
 #undef RECORD
 
 #define RECORD struct job_row
@@ -260,6 +260,21 @@ static int restore_job(void *state, int64_t id, void *stored, struct drover_erro
     }
     record_clear(&job_record_schema, &record);
     return whole ? 0 : FAIL(err, "the job is incomplete");
+}
+
+int rows_read_blobs_of_job(const void *data, size_t size, struct digest blobs[ROWS_BLOBS_OF_JOB],
+                           struct drover_error *err)
+{
+    struct job_row row;
+    if (codec_decode_stored(&job_row_schema, data, size, &row, err) < 0)
+        return -1;
+    bool whole = row.script.size == DROVER_DIGEST_SIZE && row.environment.size == DROVER_DIGEST_SIZE;
+    if (whole) {
+        memcpy(&blobs[0], row.script.data, sizeof *blobs);
+        memcpy(&blobs[1], row.environment.data, sizeof *blobs);
+    }
+    record_clear(&job_row_schema, &row);
+    return whole ? 0 : FAIL(err, "the store is damaged: a job is incomplete");
 }
 
 static int restore_tasks(void *state, int64_t id, void *stored, struct drover_error *err)

@@ -4,6 +4,12 @@
 
 #include "master/state.h"
 
+enum {
+    ROWS_BLOBS_OF_JOB = 2
+};
+
+extern const struct schema counters_schema;
+
 /* Each adds to the journal's open batch. */
 void rows_save_job(struct state *state, const struct job *job);
 void rows_save_run(struct state *state, const struct run *run);
@@ -19,6 +25,9 @@ int rows_read_config(struct store *store, struct counters *counters, struct conf
 /* Commits a configuration as the next revision, when no master runs. */
 int rows_write_config(struct store *store, struct counters *counters, struct config *config,
                       struct drover_error *err);
+/* The blobs that a stored row of TABLE_JOBS holds. Some may be none. */
+int rows_read_blobs_of_job(const void *data, size_t size, struct digest blobs[ROWS_BLOBS_OF_JOB],
+ struct drover_error *err);
 /* Builds the state from an open store. NULL on failure. */
 struct state *state_restore(struct store *store, struct journal *journal, struct drover_error *err);
 

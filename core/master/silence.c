@@ -7,12 +7,15 @@
 #include "base/log.h"
 #include "master/endings.h"
 #include "master/parts.h"
+#include "master/masters.h"
 
 enum {
     TICK_MS = 250,
     /* After a gap this long between ticks, it is the master that has been away. */
     STALL_MS = 5000,
     PULSES_PER_TIMEOUT = 4,
+    /* After this, a host looks whether another master has taken over. */
+    LEADER_PATIENCE_MS = 4000,
     /* On top of a lease: time for the kill, and for clocks that run at different rates. */
     MARGIN_MS = 2000,
     LEASE_PER_MARGIN = 20,
@@ -54,6 +57,10 @@ void silence_answer(const struct node *node, const struct pulse *pulse)
     for (size_t i = 0; i < LENGTH_OF(leases); i++)
         if (leases[i])
             shortest = MIN(shortest, leases[i]);
+    if (masters_are_several(node->session->master->state) && !node->session->front) {
+        answer.patience = MIN(answer.patience, (int64_t)LEADER_PATIENCE_MS);
+        shortest = MIN(shortest, answer.patience);
+    }
     answer.interval = shortest / PULSES_PER_TIMEOUT;
     link_send(node->session->link, MESSAGE_PULSE, &answer);
 }
@@ -158,7 +165,7 @@ static void count_afresh(struct master *master, int64_t now)
     position = 0;
     for (const struct run *run; (run = map_next(&master->state->runs, &position));)
         ARRAY_EACH(part, &run->parts)
-            if (run->record.lease && strcasecmp(part->host, master->daemon.host) != 0)
+            if (run->record.lease && (strcasecmp(part->host, master->daemon.host) != 0 || masters_include(master->state, part->host)))
                 note_absence(master, part->host, now);
 }
 

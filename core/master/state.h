@@ -95,6 +95,7 @@ struct counters {
     int64_t revision;
     int64_t epoch; /* counts the master's starts */
     int64_t reservation;
+    int64_t identity; /* of the cluster: random, and never changed */
     int64_t imported; /* of those in the history, the last that was given to an imported record */
 };
 
@@ -120,6 +121,7 @@ struct state {
     struct job_table jobs;
     struct map runs;
     struct map keys;    /* by host; see keys.h */
+    struct texts masters; /* those of the hosts that may lead */
     struct map tallies; /* of each user's jobs; see job_limits.h */
     struct map watched; /* by job; see watched.h */
     struct map demands; /* these four are those of demands.h */

@@ -6,8 +6,14 @@
 
 #include "base/paths.h"
 #include "wire/codec.h"
+#include "base/files.h"
+#include "base/saved_text.h"
 
 #define DEFAULT_STORE "sqlite"
+#define POSTGRES_STORE "postgres"
+#define POSTGRES_SCHEME "postgresql"
+#define SCHEME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+#define MAX_LOCATION (16 * KIB)
 
 _Static_assert(SHA256_DIGEST_LENGTH == DROVER_DIGEST_SIZE, "digests are SHA-256");
 
@@ -32,14 +38,68 @@ bool digest_is_none(const struct digest *digest)
     return digest_equal(digest, &(struct digest){ 0 });
 }
 
-int store_init(struct store *store, const char *root, struct drover_error *err)
+/* The caller frees it. NULL if there is none, and then the error's code says whether that is all. */
+static char *read_location(const char *directory, struct drover_error *err)
 {
-    store->location = path_join(root, PATH_STORE);
-    store->plugin = plugin_load(DEFAULT_STORE, DROVER_KIND_STORE, err);
+    char *path = path_join(directory, STORE_LOCATION);
+    struct buffer text = { 0 };
+    struct texts lines = { 0 };
+    if (read_file(path, MAX_LOCATION, &text, err) == 0 && saved_text_normalise(&text, path, err) == 0) {
+        texts_split(&lines, buffer_text(&text), " \t\r\n");
+        error_set(err, DROVER_ERROR_INVALID, "%s must hold one URL, with no blank in it", path);
+    }
+    char *location = lines.count == 1 ? xstrdup(lines.items[0]) : NULL;
+    texts_clear(&lines);
+    buffer_clear(&text);
+    free(path);
+    return location;
+}
+
+/* A URL's scheme names its plugin. */
+static struct plugin *load_for(const char *url, struct drover_error *err)
+{
+    size_t length = strspn(url, SCHEME_CHARACTERS);
+    if (length == 0 || !text_starts_with(url + length, "://")) {
+        error_set(err, DROVER_ERROR_INVALID,
+                  "a store is " DEFAULT_STORE ", or a URL such as " POSTGRES_SCHEME "://HOST/DATABASE");
+        return NULL;
+    }
+    char *scheme = xmemdup(url, length);
+    const char *name = text_equal(scheme, POSTGRES_SCHEME) ? POSTGRES_STORE : scheme;
+    struct plugin *plugin = plugin_load(name, DROVER_KIND_STORE, err);
+    free(scheme);
+    return plugin;
+}
+
+int store_init(struct store *store, const char *root, const char *name, struct drover_error *err)
+{
+    store->location = path_join(root, name);
+    char *url = read_location(store->location, err);
+    if (!url && err->code != DROVER_ERROR_NOT_FOUND)
+        return -1;
+    if (url && strcasecmp(url, DEFAULT_STORE) != 0) {
+        text_replace(&store->location, url);
+        store->plugin = load_for(url, err);
+    } else {
+        store->plugin = plugin_load(DEFAULT_STORE, DROVER_KIND_STORE, err);
+    }
+    free(url);
     return store->plugin ? 0 : -1;
 }
 
-static void store_close(struct store *store)
+bool store_is_shared(const struct store *store)
+{
+    const struct drover_store_ops *ops = &store->plugin->ops.store;
+    return ops->read_lease && ops->swap_lease && ops->fence;
+}
+
+int store_read_raw_rows(struct store *store, int table, drover_store_visit *visit, void *context,
+                        struct drover_error *err)
+{
+    return store->plugin->ops.store.read_rows(store->handle, table, INT64_MIN, visit, context, err);
+}
+
+void store_close(struct store *store)
 {
     if (store->handle)
         store->plugin->ops.store.close(store->handle);
@@ -56,8 +116,12 @@ void store_destroy(struct store *store)
 int store_open(struct store *store, bool create, struct drover_error *err)
 {
     store_close(store);
-    return store->plugin->ops.store.open(&core_services, store->location, create, &store->handle,
-                                         err);
+    const struct drover_store_ops *ops = &store->plugin->ops.store;
+    if (ops->open(&core_services, store->location, create, &store->handle, err) < 0)
+        return -1;
+    if (store_is_shared(store))
+        ops->fence(store->handle, store->epoch);
+    return 0;
 }
 
 int store_commit(struct store *store, const struct drover_store_change *first,

@@ -29,16 +29,20 @@ struct digest {
 
 struct store {
     struct plugin *plugin;
-    char *location;
+    char *location; /* it may hold a password, and is never shown */
     void *handle; /* NULL while it is closed */
+    int64_t epoch; /* of the lease under which a shared one is written; set before opening it */
 };
 
 struct digest digest_of(const struct bytes *content);
 bool digest_equal(const struct digest *a, const struct digest *b);
 bool digest_is_none(const struct digest *digest);
 
-/* Loads the plugin for the cluster at `root` into a zeroed store, which stays closed. */
-int store_init(struct store *store, const char *root, struct drover_error *err);
+/* Loads the plugin for that directory of a cluster's into a zeroed store, which stays closed. */
+int store_init(struct store *store, const char *root, const char *name, struct drover_error *err);
+/* Whether several masters can use it, so that it has a lease. */
+bool store_is_shared(const struct store *store);
+void store_close(struct store *store);
 void store_destroy(struct store *store);
 /* Opens the store, after closing it if it is open. */
 int store_open(struct store *store, bool create, struct drover_error *err);
@@ -50,6 +54,9 @@ typedef int store_visit(void *context, int64_t key, void *record, struct drover_
 int store_read_rows(struct store *store, enum table table, int64_t from,
                     const struct schema *schema, store_visit *visit, void *context,
                     struct drover_error *err);
+/* All of a table's rows, as they are stored. */
+int store_read_raw_rows(struct store *store, int table, drover_store_visit *visit, void *context,
+ struct drover_error *err);
 /* A blob that is missing is an error, unless the digest is none. The caller frees `*content`. */
 int store_read_blob(struct store *store, const struct digest *digest, struct bytes *content,
                     struct drover_error *err);

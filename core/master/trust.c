@@ -5,6 +5,7 @@
 
 #include "master/parts.h"
 #include "master/requests.h"
+#include "master/masters.h"
 
 #define ROOT_NAME "root"
 
@@ -22,9 +23,12 @@ static bool is_listed(const struct cluster *cluster, const char *list, const cha
     return false;
 }
 
-int64_t trust_roles(const struct cluster *cluster, const char *host)
+/* A host that may lead has the database, and so could give itself any role. */
+int64_t trust_roles(const struct state *state, const char *host)
 {
+    const struct cluster *cluster = state->cluster;
     return (cluster_search_host(cluster, host) ? ROLE_EXEC : 0) |
+           (masters_include(state, host) ? ROLE_SUBMIT | ROLE_ADMIN : 0) |
            (is_listed(cluster, "submit_hosts", host) ? ROLE_SUBMIT : 0) |
            (is_listed(cluster, "admin_hosts", host) ? ROLE_ADMIN : 0);
 }
@@ -47,7 +51,7 @@ static int check_vouching(const struct session *session, const struct request_ha
                           struct drover_error *err)
 {
     const char *host = session->host;
-    int64_t roles = trust_roles(session->master->state->cluster, host);
+    int64_t roles = trust_roles(session->master->state, host);
     if (roles & ROLE_ADMIN)
         return 0;
     /* A submission is not marked as a change, since a repeated one is none. */
@@ -90,7 +94,7 @@ void trust_weigh(struct session *session)
     const struct owner *user = &session->user;
     if (!user->name)
         return;
-    bool is_believed = !session->host || is_listed(cluster, "admin_hosts", session->host);
+    bool is_believed = !session->host || (trust_roles(session->master->state, session->host) & ROLE_ADMIN);
     session->is_doubted_root = !is_believed && is_root(user);
     session->is_manager = is_believed && (user->uid == 0 || trust_is_masters_user(session) ||
                                           texts_contain(&cluster->managers, user->name));

@@ -8,7 +8,7 @@
 #include "master/session.h"
 
 /* The enum host_role of a host other than the master's. */
-int64_t trust_roles(const struct cluster *cluster, const char *host);
+int64_t trust_roles(const struct state *state, const char *host);
 /* Refuses a request that the session's host may not make, or not for this user. */
 int trust_check(const struct session *session, const struct request_handler *handler,
                 struct drover_error *err);

@@ -26,6 +26,7 @@ struct porter {
     TAILQ_HEAD(, stranger) strangers;
     size_t stranger_count;
     int64_t quiet_until;
+    enum tls_refusal refusal;
     tls_find_key *find_key;
     tls_done *admitted;
     void *owner;
@@ -42,7 +43,7 @@ static void forget(struct stranger *stranger)
 static void log_refusal(const struct stranger *stranger, const struct tls_outcome *outcome)
 {
     struct porter *porter = stranger->porter;
-    if (clock_monotonic() < porter->quiet_until)
+    if (porter->refusal || clock_monotonic() < porter->quiet_until)
         return;
     porter->quiet_until = clock_monotonic() + QUIET_MS;
     if (outcome->identity)
@@ -79,6 +80,7 @@ static void on_accepted(void *owner, int fd)
     stranger->porter = porter;
     stranger->address = tcp_peer_address(fd);
     stranger->handshake = tls_answer(porter->loop, fd, ask_for_key, on_done, stranger);
+    tls_refuse(stranger->handshake, porter->refusal);
     TAILQ_INSERT_TAIL(&porter->strangers, stranger, by_age);
     if (++porter->stranger_count > MAX_STRANGERS && oldest)
         forget(oldest);
@@ -93,6 +95,18 @@ struct porter *porter_open(uv_loop_t *loop, int fd, tls_find_key *find_key, tls_
     TAILQ_INIT(&porter->strangers);
     porter->listener = listener_adopt(loop, fd, on_accepted, porter);
     return porter;
+}
+
+/* A caller that is half-way in must not take a missing key for a revoked one. */
+void porter_refuse(struct porter *porter, enum tls_refusal refusal)
+{
+    if (!porter || porter->refusal == refusal)
+        return;
+    porter->refusal = refusal;
+    for (struct stranger *each = TAILQ_FIRST(&porter->strangers), *next; each; each = next) {
+        next = TAILQ_NEXT(each, by_age);
+        forget(each);
+    }
 }
 
 void porter_close(struct porter *porter)

@@ -32,8 +32,18 @@ struct handshake {
     char *identity;
     struct bytes key;
     tls_find_key *find_key; /* NULL on the end that called */
+    enum tls_refusal refusal;
     tls_done *done;
     void *owner;
+};
+
+/* Alerts that nothing else in these handshakes can cause. */
+static const struct {
+    int alert;
+    const char *meaning;
+} refusals[] = {
+    [TLS_STANDING_BY] = { SSL_AD_UNRECOGNIZED_NAME, "it stands by" },
+    [TLS_STORE_AWAY] = { SSL_AD_NO_APPLICATION_PROTOCOL, "it cannot use its database" },
 };
 
 struct tls_cipher {
@@ -114,6 +124,19 @@ static int look_up_key(SSL *ssl, const unsigned char *identity, size_t size, SSL
     return *session != NULL;
 }
 
+static int check_refusal(SSL *ssl, int *alert, void *unused)
+{
+    (void)unused;
+    const struct handshake *handshake = SSL_get_app_data(ssl);
+    *alert = refusals[handshake->refusal].alert;
+    return handshake->refusal ? SSL_CLIENT_HELLO_ERROR : SSL_CLIENT_HELLO_SUCCESS;
+}
+
+void tls_refuse(struct handshake *handshake, enum tls_refusal refusal)
+{
+    handshake->refusal = refusal;
+}
+
 /* It trusts no certificate and has none, so a handshake can succeed only by the key. */
 static SSL_CTX *context(void)
 {
@@ -131,6 +154,7 @@ static SSL_CTX *context(void)
     SSL_CTX_set_session_cache_mode(shared, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_mode(shared, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                  SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_client_hello_cb(shared, check_refusal, NULL);
     SSL_CTX_set_psk_use_session_callback(shared, offer_key);
     SSL_CTX_set_psk_find_session_callback(shared, look_up_key);
     return shared;
@@ -166,6 +190,12 @@ static void explain_failure(bool timed_out, struct drover_error *err)
     bool is_alert =
         ERR_GET_LIB(cause) == ERR_LIB_SSL && ERR_GET_REASON(cause) > SSL_AD_REASON_OFFSET;
     const char *reason = text_or(ERR_reason_error_string(cause), "the connection was lost");
+    for (size_t i = TLS_STANDING_BY; is_alert && i < LENGTH_OF(refusals); i++) {
+        if (ERR_GET_REASON(cause) == SSL_AD_REASON_OFFSET + refusals[i].alert) {
+            reason = refusals[i].meaning;
+            is_alert = false;
+        }
+    }
     error_set(err, is_alert ? DROVER_ERROR_DENIED : DROVER_ERROR_UNREACHABLE, "%s",
               timed_out ? "no answer came in time" : reason);
 }

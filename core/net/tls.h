@@ -25,11 +25,20 @@ struct tls_outcome {
 /* Is called once, from the loop. The handshake is gone afterwards. */
 typedef void tls_done(void *owner, struct tls_outcome *outcome);
 
+/* Why a master turns every caller away, which it says in an alert before it knows who calls. */
+enum tls_refusal {
+    TLS_WELCOME,
+    TLS_STANDING_BY,
+    TLS_STORE_AWAY
+};
+
 /* Each takes over a connected socket. */
 struct handshake *tls_greet(uv_loop_t *loop, int fd, const char *identity, const struct bytes *key,
                             tls_done *done, void *owner) NEVER_NULL;
 struct handshake *tls_answer(uv_loop_t *loop, int fd, tls_find_key *find_key, tls_done *done,
                              void *owner) NEVER_NULL;
+/* Has a handshake that has just been answered end in that refusal. */
+void tls_refuse(struct handshake *handshake, enum tls_refusal refusal);
 /* Drops the connection, without the call. Accepts NULL. */
 void tls_cancel(struct handshake *handshake);
 

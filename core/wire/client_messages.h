@@ -303,6 +303,7 @@ struct status {
     int64_t slots;
     int64_t used_slots;
     int64_t last_event;
+    int64_t epoch;
     struct plugin_rows plugins;
     char *owner; /* the master's user */
     char *caller;

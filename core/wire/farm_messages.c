@@ -3,16 +3,16 @@
 const char *const host_role_names[] = { "exec", "submit", "admin", NULL };
 
 #define RECORD struct host_order
-SCHEMA(host_order, REQUIRED(1, host), FIELD(2, roles), FIELD(3, seconds));
+SCHEMA(host_order, REQUIRED(1, host), FIELD(2, roles), FIELD(3, seconds), FIELD(4, is_master));
 #undef RECORD
 
 #define RECORD struct invitation
 SCHEMA(invitation, REQUIRED(1, host), REQUIRED(2, secret), MOMENT(3, expiry),
-       REQUIRED(4, addresses));
+       REQUIRED(4, addresses), FIELD(5, is_master));
 #undef RECORD
 
 #define RECORD struct joining
-SCHEMA(joining, REQUIRED(1, key), FIELD(2, slots));
+SCHEMA(joining, REQUIRED(1, key), FIELD(2, slots), FIELD(3, addresses));
 #undef RECORD
 
 #define RECORD struct member_row
@@ -70,4 +70,16 @@ SCHEMA(node_fault, REQUIRED(1, node), FIELD(2, fault));
 #define RECORD struct crossing
 SCHEMA(crossing, FIELD(1, tunnel), NESTED(2, permit, permit_schema), FIELD(3, is_for_master),
        NESTED(4, pass, pass_schema));
+#undef RECORD
+
+#define RECORD struct enrolment
+SCHEMA(enrolment, REQUIRED(1, leader), FIELD(2, masters), FIELD(3, store));
+#undef RECORD
+
+#define RECORD struct handover
+SCHEMA(handover, FIELD(1, epoch), FIELD(2, heir));
+#undef RECORD
+
+#define RECORD struct archive_entry
+SCHEMA(archive_entry, REQUIRED(1, action), FIELD(2, table), FIELD(3, key), FIELD(4, job), FIELD(5, digest), FIELD(6, data), FIELD(7, name));
 #undef RECORD

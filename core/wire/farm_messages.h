@@ -28,6 +28,7 @@ struct host_order {
     char *host;
     int64_t roles;
     double seconds; /* for which an invitation holds */
+    bool is_master; /* it is to run a master that stands by */
 };
 
 /* What a token holds. */
@@ -35,13 +36,43 @@ struct invitation {
     char *host;
     struct bytes secret;
     int64_t expiry;
-    struct texts addresses; /* of the master, to be tried in turn */
+    struct texts addresses; /* of the masters, to be tried in turn */
+    bool is_master;
 };
 
-/* The only request of an invited host. The reply is the master's STATUS. */
+/* The only request of an invited host. */
 struct joining {
     struct bytes key;
     int64_t slots;
+    struct texts addresses; /* where its master will listen, if it is to run one */
+};
+
+/* The answer to that. */
+struct enrolment {
+    char *leader;
+    struct texts masters; /* their addresses */
+    char *store;          /* its location, only for a master */
+};
+
+/* Has the leader of that epoch resign. */
+struct handover {
+    int64_t epoch;
+    char *heir; /* NULL for any */
+};
+
+/* See master/archive.h. The members are those of a drover_store_change. */
+struct archive_entry {
+    int64_t action;
+    int64_t table;
+    int64_t key;
+    int64_t job;
+    struct bytes digest;
+    struct bytes data;
+    char *name;
+};
+
+struct archive_entries {
+    ARRAY_MEMBERS(struct archive_entry);
 };
 
 /* A host as `drover host list` shows it. */
@@ -170,6 +201,7 @@ struct crossing {
     struct pass pass; /* otherwise */
 };
 
+extern const struct schema enrolment_schema, handover_schema, archive_entry_schema;
 extern const struct schema host_order_schema, invitation_schema, joining_schema, member_row_schema,
     pulse_schema, door_schema, permit_schema, pass_schema, file_query_schema, file_pass_schema,
     output_query_schema, parcel_schema, remote_node_schema, node_fault_schema, crossing_schema;

@@ -1,13 +1,13 @@
 #include "wire/host_messages.h"
 
 #define RECORD struct hello
-SCHEMA(hello, REQUIRED(1, host), REQUIRED(2, boot_id), FIELD(3, runs));
+SCHEMA(hello, REQUIRED(1, host), REQUIRED(2, boot_id), FIELD(3, runs), FIELD(4, epoch));
 #undef RECORD
 
 #define RECORD struct welcome
 SCHEMA(welcome, FIELD(1, epoch), REQUIRED(2, executor), FIELD(3, sensors),
        FIELD(4, load_report_seconds), LIST(5, settings, setting_schema), FIELD(6, runs_no_jobs),
-       LIST(7, nodes, remote_node_schema));
+       LIST(7, nodes, remote_node_schema), FIELD(8, masters));
 #undef RECORD
 
 #define RECORD struct load_report

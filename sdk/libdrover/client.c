@@ -233,6 +233,16 @@ int client_tell(struct drover_client *client, enum message_type type, const void
     return client_call(client, type, request, MESSAGE_DONE, &none, err);
 }
 
+int client_stream(struct drover_client *client, enum message_type type,
+                  enum message_type reply_type, reply_visit *visit, void (*restart)(void *context),
+                  void *context, struct drover_error *err)
+{
+    struct call call = {
+        .type = type, .reply_type = reply_type, .visit = visit, .restart = restart, .context = context
+    };
+    return perform(client, &call, err);
+}
+
 struct log_reader {
     struct log_query query;
     bool is_events;

@@ -55,7 +55,17 @@ struct drover_store_query {
 typedef int drover_store_visit(void *context, int64_t key, const void *data, size_t size,
                                struct drover_error *err);
 
-/* Every operation is required. */
+#define DROVER_HOLDER_SIZE 256
+
+/* Who leads, in a store that several masters share. A new store's is all zeroes. */
+struct drover_store_lease {
+    uint32_t size;
+    int64_t epoch; /* goes up when the lease is taken */
+    int64_t beat;  /* goes up with every change */
+    char holder[DROVER_HOLDER_SIZE];
+};
+
+/* The operations up to `read_log` are required. */
 struct drover_store_ops {
     struct drover_plugin_head head;
     /*
@@ -80,6 +90,19 @@ struct drover_store_ops {
     /* Visits a log's entries in order. */
     int (*read_log)(void *store, const struct drover_store_query *query, drover_store_visit *visit,
                     void *context, struct drover_error *err);
+
+    /*
+     * A store that masters can share has all of these, and can be open several times at once. If it
+     * cannot be reached, `open` fails with DROVER_ERROR_UNREACHABLE. The first two give up within
+     * seconds.
+     */
+    int (*read_lease)(void *store, struct drover_store_lease *lease, struct drover_error *err);
+    /* Replaces the lease if its epoch and beat are still the old ones. A new epoch is durable. */
+    int (*swap_lease)(void *store, const struct drover_store_lease *old,
+                      const struct drover_store_lease *wanted, bool *is_swapped,
+                      struct drover_error *err);
+    /* From now on a commit fails, and changes nothing, unless the lease has this epoch. */
+    void (*fence)(void *store, int64_t epoch);
 };
 
 #endif
