@@ -163,7 +163,9 @@ libloop_la_LIBADD = $(UV_LIBS)
 noinst_LTLIBRARIES += libnet.la
 libnet_la_SOURCES = \
 	core/net/call.c core/net/call.h \
+	core/net/key_file.c core/net/key_file.h \
 	core/net/porter.c core/net/porter.h \
+	core/net/race.c core/net/race.h \
 	core/net/site_file.c core/net/site_file.h \
 	core/net/splice.c core/net/splice.h \
 	core/net/tcp.c core/net/tcp.h \
@@ -201,11 +203,13 @@ drover_SOURCES = \
 	core/cli/control.c core/cli/control.h \
 	core/cli/daemons.c \
 	core/cli/drover.c core/cli/drover.h \
+	core/cli/drover_backup.c \
 	core/cli/drover_config.c core/cli/drover_config.h \
 	core/cli/drover_config_files.c \
 	core/cli/drover_config_log.c \
 	core/cli/drover_control.c \
 	core/cli/drover_events.c \
+	core/cli/drover_failover.c \
 	core/cli/drover_helpers.c \
 	core/cli/drover_host.c \
 	core/cli/drover_import.c \
@@ -220,6 +224,7 @@ drover_SOURCES = \
 	core/cli/drover_maintenance.c \
 	core/cli/drover_run.c \
 	core/cli/drover_shares.c \
+	core/cli/drover_store.c \
 	core/cli/drover_why.c \
 	core/cli/flags.c core/cli/flags.h \
 	core/cli/import.h \
@@ -293,6 +298,8 @@ droverd_SOURCES = \
 	core/master/admission.c core/master/admission.h \
 	core/master/allowed_changes.c core/master/allowed_changes.h \
 	core/master/apply.c core/master/apply.h \
+	core/master/archive.c core/master/archive.h \
+	core/master/backup.c \
 	core/master/broker.c core/master/broker.h \
 	core/master/broker_calls.c core/master/broker_calls.h \
 	core/master/broker_samples.c core/master/broker_samples.h \
@@ -307,6 +314,7 @@ droverd_SOURCES = \
 	core/master/dependencies.c core/master/dependencies.h \
 	core/master/dependent.c core/master/dependent.h \
 	core/master/dispatch.c core/master/dispatch.h \
+	core/master/election.c core/master/election.h \
 	core/master/endings.c core/master/endings.h \
 	core/master/enrolment.c \
 	core/master/entrance.c core/master/entrance.h \
@@ -323,9 +331,11 @@ droverd_SOURCES = \
 	core/master/job_table.c core/master/job_table.h \
 	core/master/journal.c core/master/journal.h \
 	core/master/keys.c core/master/keys.h \
+	core/master/leadership.c core/master/leadership.h \
 	core/master/logs.c core/master/logs.h \
 	core/master/main.c \
 	core/master/master.c core/master/master.h \
+	core/master/masters.c core/master/masters.h \
 	core/master/member_listing.c \
 	core/master/memories.c core/master/memories.h \
 	core/master/name_search.c core/master/name_search.h \
@@ -342,6 +352,7 @@ droverd_SOURCES = \
 	core/master/queue_control.c \
 	core/master/quota_listing.c \
 	core/master/ratings.c core/master/ratings.h \
+	core/master/relocation.c core/master/relocation.h \
 	core/master/reprioritize.c core/master/reprioritize.h \
 	core/master/requests.c core/master/requests.h \
 	core/master/reservation_control.c \
@@ -378,6 +389,7 @@ drover_execd_SOURCES = \
 	core/execd/leftovers.c core/execd/leftovers.h \
 	core/execd/line.c core/execd/line.h \
 	core/execd/main.c \
+	core/execd/masters.c core/execd/masters.h \
 	core/execd/pool.c core/execd/pool.h \
 	core/execd/proxy.c core/execd/proxy.h \
 	core/execd/pulse.c core/execd/pulse.h \

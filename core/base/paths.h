@@ -17,8 +17,8 @@
 #define PATH_SITE_FILE "drover.conf"
 #define PATH_HOST_NAME "host.name" /* only on a host that has joined, as is the next */
 #define PATH_HOST_KEY "host.key"
-#define PATH_MASTERS "masters" /* their addresses, as the leader has told them */
-#define PATH_MASTER_MARK "host.master" /* a host that has joined runs a master too */
+#define PATH_MASTERS "masters"            /* their addresses, as the leader has told them */
+#define PATH_MASTER_MARK "host.master"    /* a host that has joined runs a master too */
 #define PATH_UNENROLLED "host.unenrolled" /* its key is not in the store yet */
 #define PATH_RUN "run"
 #define PATH_OWN_SOCKET PATH_RUN "/droverd.sock" /* of such a master; the execd has the next */

@@ -175,7 +175,8 @@ int cluster_directory_sync(const char *root, struct drover_error *err)
 
 void cluster_directory_undo(const char *root)
 {
-    static const char *const files[] = { PATH_SITE_FILE, PATH_HOST_NAME, PATH_HOST_KEY, PATH_MASTERS, PATH_MASTER_MARK };
+    static const char *const files[] = { PATH_SITE_FILE, PATH_HOST_NAME, PATH_HOST_KEY,
+                                         PATH_MASTERS, PATH_MASTER_MARK };
     for (size_t i = 0; i < LENGTH_OF(files); i++) {
         char *path = path_join(root, files[i]);
         unlink(path);

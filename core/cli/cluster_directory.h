@@ -17,6 +17,6 @@ void cluster_directory_undo(const char *root);
 
 /* Notes in a store's directory which store that is. NULL leaves it the default. */
 int cluster_directory_name_store(const char *root, const char *directory, const char *store,
- struct drover_error *err);
+                                 struct drover_error *err);
 
 #endif

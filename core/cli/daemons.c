@@ -137,8 +137,8 @@ static bool answers(const char *root, enum daemon_kind kind)
     struct status status;
     struct drover_error err;
     const char *socket = kind == DAEMON_MASTER ? cluster_master_socket(root) : daemons[kind].socket;
-    bool answered = client_probe(root, socket, &status, &err) == 0 ||
-                    err.code == DROVER_ERROR_AGAIN;
+    bool answered =
+        client_probe(root, socket, &status, &err) == 0 || err.code == DROVER_ERROR_AGAIN;
     record_clear(&status_schema, &status);
     return answered;
 }

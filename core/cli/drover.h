@@ -26,7 +26,7 @@ struct founding {
     int64_t slots;
     const char *listen; /* without it, the cluster has one host */
     const char *store;
-    const char *backup; /* to restore */
+    const char *backup;    /* to restore */
     const char *first_job; /* of that */
 };
 

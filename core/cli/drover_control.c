@@ -127,7 +127,8 @@ static void print_own_master(const char *root)
     if (client_probe(root, PATH_OWN_SOCKET, &status, &err) == 0)
         say("%-9s the qmaster leads", "here");
     else
-        say("%-9s %s%s", "here", err.code == DROVER_ERROR_AGAIN ? "" : "the qmaster is down: ", err.message);
+        say("%-9s %s%s", "here",
+            err.code == DROVER_ERROR_AGAIN ? "" : "the qmaster is down: ", err.message);
     record_clear(&status_schema, &status);
 }
 

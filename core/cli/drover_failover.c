@@ -41,7 +41,8 @@ static int fail_over(struct drover_client *client, const char *heir, struct drov
     int status = client_tell(client, MESSAGE_HAND_OVER, &handover, err);
     if (status == 0)
         status = await_new_epoch(client, before.epoch, &after, err);
-    if (status == 0 && (heir ? strcasecmp(after.host, heir) != 0 : text_equal(after.host, before.host)))
+    if (status == 0 &&
+        (heir ? strcasecmp(after.host, heir) != 0 : text_equal(after.host, before.host)))
         status = FAIL(err, "%s took over, and %s leads; see \"drover status\" on the masters",
                       heir ? "another master" : "no master", after.host);
     if (status == 0)

@@ -1,6 +1,7 @@
 /* drover init and restore: make a cluster on its first host, a new one or from a backup. */
 #include <inttypes.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/paths.h"
@@ -15,8 +16,9 @@ enum {
     FLAG_OWN /* each command has one more */
 };
 
-#define SHARED_FLAGS \
-    [FLAG_LISTEN] = { "--listen", "ADDRESS:PORT", "let other hosts join there; see \"drover host\"" }, \
+#define SHARED_FLAGS                                                       \
+    [FLAG_LISTEN] = { "--listen", "ADDRESS:PORT",                          \
+                      "let other hosts join there; see \"drover host\"" }, \
     [FLAG_STORE] = { "--store", "URL", "keep its state in an empty postgresql:// database" }
 
 static int write_names(const char *root, const char *listen, struct drover_error *err)
@@ -37,7 +39,8 @@ static int fill_store(const char *root, const struct founding *founding, struct 
 {
     struct label slots = label_format("%" PRId64, founding->slots);
     if (!founding->backup) {
-        char *words[] = { "--init", founding->slots == SLOTS_DEFAULT ? NULL : "--slots", slots.text, NULL };
+        char *words[] = { "--init", founding->slots == SLOTS_DEFAULT ? NULL : "--slots", slots.text,
+                          NULL };
         return daemon_launch(root, DAEMON_MASTER, words, err);
     }
     char *path = path_absolute(founding->backup);
@@ -103,7 +106,8 @@ static int found(const struct founding *founding)
 {
     char *root = cluster_root_to_create();
     struct drover_error err;
-    int status = cluster_make(root, founding, &err) < 0 ? complain(&err, EXIT_FAILURE) : EXIT_SUCCESS;
+    int status =
+        cluster_make(root, founding, &err) < 0 ? complain(&err, EXIT_FAILURE) : EXIT_SUCCESS;
     if (status == EXIT_SUCCESS)
         say("%s in %s. Start it with \"drover start\".",
             founding->backup ? "Restored the cluster" : "Made a cluster", root);
@@ -116,7 +120,8 @@ int drover_init_main(struct drover_client *client, char **words)
     (void)client;
     static const struct flag flags[] = {
         SHARED_FLAGS,
-        [FLAG_OWN] = { "--slots", "N", "how many jobs run at once (default: one for each processor)" },
+        [FLAG_OWN] = { "--slots", "N",
+                       "how many jobs run at once (default: one for each processor)" },
     };
     static const struct syntax syntax = {
         "drover init [OPTION...]",

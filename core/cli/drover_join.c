@@ -60,20 +60,21 @@ static int read_invitation(struct options *options, struct invitation *invitatio
     return 0;
 }
 
-static int get_key(const char *root, const struct invitation *invitation, const struct options *options,
-                   struct drover_error *err)
+static int get_key(const char *root, const struct invitation *invitation,
+                   const struct options *options, struct drover_error *err)
 {
     char *token = token_format(invitation);
     setenv(TOKEN_VARIABLE, token, 1);
     free(token);
     struct label count = label_format("%" PRId64, options->slots);
-    char *words[] = { "--join", count.text, options->listen ? "--listen" : NULL, (char *)options->listen, NULL };
+    char *words[] = { "--join", count.text, options->listen ? "--listen" : NULL,
+                      (char *)options->listen, NULL };
     return daemon_launch(root, DAEMON_EXECD, words, err);
 }
 
 /* A host that has lost its key, or had it revoked, gets a new one and keeps the rest. */
-static int join_again(const char *root, const struct invitation *invitation, const struct options *options,
-                      struct drover_error *err)
+static int join_again(const char *root, const struct invitation *invitation,
+                      const struct options *options, struct drover_error *err)
 {
     char *name = cluster_host_name(root, err);
     bool is_same = cluster_is_joined(root) && text_equal(name, invitation->host);
@@ -85,8 +86,8 @@ static int join_again(const char *root, const struct invitation *invitation, con
     return get_key(root, invitation, options, err);
 }
 
-static int join(const char *root, const struct invitation *invitation, const struct options *options,
-                struct drover_error *err)
+static int join(const char *root, const struct invitation *invitation,
+                const struct options *options, struct drover_error *err)
 {
     if (cluster_exists(root))
         return join_again(root, invitation, options, err);

@@ -137,7 +137,8 @@ static int configure(const struct sandbox *sandbox, bool resumes, struct drover_
 static int set_up(const struct sandbox *sandbox, struct drover_error *err)
 {
     bool resumes = cluster_exists(sandbox->root);
-    if ((!resumes && cluster_make(sandbox->root, &(struct founding){ .slots = sandbox->slots }, err) < 0) ||
+    if ((!resumes &&
+         cluster_make(sandbox->root, &(struct founding){ .slots = sandbox->slots }, err) < 0) ||
         daemon_start(sandbox->root, DAEMON_MASTER, err) < 0 ||
         configure(sandbox, resumes, err) < 0 || daemon_start(sandbox->root, DAEMON_EXECD, err) < 0)
         return -1;

@@ -17,8 +17,8 @@
 static int set_old_aside(const char *root, const char *next, struct drover_error *err)
 {
     char *old = xformat("%s/" PATH_STORE ".old.%" PRId64, root, clock_now());
-    int status = rename(next, old) < 0 ? FAIL(err, "cannot rename %s: %m", next)
-                                       : sync_directory(root, err);
+    int status =
+        rename(next, old) < 0 ? FAIL(err, "cannot rename %s: %m", next) : sync_directory(root, err);
     if (status == 0)
         say("The cluster has moved; start it with \"drover start\". The old store is in %s.", old);
     free(old);

@@ -106,7 +106,8 @@ void flags_add_list(struct texts *list, const char *items)
 }
 
 /* The second is not quoted, since it may be part of a password. */
-int flags_take_only_operand(void *context, int which, const char *argument, struct drover_error *err)
+int flags_take_only_operand(void *context, int which, const char *argument,
+                            struct drover_error *err)
 {
     (void)which;
     const char **operand = context;

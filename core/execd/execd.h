@@ -26,10 +26,10 @@ struct execd {
     LIST_HEAD(, ferry) ferries; /* to the nodes that it fronts */
 
     struct texts masters; /* their addresses */
-    struct race *call;   /* to the master, while one is being placed */
-    struct link *master; /* NULL while there is no connection */
-    bool joined;         /* the master has welcomed this connection */
-    bool reported;       /* and has had a load report on it, so it sends jobs */
+    struct race *call;    /* to the master, while one is being placed */
+    struct link *master;  /* NULL while there is no connection */
+    bool joined;          /* the master has welcomed this connection */
+    bool reported;        /* and has had a load report on it, so it sends jobs */
     struct welcome settings;
     uv_timer_t reconnect;
     uint64_t reconnect_delay;

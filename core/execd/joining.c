@@ -88,14 +88,15 @@ static int write_file(const char *root, const char *name, char *text, mode_t mod
 /* What a host that joins asks for. */
 struct wishes {
     const struct daemon *daemon;
-    const char *master; /* the address that answered */
+    const char *master;    /* the address that answered */
     struct address listen; /* with the port 0 unless it is to run a master */
     struct joining joining;
 };
 
 static int settle_master(const char *root, const char *store, struct drover_error *err)
 {
-    if (write_file(root, PATH_STORE "/" STORE_LOCATION, xformat("%s\n", store), PRIVATE_FILE, err) < 0)
+    if (write_file(root, PATH_STORE "/" STORE_LOCATION, xformat("%s\n", store), PRIVATE_FILE, err) <
+        0)
         return -1;
     return write_file(root, PATH_MASTER_MARK, xstrdup(""), PUBLIC_FILE, err);
 }
@@ -115,7 +116,8 @@ static int settle(const struct wishes *wishes, const struct enrolment *enrolment
                   struct drover_error *err)
 {
     const char *root = wishes->daemon->root;
-    if (write_file(root, PATH_MASTER_NAME, xformat("%s\n", enrolment->leader), PUBLIC_FILE, err) < 0 ||
+    if (write_file(root, PATH_MASTER_NAME, xformat("%s\n", enrolment->leader), PUBLIC_FILE, err) <
+            0 ||
         write_file(root, PATH_SITE_FILE, site_text(wishes), PUBLIC_FILE, err) < 0 ||
         write_file(root, PATH_MASTERS, texts_join(&enrolment->masters, "\n"), PUBLIC_FILE, err) < 0)
         return -1;
@@ -137,7 +139,8 @@ static int ask_to_join(const struct wishes *wishes, struct channel *channel,
     return status;
 }
 
-/* By default, the leader's port at the address that reaches the leader; or any, if that is taken. */
+/* By default, the leader's port at the address that reaches the leader; or any, if that is taken.
+ */
 static int choose_place(struct wishes *wishes, const char *listen, int leader,
                         struct drover_error *err)
 {

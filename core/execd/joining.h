@@ -5,6 +5,7 @@
 #include "wire/daemon.h"
 
 /* Trades a token for a key, and writes that, drover.conf and the master's name. */
-int joining_run(struct daemon *daemon, const char *token, int64_t slots, const char *listen, struct drover_error *err);
+int joining_run(struct daemon *daemon, const char *token, int64_t slots, const char *listen,
+                struct drover_error *err);
 
 #endif

@@ -9,6 +9,7 @@
 #include "execd/ferries.h"
 #include "execd/joining.h"
 #include "execd/leftovers.h"
+#include "execd/masters.h"
 #include "execd/pool.h"
 #include "execd/proxy.h"
 #include "execd/runs.h"
@@ -17,9 +18,8 @@
 #include "execd/uplink.h"
 #include "execd/visitors.h"
 #include "helper/helper.h"
-#include "wire/token.h"
-#include "execd/masters.h"
 #include "net/key_file.h"
+#include "wire/token.h"
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 
@@ -69,7 +69,8 @@ static int find_master(struct execd *execd, struct drover_error *err)
     execd->is_remote = cluster_is_joined(execd->daemon.root);
     if (!execd->is_remote)
         return 0;
-    if (!execd->front && (masters_load(execd, err) < 0 || key_file_load(execd->daemon.root, &execd->key, err) < 0))
+    if (!execd->front &&
+        (masters_load(execd, err) < 0 || key_file_load(execd->daemon.root, &execd->key, err) < 0))
         return -1;
     return proxy_start(execd, err);
 }
@@ -150,8 +151,8 @@ int main(int argc, char **argv)
     static struct execd execd;
     int status = daemon_open(&execd.daemon, PATH_EXECD_LOCK, (int)options.ready_fd, stop, &err);
     if (status == 0 && options.slots >= 0)
-        status =
-            joining_run(&execd.daemon, text_or(getenv(TOKEN_VARIABLE), ""), options.slots, options.listen, &err);
+        status = joining_run(&execd.daemon, text_or(getenv(TOKEN_VARIABLE), ""), options.slots,
+                             options.listen, &err);
     else if (status == 0)
         status = serve(&execd, is_ferried, &err);
     return daemon_close(&execd.daemon, status < 0 ? &err : NULL);

@@ -8,11 +8,11 @@
 #include "execd/ferries.h"
 #include "execd/host_key.h"
 #include "execd/line.h"
+#include "execd/masters.h"
 #include "execd/pulse.h"
 #include "execd/runs.h"
 #include "execd/sensors.h"
 #include "execd/spawner.h"
-#include "execd/masters.h"
 
 enum {
     GATHER_MS = 15,
@@ -137,7 +137,9 @@ static void greet(struct execd *execd, struct channel channel)
     execd->master = link_adopt(&execd->daemon.loop, channel, &handlers, execd);
     if (execd->is_remote)
         pulse_begin(execd);
-    struct hello hello = { .host = execd->daemon.host, .boot_id = execd->boot_id, .epoch = execd->is_remote ? execd->settings.epoch : 0 };
+    struct hello hello = { .host = execd->daemon.host,
+                           .boot_id = execd->boot_id,
+                           .epoch = execd->is_remote ? execd->settings.epoch : 0 };
     runs_list(execd, &hello.runs);
     link_send(execd->master, MESSAGE_HELLO, &hello);
     ARRAY_CLEAR(&hello.runs);

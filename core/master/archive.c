@@ -149,14 +149,15 @@ static int commit_entries(struct store *store, struct archive_entries *entries,
     struct drover_store_change *changes = xalloc(entries->count * sizeof *changes);
     for (size_t i = 0; i < entries->count; i++) {
         const struct archive_entry *entry = &entries->items[i];
-        changes[i] = (struct drover_store_change){ .next = i + 1 < entries->count ? &changes[i + 1] : NULL,
-                                                   .action = entry->action,
-                                                   .table = (int)entry->table,
-                                                   .key = entry->key,
-                                                   .job = entry->job,
-                                                   .data = entry->data.data,
-                                                   .size = entry->data.size,
-                                                   .name = entry->name };
+        changes[i] =
+            (struct drover_store_change){ .next = i + 1 < entries->count ? &changes[i + 1] : NULL,
+                                          .action = entry->action,
+                                          .table = (int)entry->table,
+                                          .key = entry->key,
+                                          .job = entry->job,
+                                          .data = entry->data.data,
+                                          .size = entry->data.size,
+                                          .name = entry->name };
         if (entry->digest.size == sizeof changes[i].digest)
             memcpy(changes[i].digest, entry->digest.data, entry->digest.size);
     }

@@ -151,7 +151,7 @@ static int get_status(struct session *session, void *request, struct drover_erro
                              .running_tasks = (int64_t)state->runs.count,
                              .hosts = (int64_t)state->cluster->hosts.count,
                              .last_event = state->counters.event,
-.epoch = state->counters.epoch,
+                             .epoch = state->counters.epoch,
                              .owner = master->owner,
                              .caller = session->user.name,
                              .caller_manages = session->is_manager };

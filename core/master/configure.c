@@ -9,6 +9,7 @@
 #include "master/apply.h"
 #include "master/broker.h"
 #include "master/fronts.h"
+#include "master/masters.h"
 #include "master/nodes.h"
 #include "master/observers.h"
 #include "master/personal.h"
@@ -16,7 +17,6 @@
 #include "master/requests.h"
 #include "master/reservations.h"
 #include "master/templates.h"
-#include "master/masters.h"
 
 enum {
     MAX_SUMMARY = 1000
@@ -61,7 +61,8 @@ static int check_run_fits(const struct cluster *cluster, const struct run_record
 static int check_in_use(const struct master *master, const struct cluster *cluster,
                         struct drover_error *err)
 {
-    if (!cluster_find_host(cluster, master->daemon.host) && !masters_include(master->state, master->daemon.host))
+    if (!cluster_find_host(cluster, master->daemon.host) &&
+        !masters_include(master->state, master->daemon.host))
         return INVALID(err, "host \"%s\" cannot go, because it is the master's",
                        master->daemon.host);
     size_t position = 0;

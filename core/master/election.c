@@ -99,7 +99,9 @@ static int negotiate(struct election *election, struct election_standing *standi
     if (!store->handle && store_open(store, false, &standing->fault) < 0)
         return -1;
     if (standing->epoch && heir)
-        return change_lease(store, &standing->seen, standing->epoch, heir, &standing->fault) < 0 ? -1 : 0;
+        return change_lease(store, &standing->seen, standing->epoch, heir, &standing->fault) < 0
+                   ? -1
+                   : 0;
     if (standing->epoch && may_lead)
         return change_lease(store, &standing->seen, standing->epoch, election->host,
                             &standing->fault);
@@ -150,10 +152,11 @@ static void run(void *argument)
 struct election *election_start(const struct store *store, const char *host, uv_async_t *news)
 {
     struct election *election = xalloc(sizeof *election);
-    *election = (struct election){ .store = { .plugin = store->plugin, .location = store->location },
-                                   .host = xstrdup(host),
-                                   .news = news,
-                                   .last_look = clock_monotonic() };
+    *election =
+        (struct election){ .store = { .plugin = store->plugin, .location = store->location },
+                           .host = xstrdup(host),
+                           .news = news,
+                           .last_look = clock_monotonic() };
     uv_mutex_init(&election->lock);
     uv_cond_init(&election->changed);
     if (uv_thread_create(&election->thread, run, election) < 0)

@@ -9,6 +9,7 @@
 #include "master/apply.h"
 #include "master/configure.h"
 #include "master/keys.h"
+#include "master/masters.h"
 #include "master/nodes.h"
 #include "master/parts.h"
 #include "master/passes.h"
@@ -16,7 +17,6 @@
 #include "master/silence.h"
 #include "model/newcomer.h"
 #include "net/tcp.h"
-#include "master/masters.h"
 
 enum {
     LONGEST_INVITATION_DAYS = 30,
@@ -144,7 +144,8 @@ static int check_addresses(const struct host_key *invited, const struct texts *a
                            struct drover_error *err)
 {
     if (invited->invites_master != (addresses->count > 0) || addresses->count > MAX_ADDRESSES)
-        return INVALID(err, "a host names where its master listens if, and only if, it is to run one");
+        return INVALID(err,
+                       "a host names where its master listens if, and only if, it is to run one");
     ARRAY_EACH(text, addresses)
         if (address_parse(*text, &(struct address){ 0 }, err) < 0)
             return -1;
@@ -173,13 +174,15 @@ static int join(struct session *session, void *request, struct drover_error *err
     if (joining->key.size != KEY_SIZE)
         return INVALID(err, "a key has %d bytes", KEY_SIZE);
     if (check_addresses(invited, &joining->addresses, err) < 0 ||
- check_has_no_runs(master->state, session->host, err) < 0 ||
+        check_has_no_runs(master->state, session->host, err) < 0 ||
         configure_newcomer(master, invited, joining->slots, err) < 0)
         return -1;
     close_sessions_of(master, session->host, session, false);
-    struct host_key key = {
-        .id = invited->id, .host = session->host, .key = joining->key, .join_time = clock_now(), .master_addresses = joining->addresses
-    };
+    struct host_key key = { .id = invited->id,
+                            .host = session->host,
+                            .key = joining->key,
+                            .join_time = clock_now(),
+                            .master_addresses = joining->addresses };
     state_apply(master->state, &(struct change){ .type = EVENT_HOST_JOINED, .key = &key });
     log_info("host %s has used its token, from %s", session->host,
              tcp_peer_address(link_fd(session->link)).host);

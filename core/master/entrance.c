@@ -24,7 +24,8 @@ static struct bytes find_key(void *owner, const char *identity)
 static void admit(void *owner, struct tls_outcome *outcome)
 {
     struct bytes present = find_key(owner, outcome->identity);
-    bool holds = present.size == KEY_SIZE && memcmp(present.data, outcome->key->data, KEY_SIZE) == 0;
+    bool holds =
+        present.size == KEY_SIZE && memcmp(present.data, outcome->key->data, KEY_SIZE) == 0;
     bytes_clear(&present);
     if (holds && peers_own_identity(outcome->identity))
         peers_admit(outcome->channel, outcome->identity);

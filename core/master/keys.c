@@ -6,7 +6,8 @@
 
 #define RECORD struct host_key
 SCHEMA(host_key, REQUIRED(1, id), REQUIRED(2, host), FIELD(3, key), MOMENT(4, join_time),
-       FIELD(5, invitation), MOMENT(6, expiry), FIELD(7, roles), FIELD(8, invites_master), FIELD(9, master_addresses));
+       FIELD(5, invitation), MOMENT(6, expiry), FIELD(7, roles), FIELD(8, invites_master),
+       FIELD(9, master_addresses));
 #undef RECORD
 
 static struct host_key *find(const struct state *state, const char *host)

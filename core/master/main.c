@@ -9,15 +9,16 @@
 #include "base/paths.h"
 #include "master/master.h"
 #include "master/observers.h"
-#include "master/rows.h"
 #include "master/relocation.h"
+#include "master/rows.h"
 
 enum {
     EXIT_USAGE = 2
 };
 
 static const char usage[] =
-    "usage: droverd [" DAEMON_READY_OPTION " FD] [--init [--slots N] | --restore FILE | --migrate]\n"
+    "usage: droverd [" DAEMON_READY_OPTION
+    " FD] [--init [--slots N] | --restore FILE | --migrate]\n"
     "Drover's master, for the cluster in $DROVER_ROOT. It stays in the foreground and logs to\n"
     "standard error; \"drover start\" runs it in the background.\n"
     "  " DAEMON_READY_OPTION " FD  write a line feed there once it serves, or why it cannot\n"
@@ -127,8 +128,7 @@ int main(int argc, char **argv)
     if (status == 0 && !cluster_has_master(master.daemon.root))
         status = FAIL(&err, "this host has joined a master on another, and runs only an execd");
     if (status == 0)
-        status =
-            act(&master, &options, &err);
+        status = act(&master, &options, &err);
     status = daemon_close(&master.daemon, status < 0 ? &err : NULL);
     observers_unload(master.observers); /* last: mail may take long, and needs no lock or store */
     return status;

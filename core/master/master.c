@@ -5,22 +5,22 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/random.h"
 #include "loader/scripts.h"
 #include "master/broker.h"
 #include "master/dispatch.h"
 #include "master/entrance.h"
 #include "master/feeds.h"
 #include "master/hooks.h"
+#include "master/leadership.h"
 #include "master/logs.h"
+#include "master/masters.h"
 #include "master/observers.h"
 #include "master/rows.h"
 #include "master/session.h"
 #include "master/silence.h"
 #include "master/templates.h"
 #include "master/verifier.h"
-#include "master/leadership.h"
-#include "master/masters.h"
-#include "base/random.h"
 
 #define STORE_RETRY_MS MS_PER_SECOND
 
@@ -161,8 +161,7 @@ int master_open(struct master *master, struct drover_error *err)
     scripts_keep_in(master->daemon.root);
     master->users = users_create(loop);
     master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
-    if (site_file_read(master->daemon.root, &master->site, err) < 0 ||
-        open_store(master, err) < 0)
+    if (site_file_read(master->daemon.root, &master->site, err) < 0 || open_store(master, err) < 0)
         return -1;
 
     char *path = path_join(master->daemon.root, cluster_master_socket(master->daemon.root));

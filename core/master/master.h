@@ -25,10 +25,10 @@ struct master {
     bool stopping;
     struct election *election; /* these six only with a store that masters share */
     uv_async_t news;
-    bool has_news; /* the election has had its first round */
-    int64_t epoch;       /* of the lease under which it leads; 0 while it does not */
-    int64_t resigned;    /* the last such epoch that it has given up */
-    int64_t next_office; /* it does not take office before then, on the monotonic clock */
+    bool has_news;         /* the election has had its first round */
+    int64_t epoch;         /* of the lease under which it leads; 0 while it does not */
+    int64_t resigned;      /* the last such epoch that it has given up */
+    int64_t next_office;   /* it does not take office before then, on the monotonic clock */
     int64_t serving_since; /* on the monotonic clock */
 
     LIST_HEAD(, session) sessions;

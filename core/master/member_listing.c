@@ -4,11 +4,11 @@
 #include "base/clock.h"
 #include "master/fronts.h"
 #include "master/keys.h"
+#include "master/masters.h"
 #include "master/nodes.h"
 #include "master/requests.h"
 #include "master/trust.h"
 #include "net/tcp.h"
-#include "master/masters.h"
 
 static const char *state_of(const struct master *master, const struct host *host,
                             const struct host_key *key)

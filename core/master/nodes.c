@@ -1,8 +1,8 @@
 #include "master/nodes.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
-#include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -10,14 +10,14 @@
 #include "master/endings.h"
 #include "master/fronts.h"
 #include "master/hooks.h"
+#include "master/masters.h"
 #include "master/orders.h"
 #include "master/parts.h"
+#include "master/relocation.h"
 #include "master/requests.h"
 #include "master/silence.h"
 #include "master/starts.h"
 #include "model/load.h"
-#include "master/masters.h"
-#include "master/relocation.h"
 
 #define STRAYS_ALARM "it is killing jobs that were given up while it was away"
 

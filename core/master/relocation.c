@@ -16,6 +16,7 @@
 #include "master/election.h"
 #include "master/rows.h"
 #include "wire/codec.h"
+#include "wire/message.h"
 
 #define PUBLIC_FILE 0644
 

@@ -268,7 +268,8 @@ int rows_read_blobs_of_job(const void *data, size_t size, struct digest blobs[RO
     struct job_row row;
     if (codec_decode_stored(&job_row_schema, data, size, &row, err) < 0)
         return -1;
-    bool whole = row.script.size == DROVER_DIGEST_SIZE && row.environment.size == DROVER_DIGEST_SIZE;
+    bool whole =
+        row.script.size == DROVER_DIGEST_SIZE && row.environment.size == DROVER_DIGEST_SIZE;
     if (whole) {
         memcpy(&blobs[0], row.script.data, sizeof *blobs);
         memcpy(&blobs[1], row.environment.data, sizeof *blobs);

@@ -27,7 +27,7 @@ int rows_write_config(struct store *store, struct counters *counters, struct con
                       struct drover_error *err);
 /* The blobs that a stored row of TABLE_JOBS holds. Some may be none. */
 int rows_read_blobs_of_job(const void *data, size_t size, struct digest blobs[ROWS_BLOBS_OF_JOB],
- struct drover_error *err);
+                           struct drover_error *err);
 /* Builds the state from an open store. NULL on failure. */
 struct state *state_restore(struct store *store, struct journal *journal, struct drover_error *err);
 

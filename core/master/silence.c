@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "master/endings.h"
-#include "master/parts.h"
 #include "master/masters.h"
+#include "master/parts.h"
 
 enum {
     TICK_MS = 250,
@@ -165,7 +165,8 @@ static void count_afresh(struct master *master, int64_t now)
     position = 0;
     for (const struct run *run; (run = map_next(&master->state->runs, &position));)
         ARRAY_EACH(part, &run->parts)
-            if (run->record.lease && (strcasecmp(part->host, master->daemon.host) != 0 || masters_include(master->state, part->host)))
+            if (run->record.lease && (strcasecmp(part->host, master->daemon.host) != 0 ||
+                                      masters_include(master->state, part->host)))
                 note_absence(master, part->host, now);
 }
 

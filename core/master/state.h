@@ -120,11 +120,11 @@ struct state {
     struct memories memories;
     struct job_table jobs;
     struct map runs;
-    struct map keys;    /* by host; see keys.h */
+    struct map keys;      /* by host; see keys.h */
     struct texts masters; /* those of the hosts that may lead */
-    struct map tallies; /* of each user's jobs; see job_limits.h */
-    struct map watched; /* by job; see watched.h */
-    struct map demands; /* these four are those of demands.h */
+    struct map tallies;   /* of each user's jobs; see job_limits.h */
+    struct map watched;   /* by job; see watched.h */
+    struct map demands;   /* these four are those of demands.h */
     LIST_HEAD(, demand) acquiring;
     struct map tickets;
     bool has_answers;

@@ -4,10 +4,11 @@
 #include <openssl/sha.h>
 #include <string.h>
 
-#include "base/paths.h"
-#include "wire/codec.h"
 #include "base/files.h"
+#include "base/paths.h"
 #include "base/saved_text.h"
+#include "base/units.h"
+#include "wire/codec.h"
 
 #define DEFAULT_STORE "sqlite"
 #define POSTGRES_STORE "postgres"
@@ -38,13 +39,15 @@ bool digest_is_none(const struct digest *digest)
     return digest_equal(digest, &(struct digest){ 0 });
 }
 
-/* The caller frees it. NULL if there is none, and then the error's code says whether that is all. */
+/* The caller frees it. NULL if there is none, and then the error's code says whether that is all.
+ */
 static char *read_location(const char *directory, struct drover_error *err)
 {
     char *path = path_join(directory, STORE_LOCATION);
     struct buffer text = { 0 };
     struct texts lines = { 0 };
-    if (read_file(path, MAX_LOCATION, &text, err) == 0 && saved_text_normalise(&text, path, err) == 0) {
+    if (read_file(path, MAX_LOCATION, &text, err) == 0 &&
+        saved_text_normalise(&text, path, err) == 0) {
         texts_split(&lines, buffer_text(&text), " \t\r\n");
         error_set(err, DROVER_ERROR_INVALID, "%s must hold one URL, with no blank in it", path);
     }
@@ -61,7 +64,8 @@ static struct plugin *load_for(const char *url, struct drover_error *err)
     size_t length = strspn(url, SCHEME_CHARACTERS);
     if (length == 0 || !text_starts_with(url + length, "://")) {
         error_set(err, DROVER_ERROR_INVALID,
-                  "a store is " DEFAULT_STORE ", or a URL such as " POSTGRES_SCHEME "://HOST/DATABASE");
+                  "a store is " DEFAULT_STORE ", or a URL such as " POSTGRES_SCHEME
+                  "://HOST/DATABASE");
         return NULL;
     }
     char *scheme = xmemdup(url, length);

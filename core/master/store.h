@@ -30,8 +30,8 @@ struct digest {
 struct store {
     struct plugin *plugin;
     char *location; /* it may hold a password, and is never shown */
-    void *handle; /* NULL while it is closed */
-    int64_t epoch; /* of the lease under which a shared one is written; set before opening it */
+    void *handle;   /* NULL while it is closed */
+    int64_t epoch;  /* of the lease under which a shared one is written; set before opening it */
 };
 
 struct digest digest_of(const struct bytes *content);
@@ -56,7 +56,7 @@ int store_read_rows(struct store *store, enum table table, int64_t from,
                     struct drover_error *err);
 /* All of a table's rows, as they are stored. */
 int store_read_raw_rows(struct store *store, int table, drover_store_visit *visit, void *context,
- struct drover_error *err);
+                        struct drover_error *err);
 /* A blob that is missing is an error, unless the digest is none. The caller frees `*content`. */
 int store_read_blob(struct store *store, const struct digest *digest, struct bytes *content,
                     struct drover_error *err);

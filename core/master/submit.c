@@ -198,8 +198,10 @@ static int add_job(struct session *session, struct submission *submission, struc
     struct job_record record = { .id = state->counters.job + 1,
                                  .submit_time = clock_now(),
                                  .spec = submission->spec,
-                                 .origin = xstrdup(session->master->site.listen.port ? session_host(session) : session->host),
-.drmaa_session = submission->drmaa_session };
+                                 .origin = xstrdup(session->master->site.listen.port
+                                                       ? session_host(session)
+                                                       : session->host),
+                                 .drmaa_session = submission->drmaa_session };
     submission->spec = (struct job_spec){ 0 };
     record_copy(&owner_schema, &record.owner, &session->user);
     struct receipt receipt = { .name = xstrdup(record.spec.name), .tasks = record.spec.tasks };

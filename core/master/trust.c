@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "master/masters.h"
 #include "master/parts.h"
 #include "master/requests.h"
-#include "master/masters.h"
 
 #define ROOT_NAME "root"
 
@@ -94,7 +94,8 @@ void trust_weigh(struct session *session)
     const struct owner *user = &session->user;
     if (!user->name)
         return;
-    bool is_believed = !session->host || (trust_roles(session->master->state, session->host) & ROLE_ADMIN);
+    bool is_believed =
+        !session->host || (trust_roles(session->master->state, session->host) & ROLE_ADMIN);
     session->is_doubted_root = !is_believed && is_root(user);
     session->is_manager = is_believed && (user->uid == 0 || trust_is_masters_user(session) ||
                                           texts_contain(&cluster->managers, user->name));

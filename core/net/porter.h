@@ -9,7 +9,8 @@ struct porter;
 /* Takes over a listening socket. `admitted` is called only for handshakes that succeed. */
 struct porter *porter_open(uv_loop_t *loop, int fd, tls_find_key *find_key, tls_done *admitted,
                            void *owner) NEVER_NULL;
-/* Turns all callers away for that reason from now on, or with TLS_WELCOME no longer. Accepts NULL. */
+/* Turns all callers away for that reason from now on, or with TLS_WELCOME no longer. Accepts NULL.
+ */
 void porter_refuse(struct porter *porter, enum tls_refusal refusal);
 /* Accepts NULL. */
 void porter_close(struct porter *porter);

@@ -81,5 +81,6 @@ SCHEMA(handover, FIELD(1, epoch), FIELD(2, heir));
 #undef RECORD
 
 #define RECORD struct archive_entry
-SCHEMA(archive_entry, REQUIRED(1, action), FIELD(2, table), FIELD(3, key), FIELD(4, job), FIELD(5, digest), FIELD(6, data), FIELD(7, name));
+SCHEMA(archive_entry, REQUIRED(1, action), FIELD(2, table), FIELD(3, key), FIELD(4, job),
+       FIELD(5, digest), FIELD(6, data), FIELD(7, name));
 #undef RECORD

@@ -13,7 +13,7 @@ struct hello {
     char *host;
     char *boot_id;
     struct integers runs; /* all in its spool, ended or not */
-    int64_t epoch; /* the latest that it has been welcomed in; 0 from a local execd */
+    int64_t epoch;        /* the latest that it has been welcomed in; 0 from a local execd */
 };
 
 /* The master's answer, which it sends again whenever the configuration changes. */
@@ -25,7 +25,7 @@ struct welcome {
     struct settings settings;  /* all that a local configuration can hold, as it is for this host */
     bool runs_no_jobs;         /* it is no execution host, and has only its door to keep */
     struct remote_nodes nodes; /* that it is to front */
-    struct texts masters; /* the addresses of those that may lead */
+    struct texts masters;      /* the addresses of those that may lead */
 };
 
 /* The first one after WELCOME opens the host for jobs. */

@@ -121,11 +121,11 @@ enum {
     X(174, COURIER, nothing)                                                              \
     X(175, READ_OUTPUT, output_query)                                                     \
     X(176, PARCEL, parcel)                                                                \
-    /* About stand-by masters and backups. */ \
-    X(240, ENROLMENT, enrolment) \
-    X(241, HAND_OVER, handover) \
-    X(242, BACK_UP, nothing) \
-    X(243, ARCHIVE_ENTRY, archive_entry) \
+    /* About stand-by masters and backups. */                                             \
+    X(240, ENROLMENT, enrolment)                                                          \
+    X(241, HAND_OVER, handover)                                                           \
+    X(242, BACK_UP, nothing)                                                              \
+    X(243, ARCHIVE_ENTRY, archive_entry)                                                  \
     /* About nodes that run no daemon: from a front to the master, and over a ferry. */   \
     X(150, FRONT, host_order)                                                             \
     X(151, NODE_FAULT, node_fault)                                                        \

@@ -127,7 +127,8 @@ static int take_result(const struct connection *connection, const PGresult *resu
     if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK)
         return rows;
     const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    return fail(connection, connection->is_writing ? "write to" : "use", cause ? cause : PQresultErrorMessage(result), err);
+    return fail(connection, connection->is_writing ? "write to" : "use",
+                cause ? cause : PQresultErrorMessage(result), err);
 }
 
 /* Rows come one at a time, so a million jobs are not held twice. */

@@ -13,7 +13,7 @@ enum {
 struct connection {
     const struct drover_services *core;
     bool is_writing; /* only for the wording of errors */
-    PGconn *server; /* NULL once it is broken; it is never opened again */
+    PGconn *server;  /* NULL once it is broken; it is never opened again */
 };
 
 /* A statement, and its values in PostgreSQL's binary forms. */

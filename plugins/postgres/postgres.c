@@ -117,8 +117,10 @@ static int check_format(struct store *store, bool create, struct drover_error *e
     if (ask(store, "SELECT format FROM drover_format", &format, err) < 0)
         return -1;
     if (format != FORMAT)
-        return core->fail(err, "its database has format %lld, and this Drover reads %d; upgrade "
-                               "Drover", (long long)format, FORMAT);
+        return core->fail(err,
+                          "its database has format %lld, and this Drover reads %d; upgrade "
+                          "Drover",
+                          (long long)format, FORMAT);
     return 0;
 }
 
@@ -194,7 +196,8 @@ static int read_rows(void *self, int table, int64_t from, drover_store_visit *vi
 static int read_blob(void *self, const unsigned char *digest, drover_store_visit *visit,
                      void *context, struct drover_error *err)
 {
-    struct request request = { .sql = "SELECT 0::bigint, data FROM drover_blobs WHERE digest = $1" };
+    struct request request = { .sql =
+                                   "SELECT 0::bigint, data FROM drover_blobs WHERE digest = $1" };
     request_add_bytes(&request, digest, DROVER_DIGEST_SIZE);
     return read_results(self, &request, (struct reader){ visit, context }, err);
 }
@@ -245,7 +248,8 @@ static int swap_lease(void *self, const struct drover_store_lease *old,
 {
     struct store *store = self;
     struct request request = { .sql = swap_sql,
-                               .seconds = old->epoch == wanted->epoch ? LEASE_SECONDS : WORK_SECONDS };
+                               .seconds =
+                                   old->epoch == wanted->epoch ? LEASE_SECONDS : WORK_SECONDS };
     request_add_number(&request, old->epoch);
     request_add_number(&request, old->beat);
     request_add_number(&request, wanted->epoch);

@@ -237,9 +237,11 @@ int client_stream(struct drover_client *client, enum message_type type,
                   enum message_type reply_type, reply_visit *visit, void (*restart)(void *context),
                   void *context, struct drover_error *err)
 {
-    struct call call = {
-        .type = type, .reply_type = reply_type, .visit = visit, .restart = restart, .context = context
-    };
+    struct call call = { .type = type,
+                         .reply_type = reply_type,
+                         .visit = visit,
+                         .restart = restart,
+                         .context = context };
     return perform(client, &call, err);
 }
 

@@ -12,7 +12,8 @@ MACHINE_SECONDS=900
 setup() {
     lay_out_farm
     boot node1
-    on node1 drover init --slots "${SLOTS:-2}" --listen "${LISTEN:-$MASTER_ADDRESS}" >/dev/null
+    [ -z "${STORE:-}" ] || prepare_store
+    on node1 drover init --slots "${SLOTS:-2}" --listen "${LISTEN:-$MASTER_ADDRESS}" ${STORE:+--store "$STORE"} >/dev/null
     on node1 drover start
 }
 

@@ -1,6 +1,7 @@
-/* The sqlite plugin, through its table. */
+/* The store plugins, through their tables. PostgreSQL's cases need `tests/postgres with`. */
 #include <inttypes.h>
 #include <sqlite3.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,14 +21,46 @@ enum {
     HEADER_SIZE = 100 /* of an SQLite file; the table of tables follows */
 };
 
+/* Defines a case for each store. Each of PostgreSQL's has a schema of its own. */
+#define STORE_TEST(name)              \
+    static void name(void);           \
+    TEST(sqlite_##name)               \
+    {                                 \
+        choose_sqlite();              \
+        name();                       \
+    }                                 \
+    TEST(postgres_##name)             \
+    {                                 \
+        choose_postgres(__COUNTER__); \
+        name();                       \
+    }                                 \
+    static void name(void)
+
+static const char *plugin_name;
+static const char *location;
 static struct plugin *plugin;
 static void *store;
 
+static void choose_sqlite(void)
+{
+    plugin_name = "sqlite";
+    location = ".";
+}
+
+static void choose_postgres(int schema)
+{
+    const char *database = getenv("DROVER_TEST_DATABASE");
+    if (!database)
+        skip();
+    plugin_name = "postgres";
+    location = freed_later(xformat("%s&options=-csearch_path%%3Ds%d", database, schema));
+}
+
 static int open_store(bool create)
 {
-    plugin = plugin_load("sqlite", DROVER_KIND_STORE, &test_error);
+    plugin = plugin_load(plugin_name, DROVER_KIND_STORE, &test_error);
     REQUIRE(plugin, "%s", test_error.message);
-    int status = plugin->ops.store.open(&core_services, ".", create, &store, &test_error);
+    int status = plugin->ops.store.open(&core_services, location, create, &store, &test_error);
     if (status < 0)
         plugin_unload(plugin);
     return status;
@@ -157,7 +190,7 @@ static void assert_refused_and_untouched(const char *cause)
     assert_memory_equal(after.data, before.data, before.size);
 }
 
-TEST(rows_come_back_by_table_in_order_of_key)
+STORE_TEST(rows_come_back_by_table_in_order_of_key)
 {
     create_store();
     assert_succeeds(
@@ -170,7 +203,7 @@ TEST(rows_come_back_by_table_in_order_of_key)
     close_store();
 }
 
-TEST(a_commit_that_fails_changes_nothing)
+STORE_TEST(a_commit_that_fails_changes_nothing)
 {
     create_store();
     change only_once = append(DROVER_LOG_EVENTS, 1, 1, "first");
@@ -184,7 +217,7 @@ TEST(a_commit_that_fails_changes_nothing)
     close_store();
 }
 
-TEST(a_blob_lasts_as_long_as_it_has_a_user)
+STORE_TEST(a_blob_lasts_as_long_as_it_has_a_user)
 {
     create_store();
     change hold = on_blob(DROVER_STORE_HOLD_BLOB, "script");
@@ -201,7 +234,7 @@ TEST(a_blob_lasts_as_long_as_it_has_a_user)
     close_store();
 }
 
-TEST(logs_are_read_by_number_and_by_job)
+STORE_TEST(logs_are_read_by_number_and_by_job)
 {
     static const enum drover_store_log logs[] = { DROVER_LOG_EVENTS, DROVER_LOG_HISTORY };
     create_store();
@@ -217,7 +250,7 @@ TEST(logs_are_read_by_number_and_by_job)
     close_store();
 }
 
-TEST(history_is_also_read_by_the_whole_name)
+STORE_TEST(history_is_also_read_by_the_whole_name)
 {
     create_store();
     assert_succeeds(COMMIT(append(DROVER_LOG_HISTORY, 1, 7, "a"),
@@ -230,6 +263,7 @@ TEST(history_is_also_read_by_the_whole_name)
 
 TEST(a_missing_store_is_not_made_unasked)
 {
+    choose_sqlite();
     sandbox_enter();
     assert_refused(open_store(false), "No such file");
     assert_int_equal(access(STORE_FILE, F_OK), -1);
@@ -237,6 +271,7 @@ TEST(a_missing_store_is_not_made_unasked)
 
 TEST(a_newer_store_is_refused_and_left_untouched)
 {
+    choose_sqlite();
     create_store();
     close_store();
     run_sql("PRAGMA user_version = 1000");
@@ -245,6 +280,7 @@ TEST(a_newer_store_is_refused_and_left_untouched)
 
 TEST(another_programs_database_is_refused_and_left_untouched)
 {
+    choose_sqlite();
     sandbox_enter();
     run_sql("CREATE TABLE notes (line TEXT)");
     assert_refused_and_untouched("not a Drover store");
@@ -252,6 +288,7 @@ TEST(another_programs_database_is_refused_and_left_untouched)
 
 TEST(a_damaged_store_is_refused_and_left_untouched)
 {
+    choose_sqlite();
     create_store();
     close_store();
     struct bytes file = file_contents(STORE_FILE);
@@ -263,4 +300,45 @@ TEST(a_damaged_store_is_refused_and_left_untouched)
     memset(file.data, '?', HEADER_SIZE);
     put_bytes(STORE_FILE, file.data, file.size);
     assert_refused_and_untouched("not a database");
+}
+
+TEST(a_database_with_no_store_is_not_given_one_unasked)
+{
+    choose_postgres(__COUNTER__);
+    assert_refused(open_store(false), "holds no Drover store");
+    assert_refused(open_store(false), "holds no Drover store");
+}
+
+static bool swaps(void *handle, int64_t old_epoch, int64_t old_beat, const char *holder)
+{
+    struct drover_store_lease old = { .epoch = old_epoch, .beat = old_beat };
+    struct drover_store_lease wanted = { .epoch = old_epoch + 1, .beat = old_beat + 1 };
+    memcpy(wanted.holder, holder, strlen(holder) + 1);
+    bool is_swapped = false;
+    assert_succeeds(plugin->ops.store.swap_lease(handle, &old, &wanted, &is_swapped, &test_error));
+    return is_swapped;
+}
+
+TEST(a_lease_is_taken_once_and_fences_its_last_holder)
+{
+    choose_postgres(__COUNTER__);
+    create_store();
+    const struct drover_store_ops *ops = &plugin->ops.store;
+    void *rival;
+    assert_succeeds(ops->open(&core_services, location, false, &rival, &test_error));
+    assert_true(swaps(store, 0, 0, "first"));
+    assert_false(swaps(rival, 0, 0, "late"));
+    ops->fence(store, 1);
+    assert_succeeds(COMMIT(put(JOBS, 1, "led")));
+
+    assert_true(swaps(rival, 1, 1, "second"));
+    assert_refused(COMMIT(put(JOBS, 1, "deposed"), append(DROVER_LOG_EVENTS, 1, 1, "deposed")),
+                   "another master has taken over");
+    assert_text(rows(JOBS, 0), "1=led");
+    assert_text(entries(DROVER_LOG_EVENTS, 0, 0, NO_LIMIT), "");
+    struct drover_store_lease lease = { .size = sizeof lease };
+    assert_succeeds(ops->read_lease(store, &lease, &test_error));
+    assert_text(lease.holder, "second");
+    ops->close(rival);
+    close_store();
 }

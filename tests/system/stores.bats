@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# Backups, and moving between SQLite and PostgreSQL.
+# shellcheck disable=SC2016
+load cluster
+
+POSTGRES=$BATS_TEST_DIRNAME/../postgres
+eval "cluster_$(declare -f teardown)"
+teardown() {
+    [ ! -d "$WORK/data" ] || { remove_cluster; "$POSTGRES" stop "$WORK/data"; }
+    cluster_teardown
+}
+
+start_database() {
+    "$POSTGRES" start "$WORK/data" '' 3>&-
+    URL="postgresql://drover:s3cret@/drover?host=$WORK/data"
+}
+sql() { psql -qXAt "$URL" -c "$1"; }
+
+# A job that has ended, two that wait with one script, one that runs, and a changed queue.
+fill() {
+    script shared.sh 'echo "$JOB_NAME $WORD"'
+    run_job -N old -b y exit 3
+    submit -h -N first -o out -v WORD=one shared.sh
+    submit -h -N second -t 1-2 -o out -v WORD=two shared.sh
+    running "$(submit gate.sh)"
+    qconf -mattr queue h_rt 600 all.q
+}
+portrait() { qstat | awk '{ $2 = ""; print }' && qstat -j 2,3 --json | jq '.[] | [.name, .environment]' && qacct -j old && drover config export && drover config log; }
+held_jobs_run() {
+    qdel 2
+    qrls 3
+    finished 3
+    file_is out 'second two' 'second two'
+}
+
+@test "a backup of a running cluster is restored whole, and no id or running job comes twice" {
+    fill
+    portrait >before
+    drover backup copy
+    prints 600 stat -c %a copy
+    ((EUID != 0)) || rejected manager as nobody drover backup stolen
+    release 4
+    accounted 4
+    later=$(submit -h ok.sh)
+    remove_cluster
+    rm started.4
+
+    export DROVER_ROOT=$WORK/restored
+    head -c -1 copy >short
+    rejected 'damaged or cut short' drover restore short
+    sed '1s/format 1/format 2/' copy >newer
+    rejected 'upgrade Drover' drover restore newer
+    rejected 'not a file from' drover restore ok.sh
+    rejected 'jobs up to 4' drover restore --first-job 4 copy
+    prints '' ls -A restored
+    drover restore copy
+    rejected 'is a cluster already' drover restore copy
+    drover start master
+    portrait | diff before -
+    drover start
+    accounted 4
+    has "$(drover why 4)" 'ended after the backup'
+    [ ! -e started.4 ]
+    held_jobs_run
+    (($(submit ok.sh) > later + 999990))
+}
+
+@test "a cluster moves to PostgreSQL and back while a job runs, and a wrong database is left alone" {
+    start_database
+    fill
+    portrait >before
+    drover events >events
+    rejected 'daemons run' drover store migrate "$URL"
+    drover stop
+    rejected 'a URL such as' drover store migrate mysql
+    rejected %40 drover store migrate 'postgresql://drover:se@cret@nowhere/drover'
+    lacks "$stderr" cret@
+    drover store migrate "$URL"
+    drover start
+    portrait | diff before -
+    drover events | diff events -
+    prints 3 sql 'SELECT count(*) FROM drover_rows WHERE kind = 4'
+    rejected 'no master stands by' drover failover
+    qrsh -cwd true
+
+    drover backup copy
+    DROVER_ROOT=$WORK/other rejected 'not empty' drover restore --store "$URL" copy
+    DROVER_ROOT=$WORK/other rejected 'already holds' drover init --store "$URL"
+    drover stop
+    sql 'UPDATE drover_format SET format = 9'
+    rejected 'has format 9' drover start
+    sql 'UPDATE drover_format SET format = 1'
+
+    drover store migrate sqlite
+    drover start
+    release 4
+    accounted 4
+    prints 0 acct_field 4 failed
+    held_jobs_run
+    prints '(moved)' sql 'SELECT holder FROM drover_lease'
+    lacks "$(cat "$DROVER_ROOT"/log/*)" s3cret
+}
