@@ -45,7 +45,7 @@ const struct peer_list *peers_all(void) NEVER_NULL;
 /* By its name in any letter case, or DROVER_AUTHORITY. NULL if there is none. */
 struct peer *peers_find(const char *name);
 /* Adds one whose record is empty but for its id and name. */
-struct peer *peers_add(bool is_authority, const char *name) NEVER_NULL;
+struct peer *peers_add(bool as_authority, const char *name) NEVER_NULL;
 void peers_save(const struct peer *peer);
 /* Ends its link, and deletes it. */
 void peers_remove(struct peer *peer);
