@@ -84,8 +84,7 @@ TEST(a_line_that_cannot_be_read_is_quoted_whole)
     static const char *const lines[] = {
         "Users of solve:  (Total of many licenses issued;  Total of 9 licenses in use)",
         "Users of solve:  (Total of 20 licenses issued;  Total of",
-        "Users of solve:  (Total of 99999999999999999999 licenses issued;  Total of 0 licenses in "
-        "use)",
+        "Users of solve: (Total of 9999999999 licenses issued; Total of 0 licenses in use)",
         "Users of solve",
         "ann node1 (v2.0) (lic1/27000 101), start",
         "ann node1 (v2.0) (lic1/27000 101), start Mon 3/2 9:05, four licenses",

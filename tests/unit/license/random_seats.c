@@ -104,7 +104,7 @@ static void move_job(struct world *world, struct job *job)
         job->checks_out = one_in(10) ? 0 : now + any_between(1, LONGEST_DELAY);
         job->ends = now + LONGEST_DELAY + any_between(1, 60);
     }
-    if (job->checks_out && now >= job->checks_out)
+    if (job->ticket && job->checks_out && now >= job->checks_out)
         check_out(world, job);
     if (!job->ends || now < job->ends || job->is_over)
         return;
