@@ -1,6 +1,7 @@
 #include "master/run_files.h"
 
 #include <string.h>
+#include <inttypes.h>
 
 #include "master/rows.h"
 #include "wire/codec.h"
@@ -40,10 +41,19 @@ void run_files_keep(struct state *state, struct job *job, const struct job_spec 
     bytes_clear(&after);
 }
 
-void run_files_read_job(const struct run *run, struct job_record *job)
+static void number_directory(struct job_record *job, int64_t task)
 {
-    job_read_record(run->job, job);
-    const struct bytes *encoded = &run->record.file_settings;
+    char **directory = &job->spec.directory;
+    if (!job->drmaa_session || !*directory)
+        return;
+    char *numbered =
+        text_substitute(*directory, JOB_TASK_PLACEHOLDER, label_format("%" PRId64, task).text);
+    free(*directory);
+    *directory = numbered;
+}
+
+static void restore_file_settings(struct job_record *job, const struct bytes *encoded)
+{
     struct job_spec kept;
     struct drover_error impossible; /* a master encoded it */
     if (!encoded->size ||
@@ -54,4 +64,11 @@ void run_files_read_job(const struct run *run, struct job_record *job)
     copy_file_settings(&job->spec, &kept);
     copy_file_settings(&kept, &present);
     record_clear(&job_spec_schema, &kept);
+}
+
+void run_files_read_job(const struct run *run, struct job_record *job)
+{
+    job_read_record(run->job, job);
+    restore_file_settings(job, &run->record.file_settings);
+    number_directory(job, run->record.task);
 }

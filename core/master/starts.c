@@ -1,7 +1,5 @@
 #include "master/starts.h"
 
-#include <inttypes.h>
-
 #include <math.h>
 #include <sys/param.h>
 
@@ -127,17 +125,6 @@ static void add_hook_resources(struct start *start, const struct resources *reso
     ARRAY_CLEAR(&claims);
 }
 
-static void number_directory(struct start *start)
-{
-    char **directory = &start->job.spec.directory;
-    if (!start->job.drmaa_session || !*directory)
-        return;
-    char *numbered = text_substitute(*directory, JOB_TASK_PLACEHOLDER,
-                                     label_format("%" PRId64, start->task).text);
-    free(*directory);
-    *directory = numbered;
-}
-
 static void describe(const struct state *state, const struct run *run, const struct part *part,
                      struct start *start)
 {
@@ -159,7 +146,6 @@ static void describe(const struct state *state, const struct run *run, const str
         .arch = xstrdup(host_load_text(instance->host, "arch")),
     };
     run_files_read_job(run, &start->job);
-    number_directory(start);
     record_copy(&allocation_schema, &start->allocation, &run->record.allocation);
     add_limits(start, instance);
     add_queue_settings(start, instance);
