@@ -163,6 +163,7 @@ int ferry_run(struct ferry *ferry, struct drover_error *err)
     int64_t heard = clock_monotonic();
     for (int64_t beaten = heard;;
          wait_for_work(ferry, beaten + ferry->patience / BEATS_PER_PATIENCE)) {
+        int64_t old_patience = ferry->patience;
         ferry_read_complaints(ferry);
         if (ferry->execd.fd >= 0)
             hear_execd(ferry);
@@ -171,7 +172,9 @@ int ferry_run(struct ferry *ferry, struct drover_error *err)
         if (count < 0)
             return -1;
         int64_t now = clock_monotonic();
-        heard = count ? now : heard;
+        /* The far end has kept the pace of the old patience. */
+        if (count || ferry->patience < old_patience)
+            heard = now;
         if (now - heard > ferry->patience)
             return FAIL(err, "it was silent for longer than max_unheard");
         if (now - beaten >= ferry->patience / BEATS_PER_PATIENCE) {

@@ -37,6 +37,7 @@ struct master {
     struct map nodes;                    /* by host name */
     struct map absences;                 /* likewise; see silence.c */
     int64_t last_tick;
+    int64_t last_patience; /* max_unheard, at that tick */
     struct observers *observers;
     struct feeds *feeds;
     struct hooks *hooks;       /* NULL until one is called */

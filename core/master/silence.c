@@ -176,8 +176,11 @@ static void tick(uv_timer_t *timer)
     int64_t now = clock_monotonic();
     if (master->fault)
         return;
-    if (now - master->last_tick > STALL_MS)
+    /* Until they hear of a shorter max_unheard, hosts keep the pace of the old one. */
+    int64_t patience = silence_max_unheard(master);
+    if (now - master->last_tick > STALL_MS || patience < master->last_patience)
         count_afresh(master, now);
+    master->last_patience = patience;
     master->last_tick = now;
     drop_silent_links(master, now);
     review_absences(master, now);
