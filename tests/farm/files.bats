@@ -47,7 +47,7 @@ load farm
 
 @test "a job resumes from its checkpoint on another host, after its own has died" {
     add_host node2
-    set_silence 2 0
+    set_silence 30 0
     script save.sh 'cp "$TMPDIR/progress" "$1"'
     printf '%s\n' 'ckpt_name app' 'interface APPLICATION-LEVEL' "ckpt_command $WORK/save.sh \$ckpt_dir/saved" \
         "ckpt_dir $WORK" 'when m' | load_object -Ackpt
@@ -58,6 +58,7 @@ load farm
     job=$(submit -ckpt app -soft -q all.q@node2 job.sh)
     is_on_record() { has "$(drover events)" checkpointed; }
     eventually is_on_record
+    set_silence 2 0
     power_off node2
     host_is node2 unknown
     drover host dead node2

@@ -83,7 +83,7 @@ rests() { ! is_counting "$1"; }
 
     cut_off node2
     host_is node2 unknown
-    eventually has_fault node2 'max_unheard'
+    eventually grep -q 'node node2: .*max_unheard' disks/node1/cluster/log/drover-execd.log
     waiting=$(submit -l h=node2 ok.sh)
     release "$job"
     eventually file_is "job.sh.o$job" 'done'

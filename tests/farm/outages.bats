@@ -18,10 +18,11 @@ ends_well() { release "$1" && accounted "$1" && has "$(acct_field "$1" exit_stat
 @test "a job on a silent host is unknown, and finishes normally when that returns" {
     add_host node2
     add_host node3
-    set_silence 3 0
+    set_silence 30 0
     start_on node2 -r y
     ending=$JOB
     start_on node2 -r y
+    set_silence 3 0
     cut_off node2
     host_is node2 unknown
     has "$(drover why "$JOB")" 'unknown, because host node2 does not answer'
@@ -42,10 +43,11 @@ ends_well() { release "$1" && accounted "$1" && has "$(acct_field "$1" exit_stat
     add_host node2
     add_host node3
     qmod -d all.q@node1
-    set_silence 3 12
+    set_silence 30 12
     start_on node2 -r n
     plain=$JOB
     start_on node2 -r y
+    set_silence 3 12
     cut_off node2
     kill_daemon node2 execd
     PATIENCE=60 ran_on "$JOB" node2 node3

@@ -52,7 +52,7 @@ is_on_record() { has "$(job_events 1)" checkpointed; }
     rejected 'ckpt_list of queue "all.q"' qconf -dckpt app
     queue_has ckpt_list NONE
     qconf -dckpt app,other
-    drover config apply farm.conf
+    drover config apply --force farm.conf
     same "$(qconf -sckpt app | field when)" xm
 }
 

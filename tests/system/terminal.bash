@@ -42,7 +42,8 @@ pipes_100_mb() { # pipes_100_mb [QRSH-OPTION...]
     same "$(stat -c %s "$WORK/sent")" 100000000 || return
     (
         set -o pipefail
-        dd if="$WORK/sent" bs=1M status=none | qrsh "$@" cat | cmp - "$WORK/sent"
+        # The usual limit on qrsh is too short for this, with sanitizers on a loaded machine.
+        dd if="$WORK/sent" bs=1M status=none | timeout -k 2 300 qrsh "$@" cat | cmp - "$WORK/sent"
     ) || return
     rm "$WORK/sent"
 }
