@@ -71,7 +71,7 @@ static void check_home(void)
     drmaa_job_template_t *job = template_for(
         "[ \"$PWD\" = \"$HOME\" ]",
         LIST(DRMAA_WD, DRMAA_PLACEHOLDER_HD, DRMAA_OUTPUT_PATH, ":/dev/null", DRMAA_JOIN_FILES, "y",
-             DRMAA_INPUT_PATH, ":" DRMAA_PLACEHOLDER_HD "/../../../../../../dev/null"));
+             DRMAA_INPUT_PATH, (":" DRMAA_PLACEHOLDER_HD "/../../../../../../dev/null")));
     SAME(ending_of(run(job).is).is, "exit 0");
 }
 

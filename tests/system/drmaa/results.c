@@ -18,7 +18,7 @@ static void check_one_job(void)
 {
     SHELL("echo input >in");
     drmaa_job_template_t *job = template_for(
-        "", LIST(DRMAA_JOB_NAME, "single", DRMAA_INPUT_PATH, ":" DRMAA_PLACEHOLDER_WD "/in",
+        "", LIST(DRMAA_JOB_NAME, "single", DRMAA_INPUT_PATH, (":" DRMAA_PLACEHOLDER_WD "/in"),
                  DRMAA_OUTPUT_PATH, "elsewhere:17:28,a.out", DRMAA_ERROR_PATH, "single.err"));
     const char *script = "cat; printf '[%s]' \"$@\" \"$ODD\" $JOB_NAME; echo error >&2";
     OK(drmaa_set_vector_attribute(job, DRMAA_V_ARGV, LIST("-c", script, "sh", "a  b", "", "$HOME"),
@@ -37,7 +37,7 @@ static void check_array(void)
     SHELL("mkdir task.2 task.5 task.8");
     drmaa_job_template_t *job = template_for(
         "echo $SGE_TASK_ID; exit $SGE_TASK_ID",
-        LIST(DRMAA_OUTPUT_PATH, ":" DRMAA_PLACEHOLDER_INCR "0.out", DRMAA_JOIN_FILES, "y"));
+        LIST(DRMAA_OUTPUT_PATH, (":" DRMAA_PLACEHOLDER_INCR "0.out"), DRMAA_JOIN_FILES, "y"));
     struct text here;
     OK(drmaa_get_attribute(job, DRMAA_WD, here.is, sizeof here.is, SAID));
     OK(drmaa_set_attribute(job, DRMAA_WD, format("%s/task.%s", here.is, DRMAA_PLACEHOLDER_INCR).is,
