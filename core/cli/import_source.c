@@ -104,10 +104,10 @@ static bool ask_sibling(const struct import *import, const char *command, const 
         xformat("%.*s%s", slash ? (int)(slash + 1 - import->qconf) : 0, import->qconf, command);
     struct captured answer;
     struct drover_error ignored;
-    /* qselect fails if no queue matches. */
+    /* qselect fails, in silence, if no queue matches. */
     bool has_answered =
         capture_run((const char *const[]){ path, option, value, NULL }, &answer, &ignored) == 0 &&
-        (answer.succeeded || strstr(buffer_text(&answer.errors), "no queues"));
+        (answer.succeeded || answer.errors.size + answer.out.size == 0);
     if (has_answered && answer.succeeded)
         texts_split(lines, buffer_text(&answer.out), "\n");
     captured_clear(&answer);

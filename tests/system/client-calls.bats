@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The calls that programs make to Grid Engine, with the output parsed as each of them parses it.
 # tests/peers runs the same file on the real Grid Engine.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 load ../system/client-calls
 
 ISO_TIME='^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}$'
@@ -187,16 +187,16 @@ martian_state() { qstat -s a -xml | xpath "string(/job_info/$1/job_list[JB_job_n
 ondemand_submit() { qsub "$@" <gate.sh | sed -nE 's/^Your job(-array)? ([0-9]+).*/\2/p'; }
 
 @test "Open OnDemand" {
-    local job array twin path list
+    local job array twin path whose
     add_project "$U"
     job=$(ondemand_submit -h -r yes -v A=1,B=2 -wd "$WORK" -M nobody@localhost -m n -N desktop -o out -e err -q all.q \
         -p -1 -a "$(date -d -1min +%C%y%m%d%H%M.%S)" -l h_rt=01:00:00 -P "$U")
     array=$(ondemand_submit -h -cwd -t 1-4)
     twin=$(ondemand_submit -cwd -t 1-4 -hold_jid_ad "$array")
     path="//job_list[JB_job_number=$job]"
-    for list in '' "-u $(id -un)"; do
+    for whose in '' "-u $(id -un)"; do
         # shellcheck disable=SC2086
-        qstat -r -xml $list >list
+        qstat -r -xml $whose >list
         prints "hqw $(id -un) desktop 1 all.q 3600" value_of list "concat($path/state, ' ', $path/JB_owner, ' ',
             $path/JB_name, ' ', $path/slots, ' ', $path/hard_req_queue, ' ', $path/hard_request[@name='h_rt'])"
         matches "$(value_of list "$path/JB_submission_time")" "$ISO_TIME"
@@ -240,8 +240,8 @@ ondemand_submit() { qsub "$@" <gate.sh | sed -nE 's/^Your job(-array)? ([0-9]+).
         ${queue}[@name='state_string'])"
 
     queue="/job_info/queue_info/Queue-List[name='all.q@$host']"
-    qstat -u '*' -q '*' -xml -f >jobs
-    prints "$job $waiting" value_of jobs "concat($queue/job_list/JB_job_number, ' ', /job_info/job_info/job_list/JB_job_number)"
+    qstat -u '*' -q '*' -xml -f >queues
+    prints "$job $waiting" value_of queues "concat($queue/job_list/JB_job_number, ' ', /job_info/job_info/job_list/JB_job_number)"
 
     qstat -u '*' -F -xml >full
     prints "2 4 $job" value_of full "concat($queue/slots_used, ' ', $queue/slots_total, ' ', $queue/job_list/JB_job_number)"

@@ -34,8 +34,8 @@ records_kept() { qacct --json | jq '.[0].records'; }
 }
 
 @test "a qconf that fails or is none writes nothing, and one bad item costs only itself" {
-    sed 's/^\$ 0 -sql$/$ 0 -gone/' "$ANSWERS" >cut
-    ANSWERS=cut rejected '-sql failed: error: unable to contact qmaster' drover import config site --qconf "$STAND_IN"
+    sed 's/^\$ 0 -sql$/$ 0 -gone/' "$ANSWERS" >short
+    ANSWERS=short rejected '-sql failed: error: unable to contact qmaster' drover import config site --qconf "$STAND_IN"
     rejected 'printed nothing' drover import config site --qconf true
     rejected 'cannot run ./absent' drover import config site --qconf ./absent
     [ ! -e site ]
