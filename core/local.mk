@@ -46,6 +46,7 @@ libmodel_la_SOURCES = \
 	core/model/config_names.c \
 	core/model/config_value.c core/model/config_value.h \
 	core/model/containment.c core/model/containment.h \
+	core/model/dialect.c core/model/dialect.h \
 	core/model/environment.c core/model/environment.h \
 	core/model/event.c core/model/event.h \
 	core/model/expression.c core/model/expression.h \
@@ -63,6 +64,8 @@ libmodel_la_SOURCES = \
 	core/model/license.c core/model/license.h \
 	core/model/license_check.c \
 	core/model/load.c core/model/load.h \
+	core/model/lsf_params.c core/model/lsf_params.h \
+	core/model/lsf_words.c core/model/lsf_words.h \
 	core/model/method.c core/model/method.h \
 	core/model/newcomer.c core/model/newcomer.h \
 	core/model/nice.c core/model/nice.h \
@@ -454,6 +457,8 @@ drover_shepherd_SOURCES = \
 	core/shepherd/command.c core/shepherd/command.h \
 	core/shepherd/container.c core/shepherd/container.h \
 	core/shepherd/courier.c core/shepherd/courier.h \
+	core/shepherd/dialect_output.c core/shepherd/dialect_output.h \
+	core/shepherd/dialect_variables.c core/shepherd/dialect_variables.h \
 	core/shepherd/display.c core/shepherd/display.h \
 	core/shepherd/executors.c core/shepherd/executors.h \
 	core/shepherd/hooks.c core/shepherd/hooks.h \

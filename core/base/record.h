@@ -71,6 +71,7 @@ struct drover_record {
 #define CHOICE(n, member, list)  { FIELD_AT(n, member), .type = FIELD_CHOICE, .names = (list) }
 #define NESTED(n, member, inner) { FIELD_AT(n, member), .type = FIELD_RECORD, .schema = &(inner) }
 #define HIDDEN(n, member, inner) { FIELD_AT(n, member), .type = FIELD_RECORD, .schema = &(inner), .internal = true }
+#define HIDDEN_LIST(n, member, inner) { FIELD_AT(n, member), .type = FIELD_RECORDS, .schema = &(inner), .internal = true }
 #define LIST(n, member, inner)   { FIELD_AT(n, member), .type = FIELD_RECORDS, .schema = &(inner) }
 
 /* Defines `NAME_schema` from table entries in rising order of number. */

@@ -173,10 +173,12 @@ static void on_shepherd_message(void *owner, struct message *message)
 static const struct link_handlers shepherd_handlers = { .message = on_shepherd_message,
                                                         .lost = on_shepherd_lost };
 
-static void pass_order(const struct host_run *run)
+static void pass_order(struct host_run *run)
 {
-    if (run->shepherd && run->order.run)
-        link_send(run->shepherd, MESSAGE_ORDER, &run->order);
+    if (!run->shepherd || !run->order.run)
+        return;
+    link_send(run->shepherd, MESSAGE_ORDER, &run->order);
+    run->order.signal = 0;
 }
 
 static void on_served(struct pool_claim *claim, struct link *shepherd, const char *fault)

@@ -105,11 +105,20 @@ static bool differs(const struct field *field, const void *old, const void *want
     return !same;
 }
 
+static bool same_in_effect(const struct job_spec *old, const struct job_spec *wanted)
+{
+    return old->dialect.kind == wanted->dialect.kind &&
+           text_equal(old->dialect.login_shell, wanted->dialect.login_shell);
+}
+
 static int check_fields(const struct session *session, const struct schema *schema, const void *old,
                         const void *wanted, struct drover_error *err)
 {
     for (size_t i = 0; i < schema->field_count; i++) {
         const struct field *field = &schema->fields[i];
+        /* What bmod changes in the dialect only goes with a change to another field. */
+        if (field->schema == &dialect_schema && same_in_effect(old, wanted))
+            continue;
         if (field->schema != &request_schema && differs(field, old, wanted) &&
             check_field(session, field->name, err) < 0)
             return -1;

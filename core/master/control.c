@@ -1,4 +1,6 @@
 /* Deleting, holding, suspending and requeuing jobs and tasks. */
+#include <signal.h>
+
 #include "master/allowed_changes.h"
 #include "master/apply.h"
 #include "master/endings.h"
@@ -146,6 +148,14 @@ static void requeue(const struct action *action)
     free(reason);
 }
 
+static void pass_signal(const struct action *action)
+{
+    ARRAY_EACH(run, &action->runs) {
+        bool is_sent = orders_send_signal(action->session->master, *run, action->control->signal);
+        report_run(action, is_sent ? VERDICT_DONE : VERDICT_NOT_RUNNING, *run);
+    }
+}
+
 static void act(const struct action *action)
 {
     enum job_action what = action->control->action;
@@ -160,6 +170,8 @@ static void act(const struct action *action)
         report(action, VERDICT_NOT_RUNNING, NULL);
     } else if (what == ACTION_REQUEUE) {
         requeue(action);
+    } else if (what == ACTION_SIGNAL) {
+        pass_signal(action);
     } else {
         change_suspension(action, what == ACTION_SUSPEND);
     }
@@ -232,9 +244,11 @@ static int control_jobs(struct session *session, void *request, struct drover_er
     struct job_control *control = request;
     if (control->own_holds_only)
         control->holds &= session_holds(session);
-    if (control->action < ACTION_DELETE || control->action > ACTION_CLEAR_ERROR ||
+    if (control->action < ACTION_DELETE || control->action > ACTION_SIGNAL ||
         (control->holds & ~TASK_MANUAL_HOLDS))
         return INVALID(err, "this master does not know that action or hold; upgrade it");
+    if (control->action == ACTION_SIGNAL && (control->signal < 1 || control->signal >= NSIG))
+        return INVALID(err, "the request names no valid signal");
     if (control->selection.targets.count == 0 && control->selection.users.count == 0)
         return INVALID(err, "the request names neither jobs nor users");
     if (control->holds && !session->is_operator && allowed_changes_check_one(session, "h", err) < 0)

@@ -27,6 +27,18 @@ static bool is_interactive(const struct job *job)
     return interactive;
 }
 
+/* Only Grid Engine gives a meaning to exit statuses, and LSF has no error state for a bad path. */
+static bool ends_in_dialect(const struct run *run, const struct run_result *result)
+{
+    struct job_record record;
+    job_read_record(run->job, &record);
+    int64_t dialect = record.spec.dialect.kind;
+    record_clear(&job_record_schema, &record);
+    if (result->outcome == RUN_CANNOT_START)
+        return dialect == DIALECT_LSF;
+    return dialect != DIALECT_GRID_ENGINE && result->outcome == RUN_ENDED && !result->main.failed;
+}
+
 static enum event_type judge(const struct state *state, const struct run *run,
                              const struct run_result *result)
 {
@@ -34,7 +46,7 @@ static enum event_type judge(const struct state *state, const struct run *run,
     bool is_plain = result->outcome == RUN_ENDED && main->exit_status != EXIT_REQUEUE &&
                     main->exit_status != EXIT_ERROR && !(run->record.flags & TASK_REQUEUING);
     if (is_plain || (run->record.flags & TASK_DELETING) || run->may_live_on ||
-        is_interactive(run->job))
+        is_interactive(run->job) || ends_in_dialect(run, result))
         return EVENT_ENDED;
     if (result->outcome == RUN_HOST_FAULT || result->outcome == RUN_QUEUE_FAULT ||
         result->outcome == RUN_SENT_BACK)

@@ -2,14 +2,34 @@
 #include "master/parts.h"
 #include "master/run_files.h"
 #include "model/reservation.h"
+#include "wire/codec.h"
 
 #include <string.h>
 
 enum {
-    MAX_CATEGORY = 4096
+    MAX_CATEGORY = 4096,
+    MAX_OUTLINE = 8192
 };
 
-/* It borrows from the job's record, all but the category. */
+/* Each task's record has a copy, so what is long is left out. */
+static struct bytes outline_of(const struct job_spec *spec)
+{
+    if (spec->dialect.kind == DIALECT_GRID_ENGINE)
+        return (struct bytes){ 0 };
+    struct bytes outline = codec_encode_bytes(&job_spec_schema, spec);
+    if (outline.size <= MAX_OUTLINE)
+        return outline;
+    bytes_clear(&outline);
+    struct job_spec brief = { .name = spec->name, /* it borrows */
+                              .submit_host = spec->submit_host,
+                              .tasks = spec->tasks,
+                              .dialect = { .kind = spec->dialect.kind,
+                                           .title = spec->dialect.title,
+                                           .indexes = spec->dialect.indexes } };
+    return codec_encode_bytes(&job_spec_schema, &brief);
+}
+
+/* It borrows from the job's record, all but the category and the outline. */
 static struct accounting describe(const struct job_record *job)
 {
     char *category = request_format(&job->spec.request);
@@ -28,7 +48,8 @@ static struct accounting describe(const struct job_record *job)
                                 .submit_time = job->submit_time,
                                 .reservation = job->spec.reservation,
                                 .slots = request_slots(&job->spec.request),
-                                .category = category };
+                                .category = category,
+                                .outline = outline_of(&job->spec) };
 }
 
 static void add(struct state *state, struct accounting *record, int64_t step,
@@ -64,6 +85,8 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
     record.outlet = outlet_of(&job);
     record.outlet.name = text_equal(job.spec.name, record.name) ? NULL : job.spec.name;
     record.pe = allocation->pe;
+    if (record.outline.size && allocation->grants.count > 1)
+        record.grants = allocation->grants;
     record.slots = allocation_slots(allocation);
     for (size_t i = 0; i < result->steps.count; i++) {
         place(&record, run, &result->steps.items[i]);
@@ -72,6 +95,7 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
     place(&record, run, &result->main);
     add(state, &record, 0, &result->main);
     free(record.category);
+    bytes_clear(&record.outline);
     record_clear(&job_record_schema, &job);
 }
 
@@ -88,5 +112,6 @@ void history_add_deleted(struct state *state, const struct job *job, const struc
                                   .reason = event->reason };
     add(state, &record, 0, &result);
     free(record.category);
+    bytes_clear(&record.outline);
     record_clear(&job_record_schema, &stored);
 }

@@ -24,8 +24,8 @@ static char *reason_for_others(const struct master *master, const struct run *ru
     return urgent || !nodes_find(master, first->host) ? reason_for_script(run) : NULL;
 }
 
-void orders_send_to_part(struct master *master, const struct run *run, const struct part *part,
-                         bool urgent)
+static void send_order(struct master *master, const struct run *run, const struct part *part,
+                       bool urgent, int64_t signal)
 {
     const struct node *node = nodes_find(master, part->host);
     if (!node)
@@ -40,6 +40,7 @@ void orders_send_to_part(struct master *master, const struct run *run, const str
         .has_nice = run->has_nice,
         .nice = run->nice,
         .requeues = run->record.flags & TASK_REQUEUING,
+        .signal = signal,
     };
     if (part->has_ended)
         text_replace(&order.kill_reason, "killed because its host was taken for dead");
@@ -49,6 +50,21 @@ void orders_send_to_part(struct master *master, const struct run *run, const str
         order.suspended = false;
     session_reply(node->session, MESSAGE_ORDER, &order);
     free(order.kill_reason);
+}
+
+void orders_send_to_part(struct master *master, const struct run *run, const struct part *part,
+                         bool urgent)
+{
+    send_order(master, run, part, urgent, 0);
+}
+
+bool orders_send_signal(struct master *master, const struct run *run, int64_t signal)
+{
+    const struct part *first = run->parts.items;
+    if (first->has_ended || !nodes_find(master, first->host))
+        return false;
+    send_order(master, run, first, false, signal);
+    return true;
 }
 
 void orders_send(struct master *master, const struct run *run, bool urgent)

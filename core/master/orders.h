@@ -11,4 +11,7 @@ void orders_send_to_part(struct master *master, const struct run *run, const str
 /* For every run that has a part on a host. */
 void orders_send_on(struct master *master, const char *host);
 
+/* Passes a signal to the processes on the host of a run's script. False if that is out of reach. */
+bool orders_send_signal(struct master *master, const struct run *run, int64_t signal);
+
 #endif

@@ -15,7 +15,8 @@ SCHEMA(accounting, FIELD(1, number), FIELD(2, job), FIELD(3, array),
        MOMENT(12, submit_time), FIELD(13, queue), FIELD(14, host), FIELD(15, pe), FIELD(16, slots),
        FIELD(17, category), NESTED(18, result, step_result_schema), FIELD(19, interim),
        FIELD(20, uid), FIELD(21, department), FIELD(22, reservation), MOMENT(23, reservation_time),
-       HIDDEN(24, outlet, outlet_schema), MOMENT(100, import_time), INTERNAL(101, is_from_file),
+       HIDDEN(24, outlet, outlet_schema), FIELD(90, outline), HIDDEN_LIST(91, grants, grant_schema),
+       MOMENT(100, import_time), INTERNAL(101, is_from_file),
        NESTED(102, stated, stated_usage_schema));
 #undef RECORD
 

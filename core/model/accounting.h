@@ -40,8 +40,10 @@ struct accounting {
     int64_t reservation;
     int64_t reservation_time; /* when that was granted */
     struct outlet outlet;
-    int64_t import_time; /* 0 for a job of this cluster; another's may have the same id */
-    bool is_from_file;   /* it was read from a line, which stated the following */
+    struct bytes outline; /* of a job for LSF or PBS: its encoded job_spec, for bjobs */
+    struct grants grants; /* of such a job, if it had several */
+    int64_t import_time;  /* 0 for a job of this cluster; another's may have the same id */
+    bool is_from_file;    /* it was read from a line, which stated the following */
     struct stated_usage stated;
 };
 

@@ -10,6 +10,7 @@
 #include "model/hook_name.h"
 #include "model/jsv_url.h"
 #include "model/license.h"
+#include "model/lsf_params.h"
 #include "model/method.h"
 #include "model/nice.h"
 #include "model/resource.h"
@@ -151,6 +152,9 @@ static const struct attribute global_attributes[] = {
     { IS("broker", NAMES, "license"), .is_single = true, ADDED, .help = "The plugin that grants licences; from the master's next start" },
     { IS("observers", NAMES, "mail reporting"), ADDED, .help = "Observer plugins" },
     { IS("mail_rate", COUNT, "100"), ADDED, .help = "Letters a minute about one user's jobs, past which they are [gathered into one](events.md#mail); 0 for no limit" },
+    { EMPTY("lsf_params", PAIRS), ADDED, .check = check_lsf_params, .help = "Units and defaults of [LSF's commands](from-lsf.md#settings)" },
+    { EMPTY("lsf_old_cluster", TEXT), ADDED, .check = check_absolute_path, .help = "A command that runs its arguments, such as `bjobs -w`, on [an LSF cluster that is being left](from-lsf.md#two-clusters-at-once)" },
+    { EMPTY("lsf_forward_queues", NAMES), ADDED, .help = "The queues, or patterns, whose jobs `bsub` sends to that cluster" },
 };
 
 static const struct attribute host_config_attributes[] = {

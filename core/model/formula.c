@@ -79,6 +79,8 @@ static void take_bare_text(struct operand *operand, const char **next)
         operand->kind = OPERAND_ANY;
     else if (strcasecmp(word, "local") == 0)
         operand->kind = OPERAND_LOCAL;
+    else if (strcasecmp(word, "X86_64") == 0 && text_equal(compared->name, "arch"))
+        text_replace(&operand->value.text, "lx-amd64");
 }
 
 static int take_number(struct operand *operand, const char **next, struct drover_error *err)

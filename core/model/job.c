@@ -26,7 +26,7 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
        FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class),
        FIELD(35, reservation), MOMENT(36, deadline), FIELD(37, override_tickets),
        FIELD(38, stage_in), FIELD(39, stage_out), FIELD(60, checkpoint_when),
-       FIELD(61, checkpoint_seconds));
+       FIELD(61, checkpoint_seconds), HIDDEN(90, dialect, dialect_schema));
 #undef RECORD
 
 #define RECORD struct owner
@@ -168,6 +168,8 @@ int job_check_spec(const struct job_spec *spec, struct drover_error *err)
         return -1;
     if (check_hook("-pre", spec->pre_command, err) < 0 ||
         check_hook("-post", spec->post_command, err) < 0)
+        return -1;
+    if (dialect_check(&spec->dialect, &spec->tasks, err) < 0)
         return -1;
     if (!spec->command && !spec->interactive)
         return INVALID(err, "the job has no command");

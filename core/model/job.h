@@ -2,6 +2,7 @@
 #ifndef DROVER_MODEL_JOB_H
 #define DROVER_MODEL_JOB_H
 
+#include "model/dialect.h"
 #include "model/request.h"
 #include "model/tasks.h"
 
@@ -80,6 +81,7 @@ struct job_spec {
     struct texts stage_out;     /* -stageout */
     char *checkpoint_when;      /* -c LETTERS */
     int64_t checkpoint_seconds; /* -c TIME */
+    struct dialect dialect;
 };
 
 /* Who a job belongs to, as the kernel told the master. */

@@ -4,7 +4,8 @@
 
 #define RECORD struct outlet
 SCHEMA(outlet, FIELD(1, is_session), FIELD(2, is_staged), FIELD(3, origin), FIELD(4, directory),
-       FIELD(5, stdout_path), FIELD(6, stderr_path), FIELD(7, merge_stderr), FIELD(131, name));
+       FIELD(5, stdout_path), FIELD(6, stderr_path), FIELD(7, merge_stderr),
+       NESTED(90, dialect, dialect_schema), FIELD(131, name));
 #undef RECORD
 
 bool job_stages_files(const struct job_spec *spec)
@@ -24,6 +25,7 @@ struct outlet outlet_of(const struct job_record *job)
         .stdout_path = spec->stdout_path,
         .stderr_path = spec->stderr_path,
         .merge_stderr = spec->merge_stderr,
+        .dialect = { .kind = spec->dialect.kind, .indexes = spec->dialect.indexes },
     };
 }
 

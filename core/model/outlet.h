@@ -17,7 +17,8 @@ struct outlet {
     char *stdout_path;
     char *stderr_path;
     bool merge_stderr;
-    char *name; /* that the files have, if the job was renamed while it ran; or NULL */
+    char *name;             /* that the files have, if the job was renamed while it ran; or NULL */
+    struct dialect dialect; /* as much as paths depend on */
 };
 
 extern const struct schema outlet_schema;

@@ -14,7 +14,7 @@ SCHEMA(request, LIST(1, hard, setting_schema), LIST(2, soft, setting_schema), FI
        FIELD(4, soft_queues), FIELD(5, pe), FIELD(6, min_slots), FIELD(7, max_slots),
        FIELD(8, reserve), FIELD(9, select), INTERNAL(10, users), FIELD(11, master_queues),
        FIELD(12, spread), FIELD(50, binding), FIELD(51, mbind), FIELD(60, checkpoint),
-       FIELD(100, slot_gaps));
+       INTERNAL(90, order), FIELD(100, slot_gaps));
 #undef RECORD
 
 int spread_parse(const char *text, struct spread *spread, struct drover_error *err)
@@ -113,6 +113,17 @@ static int check_licenses(const struct request *request, const struct resources 
     return status;
 }
 
+static int check_order(const struct request *request, const struct resources *resources,
+                       struct drover_error *err)
+{
+    if (request->order.count > REQUEST_MAX_ORDER)
+        return INVALID(err, "a job may order hosts by at most %d keys", REQUEST_MAX_ORDER);
+    ARRAY_EACH(formula, &request->order)
+        if (formula_check(resources, *formula, err) < 0)
+            return FAIL_IN(err, "order \"%.200s\"", *formula);
+    return 0;
+}
+
 int request_normalise(struct request *request, const struct resources *resources,
                       struct drover_error *err)
 {
@@ -133,6 +144,8 @@ int request_normalise(struct request *request, const struct resources *resources
     ARRAY_EACH(formula, &request->select)
         if (formula_check(resources, *formula, err) < 0)
             return FAIL_IN(err, "-select \"%.200s\"", *formula);
+    if (check_order(request, resources, err) < 0)
+        return -1;
     if (binding_normalise(request, err) < 0 || normalise_items(&request->hard, resources, err) < 0)
         return -1;
     if (normalise_items(&request->soft, resources, err) < 0)

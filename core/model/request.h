@@ -9,7 +9,8 @@
 
 enum {
     REQUEST_MAX_ITEMS = 256,
-    REQUEST_MAX_SELECTIONS = 8
+    REQUEST_MAX_SELECTIONS = 8,
+    REQUEST_MAX_ORDER = 4
 };
 
 struct request {
@@ -30,6 +31,7 @@ struct request {
     char *checkpoint; /* -ckpt */
     char *binding;    /* see binding.h; NULL for none */
     char *mbind;
+    struct texts order; /* formulas: the lowest go first, before the placement policy has its say */
 };
 
 enum allocation_rule {

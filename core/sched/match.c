@@ -25,6 +25,7 @@ struct candidate {
     bool is_for_script_only; /* -masterq names it, and -q does not */
     int64_t soft_misses;
     int64_t shortfall; /* on one host: how many slots of the range it lacks */
+    double order[REQUEST_MAX_ORDER];
     struct drover_rank rank;
     int64_t taken; /* slots */
 };
@@ -386,6 +387,8 @@ static int compare_candidates(const void *a, const void *b)
     int order = compare_integers(&left->soft_misses, &right->soft_misses);
     if (!order)
         order = compare_integers(&left->shortfall, &right->shortfall);
+    for (size_t i = 0; !order && i < REQUEST_MAX_ORDER; i++)
+        order = compare_reals(left->order[i], right->order[i]);
     if (!order)
         order = compare_reals(left->rank.first, right->rank.first);
     if (!order)
@@ -410,6 +413,7 @@ static void rate(const struct attempt *attempt, struct candidate *candidate)
     const struct match *match = attempt->match;
     candidate->shortfall = shortfall_in(attempt, candidate->instance);
     candidate->soft_misses = suitability_soft_misses(match->need, candidate->instance);
+    suitability_order(match->need, candidate->instance, candidate->order);
     if (match->rank)
         match->rank(match->rank_context, candidate->instance, &candidate->rank);
     if (isnan(candidate->rank.first))

@@ -26,13 +26,14 @@ static void parse_items(struct need *need, const struct resources *resources,
     }
 }
 
-static void parse_selections(struct need *need, const struct resources *resources)
+static void parse_formulas(struct need *need, const struct resources *resources,
+                           const struct texts *texts, struct formulas *formulas)
 {
-    ARRAY_EACH(text, &need->request.select) {
+    ARRAY_EACH(text, texts) {
         struct drover_error err;
         struct formula *formula = formula_create(resources, *text, &err);
         if (formula)
-            *ARRAY_PUSH(&need->selections) = formula;
+            *ARRAY_PUSH(formulas) = formula;
         else
             note_fault(need, &err);
     }
@@ -83,7 +84,8 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
     record_copy(&request_schema, &need->request, request);
     parse_items(need, resources, &request->hard, &need->hard);
     parse_items(need, resources, &request->soft, &need->soft);
-    parse_selections(need, resources);
+    parse_formulas(need, resources, &request->select, &need->selections);
+    parse_formulas(need, resources, &request->order, &need->order);
     parse_licenses(need, resources);
     parse_bindings(need);
     if (!job)
@@ -94,6 +96,13 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
     need->project = xstrdup(job->spec.project);
     need->local = cluster_find_host(cluster, text_or(job->spec.submit_host, ""));
     membership_sets(&cluster->membership, &job->owner, &need->user_sets);
+}
+
+static void clear_formulas(struct formulas *formulas)
+{
+    ARRAY_EACH(formula, formulas)
+        formula_destroy(*formula);
+    ARRAY_CLEAR(formulas);
 }
 
 void need_clear(struct need *need)
@@ -107,9 +116,8 @@ void need_clear(struct need *need)
     queue_names_clear(&need->hard_queues);
     queue_names_clear(&need->soft_queues);
     queue_names_clear(&need->master_queues);
-    ARRAY_EACH(formula, &need->selections)
-        formula_destroy(*formula);
-    ARRAY_CLEAR(&need->selections);
+    clear_formulas(&need->selections);
+    clear_formulas(&need->order);
     free(need->licenses);
     free(need->project);
     free(need->fault);
@@ -150,6 +158,7 @@ struct bytes need_key(const struct cluster *cluster, const struct request *reque
     add_parts(&key, 'q', &request->hard_queues);
     add_parts(&key, 'Q', &request->soft_queues);
     add_parts(&key, 'e', &request->select);
+    add_parts(&key, 'o', &request->order);
     add_parts(&key, 'U', &user_sets);
     add_part(&key, 'h', request->select.count ? job->spec.submit_host : NULL);
     add_part(&key, 'p', request->pe);

@@ -5,6 +5,10 @@
 #include "model/binding.h"
 #include "model/queue_names.h"
 
+struct formulas {
+    ARRAY_MEMBERS(struct formula *);
+};
+
 struct need {
     struct request request;
     struct texts user_sets; /* of the owner */
@@ -24,7 +28,8 @@ struct need {
     struct queue_names soft_queues;
     struct queue_names master_queues;
     struct spread spread; /* if the request has one */
-    ARRAY_OF(struct formula *) selections;
+    struct formulas selections;
+    struct formulas order;
     const struct host *local; /* where the job came from, if a selection may ask */
     char *fault;              /* set if the configuration has lost something that it names */
 };

@@ -277,3 +277,13 @@ bool suitability_selects(const struct need *filter, const struct instance *insta
     return selected && queue_names_include(&filter->hard_queues, instance) &&
            admits_any(&filter->request.users, instance);
 }
+
+void suitability_order(const struct need *need, const struct instance *instance,
+                       double values[REQUEST_MAX_ORDER])
+{
+    for (size_t i = 0; i < need->order.count && i < REQUEST_MAX_ORDER; i++) {
+        struct vantage vantage = { .instance = instance, .view = VIEW_ADJUSTED };
+        double value = formula_evaluate(need->order.items[i], vantage_source(&vantage));
+        values[i] = isnan(value) ? INFINITY : value;
+    }
+}

@@ -18,4 +18,9 @@ int64_t suitability_soft_misses(const struct need *need, const struct instance *
 /* Whether an instance has what a filter names, whatever its state. */
 bool suitability_selects(const struct need *filter, const struct instance *instance);
 
+/* Fills in the value there of each key by which a need orders places; the worst for a missing one.
+ */
+void suitability_order(const struct need *need, const struct instance *instance,
+                       double values[REQUEST_MAX_ORDER]);
+
 #endif

@@ -99,7 +99,7 @@ static struct command binary_command(const struct shepherd *shepherd, const stru
     return command;
 }
 
-static struct command main_command(const struct shepherd *shepherd)
+static struct command bare_command(const struct shepherd *shepherd)
 {
     const struct start *start = &shepherd->start;
     const struct job_spec *spec = &start->job.spec;
@@ -111,6 +111,32 @@ static struct command main_command(const struct shepherd *shepherd)
     struct command command = binary_command(shepherd, &words, spec->no_shell,
                                             spec->interactive ? login_shell(start) : start->shell);
     texts_clear(&words);
+    return command;
+}
+
+/* A login shell's first word is no program, so that becomes an option. */
+static struct texts plain_words(struct command command)
+{
+    if (command.program) {
+        free(command.arguments.items[0]);
+        command.arguments.items[0] = command.program;
+        *ARRAY_INSERT(&command.arguments, 1) = xstrdup("-l");
+    }
+    return command.arguments;
+}
+
+static struct command main_command(const struct shepherd *shepherd)
+{
+    const char *shell = shepherd->start.job.spec.dialect.login_shell;
+    if (!shell)
+        return bare_command(shepherd);
+    const char *const wrapper[] = { shell, "-l", "-c", "exec \"$@\"", shell };
+    struct command command = { .role = "the login shell" };
+    for (size_t i = 0; i < LENGTH_OF(wrapper); i++)
+        texts_add(&command.arguments, wrapper[i]);
+    struct texts job = plain_words(bare_command(shepherd));
+    add_all(&command.arguments, &job);
+    texts_clear(&job);
     return command;
 }
 
@@ -157,13 +183,7 @@ static struct command starter_command(const struct shepherd *shepherd, struct co
 
 struct texts command_of_job(const struct shepherd *shepherd)
 {
-    struct command command = main_command(shepherd);
-    if (command.program) { /* a login shell, whose first word is no program */
-        free(command.arguments.items[0]);
-        command.arguments.items[0] = command.program;
-        *ARRAY_INSERT(&command.arguments, 1) = xstrdup("-l");
-    }
-    return command.arguments;
+    return plain_words(main_command(shepherd));
 }
 
 struct command command_for_step(const struct shepherd *shepherd,

@@ -37,7 +37,8 @@ static void describe_job(struct courier *courier)
                              .directory = outlet->directory,
                              .stdout_path = outlet->stdout_path,
                              .stderr_path = outlet->stderr_path,
-                             .merge_stderr = outlet->merge_stderr };
+                             .merge_stderr = outlet->merge_stderr,
+                             .dialect = outlet->dialect };
     if (courier->tmpdir) {
         spec.directory = courier->tmpdir;
         spec.stdout_path = STAGED_STDOUT;

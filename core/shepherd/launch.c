@@ -13,6 +13,7 @@
 #include "model/environment.h"
 #include "shepherd/affinity.h"
 #include "shepherd/command.h"
+#include "shepherd/dialect_variables.h"
 #include "shepherd/display.h"
 #include "shepherd/identity.h"
 #include "shepherd/streams.h"
@@ -192,6 +193,8 @@ _Noreturn void launch_enter(void *argument)
         launch_give_up(launch, FAILURE_DIRECTORY, &err);
     if (open_streams(launch, &environment, &err) < 0)
         launch_give_up(launch, FAILURE_STREAM, &err);
+    if (dialect_write_nodes(shepherd, &err) < 0)
+        launch_give_up(launch, FAILURE_STREAM, &err);
     if (launch->display && display_announce(launch->display, &launch->attachment->x11,
                                             shepherd->tmpdir, &environment, &err) < 0)
         launch_give_up(launch, FAILURE_STREAM, &err);
@@ -221,6 +224,8 @@ static struct texts enter_as_owner(const struct launch *launch)
     if (enter_directory(launch, &environment, &err) < 0)
         launch_give_up(launch, FAILURE_DIRECTORY, &err);
     if (!start->job.spec.interactive && open_streams(launch, &environment, &err) < 0)
+        launch_give_up(launch, FAILURE_STREAM, &err);
+    if (!launch->procedure->must_run && dialect_write_nodes(launch->shepherd, &err) < 0)
         launch_give_up(launch, FAILURE_STREAM, &err);
     return environment;
 }

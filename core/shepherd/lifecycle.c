@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "model/binding.h"
 #include "shepherd/container.h"
+#include "shepherd/dialect_output.h"
 #include "shepherd/identity.h"
 #include "shepherd/keeping.h"
 #include "shepherd/scratch.h"
@@ -108,6 +109,7 @@ int lifecycle_begin(struct shepherd *shepherd, struct drover_error *err)
                            .tmpdir = shepherd->tmpdir };
     if (spool_append(shepherd->record, MESSAGE_BEGUN, &begun, err) < 0)
         return -1;
+    dialect_empty_output(shepherd);
     watch_begin(shepherd);
     if (shepherd->start.job.spec.interactive && shepherd_has_script(shepherd))
         shepherd->due.attach = deadline_in(ATTACH_SECONDS);
@@ -197,6 +199,7 @@ void lifecycle_conclude(struct shepherd *shepherd)
         shepherd->outcome = RUN_LOST;
     lifecycle_write_notice(shepherd);
     container_add_totals(shepherd, &shepherd->main.result.usage, container_steps_usage(shepherd));
+    dialect_write_report(shepherd);
     if (!shepherd->keeps_tmpdir)
         keeping_save(shepherd);
     clean_up(shepherd);

@@ -106,6 +106,8 @@ static void obey_nice(struct shepherd *shepherd, const struct order *order)
 static void obey(struct shepherd *shepherd, const struct order *order)
 {
     obey_nice(shepherd, order);
+    if (order->signal && shepherd->stage == STAGE_JOB)
+        members_signal(shepherd, (int)order->signal);
     if (checkpoints_take_order(shepherd, order))
         return;
     if (order->kill_reason)

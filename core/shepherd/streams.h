@@ -15,4 +15,7 @@ char *streams_path(const struct start *start, int stream) NEVER_NULL;
 /* Opens an output file. Unless it `may_wait`, a FIFO that nobody reads fails. As open(2). */
 int streams_open_output(const char *path, bool may_wait);
 
+/* "7", or "7[3]" for an element of an array. The caller frees it. */
+char *streams_pbs_id(const struct start *start) NEVER_NULL;
+
 #endif

@@ -18,10 +18,17 @@ static void kill_outright(struct shepherd *shepherd)
     members_signal(shepherd, SIGKILL);
 }
 
+/* NULL for none. Jobs written for LSF count on its warnings to clean up. */
+static const char *method_of(const struct start *start)
+{
+    bool is_lsf = start->job.spec.dialect.kind == DIALECT_LSF;
+    return text_or(start->methods.terminate, is_lsf ? "SIGINT SIGTERM SIGKILL" : NULL);
+}
+
 /* Returns false if the method has no step left. */
 static bool take_method_step(struct shepherd *shepherd)
 {
-    const char *text = shepherd->start.methods.terminate;
+    const char *text = method_of(&shepherd->start);
     struct method method = { 0 };
     struct drover_error ignored; /* the master has checked it */
     size_t step = shepherd->termination_steps++;

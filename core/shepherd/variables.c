@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "model/environment.h"
 #include "model/license.h"
+#include "shepherd/dialect_variables.h"
 #include "shepherd/streams.h"
 #include "wire/spool.h"
 
@@ -175,6 +176,7 @@ struct texts variables_for_step(const struct shepherd *shepherd,
     add_user(&additions, &shepherd->start.login);
     add_path(&additions, shepherd, environment_get(&environment, "PATH"));
     environment_merge(&environment, &additions);
+    dialect_set_variables(shepherd, &environment);
     hook_variables_apply(&shepherd->hook_variables, &environment);
     texts_clear(&additions);
     return environment;

@@ -30,7 +30,7 @@ SCHEMA(selection, LIST(1, targets, target_schema), FIELD(2, users));
 
 #define RECORD struct job_control
 SCHEMA(job_control, FIELD(1, action), NESTED(2, selection, selection_schema), FIELD(3, holds),
-       FIELD(4, force), FIELD(5, queues), FIELD(6, own_holds_only));
+       FIELD(4, force), FIELD(5, queues), FIELD(6, own_holds_only), FIELD(90, signal));
 #undef RECORD
 
 #define RECORD struct queue_control

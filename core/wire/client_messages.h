@@ -81,6 +81,7 @@ enum job_action {
     ACTION_RESUME,
     ACTION_REQUEUE,
     ACTION_CLEAR_ERROR,
+    ACTION_SIGNAL,
 };
 
 struct job_control {
@@ -90,6 +91,7 @@ struct job_control {
     bool force;
     bool own_holds_only; /* leave out, and do not refuse, holds that the caller may not change */
     struct texts queues; /* if there are any patterns, only the tasks that run there */
+    int64_t signal;      /* of ACTION_SIGNAL */
 };
 
 struct queue_control {

@@ -60,7 +60,7 @@ const struct grant *start_grant(const struct start *start)
 #define RECORD struct order
 SCHEMA(order, FIELD(1, run), FIELD(2, suspended), FIELD(3, kill_reason), FIELD(4, urgent),
        FIELD(5, grace_signal), FIELD(6, grace_seconds), FIELD(7, has_nice), FIELD(8, nice),
-       FIELD(60, requeues));
+       FIELD(60, requeues), FIELD(90, signal));
 #undef RECORD
 
 #define RECORD struct usage_report

@@ -130,7 +130,8 @@ struct order {
     double grace_seconds;
     bool has_nice; /* otherwise the queue's nice value applies */
     int64_t nice;
-    bool requeues; /* after the kill, the task will wait again */
+    bool requeues;  /* after the kill, the task will wait again */
+    int64_t signal; /* to pass to the job's processes; unlike the rest, it is sent only once */
 };
 
 struct usage_report {

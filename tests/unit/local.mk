@@ -38,6 +38,7 @@ tests_unit_test_model_SOURCES = \
 	tests/unit/model/formula.c \
 	tests/unit/model/method.c \
 	tests/unit/model/nice.c \
+	tests/unit/model/dialect.c \
 	tests/unit/model/job.c \
 	tests/unit/model/pattern.c \
 	tests/unit/model/request.c \
