@@ -25,10 +25,14 @@ libclient_la_SOURCES = \
 	sdk/libdrover/option_values.c sdk/libdrover/option_values.h \
 	sdk/libdrover/options.c sdk/libdrover/options.h \
 	sdk/libdrover/parameters.c sdk/libdrover/parameters.h \
+	sdk/libdrover/pbs.c sdk/libdrover/pbs.h \
+	sdk/libdrover/pbs_attributes.c sdk/libdrover/pbs_attributes.h \
+	sdk/libdrover/pbs_resources.c sdk/libdrover/pbs_resources.h \
 	sdk/libdrover/public.c \
 	sdk/libdrover/reach.c sdk/libdrover/reach.h \
 	sdk/libdrover/revisions.c sdk/libdrover/revisions.h \
 	sdk/libdrover/session_options.c sdk/libdrover/session_options.h \
+	sdk/libdrover/slots.c sdk/libdrover/slots.h \
 	sdk/libdrover/variables.c sdk/libdrover/variables.h \
 	sdk/libdrover/words.c sdk/libdrover/words.h
 libclient_la_LIBADD = libwire.la

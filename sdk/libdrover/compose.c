@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "libdrover/client_jsv.h"
 #include "libdrover/job_classes.h"
+#include "libdrover/pbs.h"
 #include "libdrover/session_options.h"
 #include "libdrover/words.h"
 #include "model/environment.h"
@@ -129,14 +130,25 @@ static int read_script(struct sources *sources, const char *name, struct drover_
     return 0;
 }
 
+/* Lines for PBS count only in a script that has none for Grid Engine. */
+static int read_directives(struct sources *sources, const struct job_options *options,
+                           const char *name, struct drover_error *err)
+{
+    struct mentions *directives = &sources->mentions[FROM_SCRIPT];
+    if (mentions_from_script(directives, options->front_end, sources->script.data, name,
+                             text_or(options->prefix, DEFAULT_PREFIX), err) < 0)
+        return -1;
+    if (directives->count || options->prefix || options->front_end != FOR_QSUB)
+        return 0;
+    return pbs_read_script(directives, &sources->mentions[FROM_WORDS], options->catalog,
+                           sources->script.data, name, err);
+}
+
 static int add_script(struct sources *sources, struct job_options *options,
                       struct drover_error *err)
 {
     const char *name = reads_stdin(sources) ? STDIN_NAME : sources->operands[0];
-    if (read_script(sources, name, err) < 0 ||
-        mentions_from_script(&sources->mentions[FROM_SCRIPT], options->front_end,
-                             sources->script.data, name, text_or(options->prefix, DEFAULT_PREFIX),
-                             err) < 0 ||
+    if (read_script(sources, name, err) < 0 || read_directives(sources, options, name, err) < 0 ||
         apply_with_class(sources, options, err) < 0)
         return -1;
     if (options->submission.spec.binary)
@@ -459,4 +471,20 @@ void compose_locate_error(const struct job_options *options, struct drover_error
     if (place)
         error_add_context(err, "%s", place);
     free(word);
+}
+
+int compose_translated(struct catalog *catalog, job_translate *translate, void *context,
+                       struct job_options *options, struct drover_error *err)
+{
+    static const char *const no_operands[] = { NULL };
+    *options = (struct job_options){ .front_end = FOR_QSUB, .catalog = catalog };
+    struct sources sources = { .operands = no_operands, .here = get_current_dir_name() };
+    int status = -1;
+    if (read_defaults(&sources, catalog->root, FOR_QSUB, err) == 0 &&
+        apply_with_class(&sources, options, err) == 0 && translate(context, options, err) == 0) {
+        complete(&sources, options);
+        status = client_jsv_run(catalog->root, command_name(options), options, err);
+    }
+    clear_sources(&sources);
+    return status;
 }

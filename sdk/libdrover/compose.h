@@ -40,4 +40,13 @@ void compose_environment(const struct job_options *options, struct texts *enviro
  */
 void compose_locate_error(const struct job_options *options, struct drover_error *err);
 
+/* Gives options that hold the defaults a command, or a script, and whatever else it chooses. */
+typedef int job_translate(void *context, struct job_options *options, struct drover_error *err);
+/*
+ * As compose_job, for a front end with options of its own, which `translate` applies on top of the
+ * defaults files and their class. The caller clears the options, even after a failure.
+ */
+int compose_translated(struct catalog *catalog, job_translate *translate, void *context,
+                       struct job_options *options, struct drover_error *err);
+
 #endif

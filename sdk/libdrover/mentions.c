@@ -215,6 +215,14 @@ int mentions_from_class(struct mentions *mentions, enum front_end front_end, con
     return read_lines_at(reader, text, place, err);
 }
 
+void mentions_add(struct mentions *mentions, const struct option *option, const char *first,
+                  const char *second, const char *place)
+{
+    *ARRAY_PUSH(mentions) = (struct mention){ .option = option,
+                                              .arguments = { xstrdup(first), xstrdup(second) },
+                                              .place = xstrdup(place) };
+}
+
 int mentions_apply(const struct mentions *mentions, struct job_options *options,
                    struct drover_error *err)
 {

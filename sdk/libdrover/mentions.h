@@ -37,6 +37,10 @@ int mentions_from_text(struct mentions *mentions, enum front_end front_end, cons
 int mentions_from_class(struct mentions *mentions, enum front_end front_end, const char *text,
                         const char *place, struct drover_error *err);
 
+/* Appends one that no text spells out. It copies the strings, which may all be NULL. */
+void mentions_add(struct mentions *mentions, const struct option *option, const char *first,
+                  const char *second, const char *place);
+
 /* Applies them in order. -soft does not reach from one call into the next. */
 int mentions_apply(const struct mentions *mentions, struct job_options *options,
                    struct drover_error *err);

@@ -4,6 +4,7 @@
 
 #include "libdrover/option_edits.h"
 #include "libdrover/option_values.h"
+#include "libdrover/pbs_attributes.h"
 #include "model/binding.h"
 
 enum {
@@ -96,6 +97,7 @@ static const struct option table[] = {
     { "-verbose", NULL, SESSION, option_flag, AT(verbose), "report an interactive job's progress on standard error" },
     { "-verify", NULL, FOR_QSUB | FOR_QALTER, option_flag, AT(print_only), "only show the job as it would be" },
     { "-w", "e|w|n|v|p", ALL, option_verification, .help = "if no queue suits: error, warn, nothing; or only verify, or poke" },
+    { "-W", "depend=KIND:JOB...", FOR_QSUB, option_pbs_attributes, .help = "PBS's way to write -depend, such as depend=afterok:7:8" },
     { "-wd", "DIRECTORY", ALL, option_directory, .help = "the directory to run in" },
     { "-X", NULL, SESSION, option_flag, AT(forwards_x11), "show an interactive job's X11 windows on $DISPLAY" },
 
