@@ -34,6 +34,7 @@ include tests/unit/local.mk
 # The one program is every command. Plugins are opened by their .so, so their .la files can go.
 COMMANDS = qacct qalter qconf qdel qhold qhost qlogin qmod qquota qrdel qresub qrls qrsh qrstat \
 	qrsub qselect qstat qsub
+COMMANDS += bhist bhosts bjobs bkill bmod bpeek bqueues bresume bstop bsub lshosts lsid lsload
 
 DRMAA_LINKS = libdrmaa.so libdrmaa.so.1
 

@@ -293,6 +293,7 @@ drover_SOURCES = \
 	core/cli/x11.c core/cli/x11.h \
 	core/cli/x11_server.c core/cli/x11_server.h \
 	core/cli/xml.c core/cli/xml.h
+include core/cli/lsf/local.mk
 drover_LDADD = libclient.la $(JANSSON_LIBS) $(CONFIG_LIBS) $(XAU_LIBS)
 drover_LDFLAGS = $(AM_LDFLAGS) $(COMMAND_LDFLAGS)
 

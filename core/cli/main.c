@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/lsf/commands.h"
 
 static const struct {
     const char *name;
@@ -32,7 +33,9 @@ int main(int argc, char **argv)
     if (argc < 1)
         return EXIT_USAGE;
     open_missing_streams();
-    command_main *run = drover_main;
+    command_main *run = lsf_find_command(program_invocation_short_name);
+    if (!run)
+        run = drover_main;
     for (size_t i = 0; i < LENGTH_OF(commands); i++)
         if (strcmp(program_invocation_short_name, commands[i].name) == 0)
             run = commands[i].run;

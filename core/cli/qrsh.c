@@ -69,6 +69,17 @@ static int explain_failure(struct drover_client *client, int64_t job, struct dro
     return complain(err, EXIT_FAILURE);
 }
 
+int qrsh_join(struct drover_client *client, int64_t job, const struct session_plan *plan)
+{
+    struct attachment attachment = session_plan_attachment(plan);
+    struct channel channel;
+    struct drover_error err;
+    if (attach(client, &(struct ticket_query){ .job = job }, &attachment, &channel, &err) < 0)
+        return explain_failure(client, job, &err);
+    channel_close(&client->channel);
+    return session_run(&channel, client->cancel_fd, plan);
+}
+
 static int run_job(struct drover_client *client, struct job_options *options,
                    const struct session_plan *plan)
 {
@@ -82,16 +93,7 @@ static int run_job(struct drover_client *client, struct job_options *options,
     if (verbose)
         submit_announce(job, spec, false, stderr);
     status = wait_for_start(client, job, spec, verbose);
-    if (status != EXIT_SUCCESS)
-        return status;
-
-    struct attachment attachment = session_plan_attachment(plan);
-    struct channel channel;
-    struct drover_error err;
-    if (attach(client, &(struct ticket_query){ .job = job }, &attachment, &channel, &err) < 0)
-        return explain_failure(client, job, &err);
-    channel_close(&client->channel);
-    return session_run(&channel, client->cancel_fd, plan);
+    return status == EXIT_SUCCESS ? qrsh_join(client, job, plan) : status;
 }
 
 static int find_calling_job(struct ticket_query *query, struct drover_error *err)
