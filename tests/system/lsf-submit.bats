@@ -86,6 +86,14 @@ load lsf
     request_is '-q all.q@@rack -l lic=2,each=3,mem=500M -pe mpi 4-8 -par 2' -n 4,8 -m rack \
         -R'rusage[lic=2:each=6, mem=500/task] span[ptile=2]' true
     request_is '-q all.q -select "swp > 10"' -R 'swp > 10 order[-r1m]' true
+    drover license add v2 --count 1
+    drover license add v1 --count 2
+    bwait -n 2 -oo got -R 'rusage[mem=10, v2=2:duration=1 || mem=10, v1=2:duration=30s]' 'echo $DROVER_LICENSES'
+    same "$(head -n 1 got)" v1=2:duration=30
+    request_is '-q all.q -l v2=1:duration=600&&v1=1' -R 'rusage[v2=1:duration=10, v1=1]' true
+    not_submitted 'licence "v1" cannot choose hosts' -R 'select[v1>0] rusage[v1=1]' true
+    not_submitted '"duration" only for licences' -R 'rusage[mem=10:duration=1]' true
+    not_submitted '"||" only between licences' -R 'rusage[mem=10:v2=1||mem=20:v1=1]' true
     mkdir etc
     printf 'LSF_UNIT_FOR_LIMITS="GB"\r\n' >etc/lsf.conf
     LSF_ENVDIR=etc request_is '-q all.q -l mem=2G,h_rss=3G,m_mem_free=3G -select "mem>2048"' -M 3 -R 'mem>2 rusage[mem=2]' true

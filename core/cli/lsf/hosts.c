@@ -56,7 +56,7 @@ static int fetch(struct host_listing *listing, struct drover_error *err)
 {
     struct requirements *requirements = &listing->requirements;
     const char *usual = listing->command->usual_order;
-    if (requirements->reserves.count)
+    if (requirements->reserves.count || requirements->licenses.count)
         return INVALID(err, "-R: rusage[] chooses no hosts; write it as select[]");
     if (requirements->order.count > REQUEST_MAX_ORDER)
         return INVALID(err, "-R: hosts can be ordered by at most %d keys", REQUEST_MAX_ORDER);

@@ -27,5 +27,6 @@ drover_SOURCES += \
 	core/cli/lsf/places.c core/cli/lsf/places.h \
 	core/cli/lsf/request.c core/cli/lsf/request.h \
 	core/cli/lsf/requirements.c core/cli/lsf/requirements.h \
+	core/cli/lsf/rusage.c core/cli/lsf/rusage.h \
 	core/cli/lsf/site.c core/cli/lsf/site.h \
 	core/cli/lsf/table.c core/cli/lsf/table.h

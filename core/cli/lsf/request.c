@@ -126,6 +126,8 @@ static int take_reserves(struct derivation *derivation, const char *value, struc
         if (put_reserve(derivation, reserve, err) < 0)
             return -1;
     ARRAY_CLEAR(&requirements->reserves);
+    ARRAY_EACH(item, &requirements->licenses)
+        settings_put(&request->hard, item->name, item->value);
     ARRAY_EACH(formula, &requirements->select)
         texts_add(&request->select, *formula);
     ARRAY_EACH(formula, &requirements->order)
@@ -338,6 +340,7 @@ static void update_slots(struct request *request, const struct request *before,
     text_replace(&request->spread, after->spread);
     request->min_slots = after->min_slots;
     request->max_slots = after->max_slots;
+    ARRAY_CLEAR(&request->slot_gaps);
 }
 
 void lsf_update_request(struct request *request, const struct request *before,

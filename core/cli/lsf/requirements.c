@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/lsf/rusage.h"
 #include "model/formula.h"
 
 #define BLANKS " \t\r\n"
@@ -28,8 +29,7 @@ int lsf_parse_size(const char *text, int64_t unit, double *bytes, struct drover_
     return 0;
 }
 
-/* The resource that a name in a formula stands for, or NULL. */
-static const struct resource *resource_named(const struct lsf_site *site, const char *name)
+const struct resource *lsf_find_resource(const struct lsf_site *site, const char *name)
 {
     struct drover_error ignored;
     char *test = xformat("defined(%s)", name);
@@ -54,7 +54,7 @@ static void add_token(const struct lsf_site *site, const char *token, bool *foll
     else
         buffer_add_text(formula, token);
     const struct resource *resource =
-        isalpha((unsigned char)*token) ? resource_named(site, token) : NULL;
+        isalpha((unsigned char)*token) ? lsf_find_resource(site, token) : NULL;
     *follows_memory = resource && resource->type == RESOURCE_MEMORY;
 }
 
@@ -63,6 +63,21 @@ static size_t quoted_length(const char *text)
 {
     const char *close = *text == '\'' || *text == '"' ? strchr(text + 1, *text) : NULL;
     return close ? (size_t)(close - text + 1) : 0;
+}
+
+/* No host has a value for a licence, so a job that tested one would wait for ever. */
+static int check_selection(const struct lsf_site *site, const char *text, struct drover_error *err)
+{
+    struct formula *formula = formula_create(&site->catalog.resources, text, err);
+    int status = formula ? 0 : -1;
+    for (size_t i = 0; status == 0 && i < formula->operands.count; i++) {
+        const struct resource *resource = formula->operands.items[i].resource;
+        if (resource && resource->is_brokered)
+            status = INVALID(err, "licence \"%s\" cannot choose hosts; rusage[] alone waits for it",
+                             resource->name);
+    }
+    formula_destroy(formula);
+    return status;
 }
 
 static int read_select(struct requirements *requirements, const struct lsf_site *site,
@@ -84,7 +99,7 @@ static int read_select(struct requirements *requirements, const struct lsf_site 
     }
     while (formula.size && strchr(BLANKS, formula.data[formula.size - 1]))
         formula.data[--formula.size] = '\0';
-    int status = formula.size ? formula_check(&site->catalog.resources, formula.data, err) : 0;
+    int status = formula.size ? check_selection(site, formula.data, err) : 0;
     if (formula.size && !texts_contain(&requirements->select, formula.data))
         texts_add(&requirements->select, formula.data);
     buffer_clear(&formula);
@@ -96,7 +111,7 @@ static int add_key(struct requirements *requirements, const struct lsf_site *sit
 {
     key += *key == '!'; /* it asks to sort for each job, which is always done */
     bool is_reversed = *key == '-';
-    const struct resource *resource = resource_named(site, key + is_reversed);
+    const struct resource *resource = lsf_find_resource(site, key + is_reversed);
     if (!resource)
         return resources_refuse_unknown(&site->catalog.resources, key + is_reversed, err);
     if (resource_is_textual(resource))
@@ -121,51 +136,7 @@ static int read_order(struct requirements *requirements, const struct lsf_site *
     return status;
 }
 
-/* Cuts "/task", "/host" or "/job" off an amount. */
-static int take_scope(char *amount, enum scope *scope, struct drover_error *err)
-{
-    static const char *const names[] = {
-        [SCOPE_JOB] = "/job", [SCOPE_HOST] = "/host", [SCOPE_TASK] = "/task"
-    };
-    char *slash = strchr(amount, '/');
-    for (size_t i = SCOPE_JOB; slash && i < LENGTH_OF(names); i++) {
-        if (strcasecmp(slash, names[i]) == 0) {
-            *slash = '\0';
-            *scope = i;
-            return 0;
-        }
-    }
-    return slash ? INVALID(err, "\"%s\" is not /job, /host or /task", slash) : 0;
-}
-
-static int add_reserve(struct requirements *requirements, const struct lsf_site *site,
-                       const char *name, char *amount, struct drover_error *err)
-{
-    if (strcasecmp(name, "duration") == 0 || strcasecmp(name, "decay") == 0)
-        return INVALID(err,
-                       "Drover cannot honour \"%s\", as a job keeps what it reserves to its "
-                       "end; leave it out",
-                       name);
-    struct reserve reserve = { .resource = resource_named(site, name) };
-    if (!reserve.resource && text_starts_with(name, "ngpus"))
-        reserve.resource = resource_named(site, "gpu");
-    if (!reserve.resource)
-        return resources_refuse_unknown(&site->catalog.resources, name, err);
-    if (resource_is_textual(reserve.resource) || reserve.resource->type == RESOURCE_BOOL)
-        return INVALID(err, "\"%s\" is no amount; put it in select[]", name);
-    if (take_scope(amount, &reserve.scope, err) < 0)
-        return -1;
-    int status = reserve.resource->type == RESOURCE_MEMORY
-                     ? lsf_parse_size(amount, site->params.usage_unit, &reserve.amount, err)
-                     : parse_real(amount, &reserve.amount, err);
-    if (status < 0)
-        return FAIL_IN(err, "%s", name);
-    *ARRAY_PUSH(&requirements->reserves) = reserve;
-    return 0;
-}
-
-/* Appends the NAME=VALUE items of a section, in which blanks do not count. */
-static int split_pairs(const char *text, struct settings *pairs, struct drover_error *err)
+int requirements_split(const char *text, struct settings *pairs, struct drover_error *err)
 {
     struct texts words = { 0 };
     texts_split(&words, text, BLANKS);
@@ -184,19 +155,6 @@ static int split_pairs(const char *text, struct settings *pairs, struct drover_e
         settings_put(pairs, *word, equals + 1);
     }
     texts_clear(&words);
-    return status;
-}
-
-static int read_rusage(struct requirements *requirements, const struct lsf_site *site,
-                       const char *text, struct drover_error *err)
-{
-    if (strstr(text, "||"))
-        return INVALID(err, "Drover cannot honour \"||\"; ask for one of the alternatives");
-    struct settings pairs = { 0 };
-    int status = split_pairs(text, &pairs, err);
-    for (size_t i = 0; status == 0 && i < pairs.count; i++)
-        status = add_reserve(requirements, site, pairs.items[i].name, pairs.items[i].value, err);
-    settings_clear(&pairs);
     return status;
 }
 
@@ -219,7 +177,7 @@ static int read_span(struct requirements *requirements, const struct lsf_site *s
 {
     (void)site;
     struct settings pairs = { 0 };
-    int status = split_pairs(text, &pairs, err);
+    int status = requirements_split(text, &pairs, err);
     for (size_t i = 0; status == 0 && i < pairs.count; i++)
         status = take_span(requirements, &pairs.items[i], err);
     settings_clear(&pairs);
@@ -246,7 +204,7 @@ static int read_section(struct requirements *requirements, const struct lsf_site
         section_read *read;
     } sections[] = { { "select", read_select },
                      { "order", read_order },
-                     { "rusage", read_rusage },
+                     { "rusage", rusage_add },
                      { "span", read_span },
                      { "affinity", read_affinity } };
     for (size_t i = 0; i < LENGTH_OF(sections); i++)
@@ -329,4 +287,5 @@ void requirements_clear(struct requirements *requirements)
     texts_clear(&requirements->select);
     texts_clear(&requirements->order);
     ARRAY_CLEAR(&requirements->reserves);
+    settings_clear(&requirements->licenses);
 }

@@ -18,11 +18,16 @@ struct reserve {
     enum scope scope;
 };
 
+struct reserves {
+    ARRAY_MEMBERS(struct reserve);
+};
+
 /* What some strings add up to. It starts zeroed. */
 struct requirements {
     struct texts select; /* formulas */
     struct texts order;  /* formulas, of which the lowest is best */
-    ARRAY_OF(struct reserve) reserves;
+    struct reserves reserves;
+    struct settings licenses; /* as items of -l */
     bool on_one_host;
     int64_t slots_per_host; /* ptile; or 0 */
     int64_t cores_per_task; /* or 0 */
@@ -35,5 +40,10 @@ void requirements_clear(struct requirements *requirements);
 
 /* Reads "4000", which counts in `unit` bytes, or "4GB". */
 int lsf_parse_size(const char *text, int64_t unit, double *bytes, struct drover_error *err);
+
+/* The resource that a name stands for, also if it is LSF's; or NULL. */
+const struct resource *lsf_find_resource(const struct lsf_site *site, const char *name);
+/* Appends the NAME=VALUE items of a section, in which blanks do not count. */
+int requirements_split(const char *text, struct settings *pairs, struct drover_error *err);
 
 #endif
