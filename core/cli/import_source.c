@@ -43,7 +43,8 @@ static bool says_none(const struct captured *answer)
 {
     const char *words = buffer_text(answer->errors.size ? &answer->errors : &answer->out);
     return strncasecmp(words, "no ", strlen("no ")) == 0 &&
-           (strstr(words, " defined") || strstr(words, "sharetree") || strstr(words, "quota set"));
+           (strstr(words, " defined") || strstr(words, "no sharetree") ||
+            strstr(words, "quota set"));
 }
 
 /* What qconf prints has comments only on lines of their own: any other "#" is part of a value. */
