@@ -1,7 +1,7 @@
 #include "master/run_files.h"
 
-#include <string.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "master/rows.h"
 #include "wire/codec.h"
