@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "base/random.h"
 #include "master/broker.h"
+#include "master/masters.h"
 #include "master/peers.h"
 #include "master/requests.h"
 #include "net/tcp.h"
@@ -66,6 +67,7 @@ static int invite(struct session *session, void *request, struct drover_error *e
                                      .secret = record->invitation,
                                      .expiry = record->expiry };
     tcp_list_addresses(&master->site.listen, master->daemon.host, &invitation.addresses);
+    masters_list_addresses(master->state, &invitation.addresses);
     session_reply(session, MESSAGE_INVITATION, &invitation);
     texts_clear(&invitation.addresses);
     return REQUEST_DONE;
