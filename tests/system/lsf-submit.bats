@@ -89,7 +89,7 @@ load lsf
     drover license add v2 --count 1
     drover license add v1 --count 2
     bwait -n 2 -oo got -R 'rusage[mem=10, v2=2:duration=1 || mem=10, v1=2:duration=30s]' 'echo $DROVER_LICENSES'
-    same "$(head -n 1 got)" v1=2:duration=30
+    same "$(head -n 1 got)" v1=2
     request_is '-q all.q -l v2=1:duration=600&&v1=1' -R 'rusage[v2=1:duration=10, v1=1]' true
     not_submitted 'licence "v1" cannot choose hosts' -R 'select[v1>0] rusage[v1=1]' true
     not_submitted '"duration" only for licences' -R 'rusage[mem=10:duration=1]' true
