@@ -6,7 +6,7 @@ load database
 
 export DROVER_WAIT=60
 from_node3() { on_as node3 nobody "$@"; }
-has_events() { (($(grep -c '"type": *"ended"' events) == $1)); }
+has_events() { (($(grep -c '"type": *"ended"' followed) == $1)); }
 
 @test "a leader that is killed, frozen or cut off is replaced, and every waiter finds the next" {
     add_master node2
@@ -16,7 +16,7 @@ has_events() { (($(grep -c '"type": *"ended"' events) == $1)); }
     script job.sh 'echo "$JOB_ID" >>ran' '. ./gate.sh' 'exit 3'
     : >ran
     chmod 666 ran
-    from_node3 drover events --follow --json --since 0 >events 3>&- &
+    from_node3 drover events --follow --json --since 0 >followed 3>&- &
     from_node3 qsub -sync y -cwd -l h=node1 job.sh >waited 2>&1 3>&- &
     waiter=$!
     running 1
@@ -45,7 +45,7 @@ has_events() { (($(grep -c '"type": *"ended"' events) == $1)); }
     wait "$waiter" || same $? 3
     has "$(cat waited)" 'exit code 3'
     PATIENCE=60 eventually has_events 4
-    same "$(jq .seq events | xargs)" "$(seq "$(wc -l <events)" | xargs)"
+    same "$(jq .seq followed | xargs)" "$(seq "$(wc -l <followed)" | xargs)"
     file_is ran 1 2 3
     same "$(qacct -j '*' | field exit_status | sort | xargs)" '0 3 3 3'
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Backups, and moving between SQLite and PostgreSQL.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 load cluster
 
 POSTGRES=$BATS_TEST_DIRNAME/../postgres
@@ -69,7 +69,7 @@ held_jobs_run() {
     start_database
     fill
     portrait >before
-    drover events >events
+    drover events >logged
     rejected 'daemons run' drover store migrate "$URL"
     drover stop
     rejected 'a URL such as' drover store migrate mysql
@@ -78,7 +78,7 @@ held_jobs_run() {
     drover store migrate "$URL"
     drover start
     portrait | diff before -
-    drover events | diff events -
+    drover events | diff logged -
     prints 3 sql 'SELECT count(*) FROM drover_rows WHERE kind = 4'
     rejected 'no master stands by' drover failover
     qrsh -cwd true
