@@ -151,7 +151,7 @@ static const char *trouble_in(const struct job_control *control, const struct ou
 
 /* Troubles count only where they are `heeded`: a further step may find the job gone. */
 static int send_batch(struct controller *controller, struct job_control control, bool heeded,
-                        struct drover_error *err)
+                      struct drover_error *err)
 {
     struct outcomes outcomes = { 0 };
     int status = client_call(controller->site->client, MESSAGE_CONTROL_JOBS, &control,

@@ -74,8 +74,9 @@ TEST(each_task_stands_for_one_index_and_is_found_by_it)
 TEST(lists_of_indexes_that_are_wrong_are_refused)
 {
     static const char *const cases[][2] = {
-        { "", "not a list" },      { "0-3", "from 1" },     { "3-1", "not a list" },
-        { "1,", "not a list" },    { "1-4:0", "not a list" }, { "1-99999999999999999999", "not a list" },
+        { "", "not a list" },      { "0-3", "from 1" },
+        { "3-1", "not a list" },   { "1,", "not a list" },
+        { "1-4:0", "not a list" }, { "1-99999999999999999999", "not a list" },
         { "1-5,5", "overlap" },
     };
     EACH_ROW(row, cases) {
