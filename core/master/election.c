@@ -28,7 +28,8 @@ struct election {
     struct election_standing standing;
     int64_t last_look;
     bool is_excused;
-    char *heir; /* set while a resignation is pending; empty for anyone */
+    int64_t spent_epoch; /* not to be renewed */
+    char *heir;          /* set while a resignation is pending; empty for anyone */
     bool is_stopping;
 };
 
@@ -134,6 +135,8 @@ static void run(void *argument)
         bool may_lead = election->is_excused || clock_monotonic() - election->last_look < STALL_MS;
         char *heir = election->heir;
         election->heir = NULL;
+        if (!heir && standing.epoch == election->spent_epoch)
+            standing.epoch = 0;
         uv_mutex_unlock(&election->lock);
         play_round(election, &standing, may_lead, heir);
         free(heir);
@@ -202,6 +205,13 @@ void election_resign(struct election *election, const char *heir)
     uv_mutex_lock(&election->lock);
     text_replace(&election->heir, text_or(heir, ""));
     uv_cond_signal(&election->changed);
+    uv_mutex_unlock(&election->lock);
+}
+
+void election_spend(struct election *election, int64_t epoch)
+{
+    uv_mutex_lock(&election->lock);
+    election->spent_epoch = epoch;
     uv_mutex_unlock(&election->lock);
 }
 

@@ -37,6 +37,8 @@ void election_stop(struct election *election);
 struct election_standing election_look(struct election *election);
 /* While this is on, the lease is renewed although the loop is busy. */
 void election_excuse(struct election *election, bool is_excused);
+/* Has the lease taken afresh, under the next epoch, in place of renewing it under this one. */
+void election_spend(struct election *election, int64_t epoch);
 /* Hands the lease to `heir`, or to anyone if that is NULL, and then stands back for a while. */
 void election_resign(struct election *election, const char *heir);
 

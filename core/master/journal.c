@@ -227,6 +227,11 @@ static void write_batch(uv_work_t *work)
     STAILQ_FOREACH(errand, &batch->errands, in_batch)
         if (errand->read)
             errand->read(errand, journal->store);
+    /* That is no fault of the jobs whose scripts were to be read, nor of those who asked. */
+    if (journal->store->lost.code) {
+        batch->status = -1;
+        batch->error = journal->store->lost;
+    }
 }
 
 static void abandon(struct journal *journal)

@@ -33,6 +33,9 @@ static void stand_by(struct master *master, enum tls_refusal refusal, char *reas
 void leadership_lose_store(struct master *master, const struct drover_error *cause)
 {
     master->next_office = clock_monotonic() + RETRY_MS;
+    /* A commit that got no answer may yet arrive, after the store is read. A new epoch bars it. */
+    master->resigned = master->store.epoch;
+    election_spend(master->election, master->store.epoch);
     stand_by(master, TLS_STORE_AWAY, xformat("does not lead: %s", cause->message));
     /* It is ahead of the store, so nothing more of it may be written. */
     master_drop_state(master);
@@ -62,7 +65,6 @@ static void take_office(struct master *master, int64_t epoch)
     if (status == 0)
         return;
     leadership_lose_store(master, &err);
-    master->resigned = epoch;
     election_resign(master->election, NULL);
 }
 

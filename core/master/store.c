@@ -97,10 +97,20 @@ bool store_is_shared(const struct store *store)
     return ops->read_lease && ops->swap_lease && ops->fence;
 }
 
+/* Passes on the status of a read. */
+static int note_loss(struct store *store, int status, const struct drover_error *err)
+{
+    if (status < 0 && err->code == DROVER_ERROR_UNREACHABLE && !store->lost.code)
+        store->lost = *err;
+    return status;
+}
+
 int store_read_raw_rows(struct store *store, int table, drover_store_visit *visit, void *context,
                         struct drover_error *err)
 {
-    return store->plugin->ops.store.read_rows(store->handle, table, INT64_MIN, visit, context, err);
+    int status =
+        store->plugin->ops.store.read_rows(store->handle, table, INT64_MIN, visit, context, err);
+    return note_loss(store, status, err);
 }
 
 void store_close(struct store *store)
@@ -120,6 +130,7 @@ void store_destroy(struct store *store)
 int store_open(struct store *store, bool create, struct drover_error *err)
 {
     store_close(store);
+    store->lost.code = 0;
     const struct drover_store_ops *ops = &store->plugin->ops.store;
     if (ops->open(&core_services, store->location, create, &store->handle, err) < 0)
         return -1;
@@ -162,7 +173,9 @@ int store_read_rows(struct store *store, enum table table, int64_t from,
                     struct drover_error *err)
 {
     struct row_reader reader = { table, schema, visit, context };
-    return store->plugin->ops.store.read_rows(store->handle, table, from, decode_row, &reader, err);
+    int status =
+        store->plugin->ops.store.read_rows(store->handle, table, from, decode_row, &reader, err);
+    return note_loss(store, status, err);
 }
 
 static int copy_blob(void *content, int64_t key, const void *data, size_t size,
@@ -180,8 +193,9 @@ int store_read_blob(struct store *store, const struct digest *digest, struct byt
     *content = (struct bytes){ 0 };
     if (digest_is_none(digest))
         return 0;
-    if (store->plugin->ops.store.read_blob(store->handle, digest->bytes, copy_blob, content, err) <
-        0)
+    int status =
+        store->plugin->ops.store.read_blob(store->handle, digest->bytes, copy_blob, content, err);
+    if (note_loss(store, status, err) < 0)
         return -1;
     return content->data ? 0
                          : NOT_FOUND(err, "the job's script or environment is not in the store");
@@ -191,7 +205,8 @@ int store_read_log(struct store *store, struct drover_store_query query, drover_
                    void *context, struct drover_error *err)
 {
     query.size = sizeof query;
-    return store->plugin->ops.store.read_log(store->handle, &query, visit, context, err);
+    int status = store->plugin->ops.store.read_log(store->handle, &query, visit, context, err);
+    return note_loss(store, status, err);
 }
 
 struct entry_reader {

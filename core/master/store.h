@@ -32,6 +32,8 @@ struct store {
     char *location; /* it may hold a password, and is never shown */
     void *handle;   /* NULL while it is closed */
     int64_t epoch;  /* of the lease under which a shared one is written; set before opening it */
+    struct drover_error
+        lost; /* why a read could not reach it; the code is 0 if none has failed so */
 };
 
 struct digest digest_of(const struct bytes *content);

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define CONNECT_SECONDS "3"
+/* A server that reboots while a statement waits for it says nothing until it is probed. */
+#define PROBE_SECONDS "2"
 
 enum {
     BINARY = 1,
@@ -62,9 +64,15 @@ static int check_url(const struct connection *connection, const char *url, struc
 /* What the URL says wins over these. */
 int connection_open(struct connection *connection, const char *url, struct drover_error *err)
 {
-    const char *const names[] = { "connect_timeout", "target_session_attrs",
-                                  "fallback_application_name", "dbname", NULL };
-    const char *const values[] = { CONNECT_SECONDS, "read-write", "droverd", url, NULL };
+    const char *const names[] = { "connect_timeout",
+                                  "target_session_attrs",
+                                  "keepalives_idle",
+                                  "keepalives_interval",
+                                  "fallback_application_name",
+                                  "dbname",
+                                  NULL };
+    const char *const values[] = { CONNECT_SECONDS, "read-write", PROBE_SECONDS, PROBE_SECONDS,
+                                   "droverd",       url,          NULL };
     if (check_url(connection, url, err) < 0)
         return -1;
     connection->server = PQconnectdbParams(names, values, true);

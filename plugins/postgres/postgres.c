@@ -15,9 +15,13 @@ enum {
     WORK_SECONDS = 30
 };
 
-/* A database that does not wait for its disk is overruled. Stronger settings stay. */
+/*
+ * A database that does not wait for its disk is overruled. Stronger settings stay. The sessions of
+ * a master that has vanished end soon, or else they would use up the server's connections.
+ */
 static const char settings_sql[] =
     "SET jit = off; SET default_transaction_isolation = 'read committed';"
+    "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;"
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') = 'off'";
 

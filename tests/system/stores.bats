@@ -100,3 +100,20 @@ held_jobs_run() {
     prints '(moved)' sql 'SELECT holder FROM drover_lease'
     lacks "$(cat "$DROVER_ROOT"/log/*)" s3cret
 }
+
+# The lease has a session of its own, which goes on. A commit of the lost one could still arrive.
+@test "a master that loses its session fails no reader, and goes on only under a new epoch" {
+    start_database
+    run_job -b y exit 3
+    drover stop
+    drover store migrate "$URL"
+    drover start
+    run_job ok.sh
+    epoch=$(sql 'SELECT epoch FROM drover_lease')
+    eventually prints 1 sql "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'UPDATE drover_lease%beat%'"
+    prints t sql "SELECT pg_terminate_backend(pid, 20000) FROM pg_stat_activity
+        WHERE application_name = 'droverd' AND query NOT LIKE 'UPDATE drover_lease%'"
+    DROVER_WAIT=30 prints 3 acct_field 1 exit_status
+    (($(sql 'SELECT epoch FROM drover_lease') > epoch))
+    run_job ok.sh
+}
