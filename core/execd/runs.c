@@ -358,6 +358,7 @@ int runs_recover(struct execd *execd, struct drover_error *err)
     struct integers ids = { 0 };
     if (spool_list(execd->daemon.root, &ids, err) < 0)
         return -1;
+    spool_remove_unrecorded(execd->daemon.root);
     struct texts tmpdirs = { 0 };
     bool any_alive = false;
     ARRAY_EACH(id, &ids) {

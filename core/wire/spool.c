@@ -52,6 +52,24 @@ static void remove_file(const char *root, int64_t run, const char *name)
     free(path);
 }
 
+void spool_remove_unrecorded(const char *root)
+{
+    char *path = path_join(root, PATH_SPOOL);
+    DIR *directory = opendir(path);
+    free(path);
+    if (!directory)
+        return;
+    for (struct dirent *entry; (entry = readdir(directory));) {
+        char *rest;
+        int64_t run = strtoll(entry->d_name, &rest, 10);
+        char *record = spool_path(root, run, NULL);
+        if (run > 0 && *rest == '.' && access(record, F_OK) < 0 && errno == ENOENT)
+            remove_file(root, run, rest + 1);
+        free(record);
+    }
+    closedir(directory);
+}
+
 int spool_claim(const char *root, int64_t run, struct drover_error *err)
 {
     char *path = spool_path(root, run, NULL);

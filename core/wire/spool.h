@@ -33,6 +33,8 @@ struct spool_contents {
 
 /* One of a run's files, or its record if `name` is NULL. The caller frees the result. */
 char *spool_path(const char *root, int64_t run, const char *name) NEVER_NULL;
+/* Removes the files of runs whose record a reboot has lost. */
+void spool_remove_unrecorded(const char *root);
 /* The runs that have a record. */
 int spool_list(const char *root, struct integers *runs, struct drover_error *err);
 /* Creates a run's record. Returns its locked descriptor, or -1. */

@@ -120,6 +120,11 @@ reboot_loses_running_jobs() { # reboot_loses_running_jobs COMMAND...: which dama
     reboot_loses_running_jobs empty_records
 }
 
+@test "a reboot that loses the spool's records leaves no script behind" {
+    remove_records() { find "$DROVER_ROOT/spool" -type f ! -name '*.*' -delete; }
+    reboot_loses_running_jobs remove_records
+}
+
 @test "a result that reached the spool before a reboot counts" {
     needs_mount_namespace
     job=$(submit -r y held.sh 7)
