@@ -1,8 +1,10 @@
 #include "execd/uplink.h"
 
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/random.h"
 #include "execd/door.h"
 #include "execd/ferries.h"
@@ -145,6 +147,18 @@ static void greet(struct execd *execd, struct channel channel)
     ARRAY_CLEAR(&hello.runs);
 }
 
+/*
+ * A master on a shared store gives its host a key when it first starts, and no longer serves the
+ * socket that an execd started before then knows. To end at any moment loses nothing.
+ */
+static void end_if_host_has_joined(const struct execd *execd)
+{
+    if (!cluster_is_joined(execd->daemon.root))
+        return;
+    log_error("this host has got a key since the execd started; start the execd again");
+    _exit(EXIT_FAILURE);
+}
+
 static void on_call_done(void *owner, struct tls_outcome *outcome)
 {
     struct execd *execd = owner;
@@ -154,6 +168,7 @@ static void on_call_done(void *owner, struct tls_outcome *outcome)
         return;
     }
     if (!execd->is_remote) {
+        end_if_host_has_joined(execd);
         retry_later(execd);
         return;
     }
