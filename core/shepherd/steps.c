@@ -41,6 +41,7 @@ static int start_step(struct shepherd *shepherd, struct step *step, void (*enter
     launch->report = report[1];
     step->report = report[0];
     const struct drover_executor_ops *executor = shepherd->site->executor;
+    step->began = clock_since_boot(); /* first, since the child may well run before its parent */
     int status = executor->start_beside && !is_contained(enter, launch->procedure)
                      ? executor->start_beside(shepherd->container, enter, launch, &step->pid, err)
                      : executor->start(shepherd->container, enter, launch, &step->pid, err);
@@ -50,8 +51,7 @@ static int start_step(struct shepherd *shepherd, struct step *step, void (*enter
         step->pid = 0;
         return -1;
     }
-    step->result.start_time = clock_now();
-    step->began = clock_since_boot();
+    step->result.start_time = clock_now() - (clock_since_boot() - step->began);
     shepherd->has_children = true;
     watch_note_step(shepherd);
     return 0;
