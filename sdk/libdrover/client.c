@@ -11,8 +11,9 @@
 
 enum {
     DEFAULT_PATIENCE_SECONDS = 10,
-    /* The master remembers a submission's token for longer than this. */
     MAX_PATIENCE_SECONDS = 60,
+    /* The master remembers a submission's token for longer than this. */
+    RESUBMISSION_MS = 100000,
     SILENCE_MS = 60000,
     PROBE_SILENCE_MS = 10000,
     FIRST_PAUSE_MS = 2,
@@ -116,22 +117,27 @@ static int attempt(struct drover_client *client, struct call *call, struct drove
     return converse(&client->channel, call, call->endless ? WAIT_FOREVER : SILENCE_MS, err);
 }
 
+static bool is_in_doubt(const struct call *call)
+{
+    return call->was_cut_off && call->type == MESSAGE_SUBMIT;
+}
+
 /* Scripts look for the word "qmaster" to tell an outage from a job that is gone. */
 static int give_up(const struct drover_client *client, const struct call *call,
                    struct drover_error *err)
 {
     if (err->code == DROVER_ERROR_UNREACHABLE)
         error_add_context(err, "unable to contact the qmaster of %s", client->root);
-    bool in_doubt = call->was_cut_off && call->type == MESSAGE_SUBMIT;
     return FAIL_AS(
         err, err->code, "%s; %s", err->message,
-        in_doubt ? "the job may have been accepted and may yet run, so look for it with qstat "
+        is_in_doubt(call) ? "the job may have been accepted and may yet run, so look for it with qstat "
                    "before submitting it again"
                  : "see \"drover status\"");
 }
 
 static int perform(struct drover_client *client, struct call *call, struct drover_error *err)
 {
+    int64_t began = clock_since_boot();
     int64_t deadline = 0;
     struct drover_error excuse = {
         0
@@ -153,6 +159,9 @@ static int perform(struct drover_client *client, struct call *call, struct drove
             call->restart(call->context);
         if (poll(&(struct pollfd){ .fd = client->cancel_fd, .events = POLLIN }, 1, pause) > 0)
             return FAIL_AS(err, DROVER_ERROR_CANCELLED, "interrupted");
+        /* A process that was stopped, or whose machine slept, can be far past its deadline. */
+        if (is_in_doubt(call) && clock_since_boot() - began > RESUBMISSION_MS)
+            return give_up(client, call, err);
     }
     return 0;
 }

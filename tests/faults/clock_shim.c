@@ -1,6 +1,6 @@
 /*
- * Preloaded into a process, this shifts its wall clock by the seconds in the file $CLOCK_CONTROL, a
- * native 64-bit integer that may change at any time. The machine's own clock is never touched.
+ * Preloaded into a process, this shifts its clocks by the seconds in the file $CLOCK_CONTROL, which
+ * holds a `struct shifts` and may change at any time. The machine's own clock is never touched.
  */
 #include <fcntl.h>
 #include <stdint.h>
@@ -15,7 +15,12 @@ enum {
     NS_PER_MICROSECOND = 1000
 };
 
-static const volatile int64_t *shift;
+struct shifts {
+    int64_t wall;
+    int64_t since_boot; /* as after the machine has slept */
+};
+
+static const volatile struct shifts *shift;
 
 __attribute__((constructor)) static void map_shift(void)
 {
@@ -34,7 +39,9 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
     int status = (int)syscall(SYS_clock_gettime, clock_id, tp);
     if (status == 0 && shift && (clock_id == CLOCK_REALTIME || clock_id == CLOCK_REALTIME_COARSE))
-        tp->tv_sec += *shift;
+        tp->tv_sec += shift->wall;
+    if (status == 0 && shift && clock_id == CLOCK_BOOTTIME)
+        tp->tv_sec += shift->since_boot;
     return status;
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The wall clock jumps, for the daemons alone; see clock_shim.c.
+# The wall clock jumps, for chosen processes alone; see clock_shim.c.
 # shellcheck disable=SC2016
 load faults
 
@@ -13,13 +13,20 @@ setup_file() {
 
 setup() {
     faults_setup
-    truncate -s 8 clock
+    truncate -s 16 clock
     drover stop
-    CLOCK_CONTROL=$WORK/clock LD_PRELOAD=$BATS_FILE_TMPDIR/clock_shim.so \
-        ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0 drover start
+    with_clock drover start
 }
 
-shift_clock() { python3 -c 'import struct, sys; open("clock", "r+b").write(struct.pack("q", int(sys.argv[1])))' "$1"; }
+with_clock() { # with_clock COMMAND...
+    CLOCK_CONTROL=$WORK/clock LD_PRELOAD=$BATS_FILE_TMPDIR/clock_shim.so \
+        ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0 "$@"
+}
+
+shift_clock() { # shift_clock WALL [SINCE-BOOT]
+    python3 -c 'import struct, sys; open("clock", "r+b").write(struct.pack("qq", *map(int, sys.argv[1:])))' "$1" "${2:-0}"
+}
+
 took_under_an_hour() { # took_under_an_hour JOB
     local seconds
     seconds=$(qacct -j "$1" --json |
@@ -56,4 +63,18 @@ took_under_an_hour() { # took_under_an_hour JOB
     in_state "$later" qw
     shift_clock "$DAY"
     ended_with "$later" 0
+}
+
+@test "a client that has slept for longer than the master remembers does not submit again" {
+    "$BATS_TEST_DIRNAME/build-crowd" crowd
+    drover stop execd
+    kill -STOP "$(daemon_pid master)"
+    in_background submitter with_clock timeout 60 ./crowd 1
+    is_connected() { (($(grep -c "$DROVER_ROOT/run/master.sock" /proc/net/unix) > 1)); }
+    eventually is_connected
+    shift_clock 0 "$DAY"
+    restart_master
+    exits_with submitter 1
+    has "$(cat submitter.err)" 'may yet run'
+    no_jobs
 }
