@@ -3,6 +3,7 @@
 # daemon down (NAME.down), and shift the clock and spoil syncs through the shims of ../faults.
 # shellcheck shell=bash disable=SC2016,SC2034
 load farm
+load database
 
 eval "farm_$(declare -f teardown)"
 
@@ -11,15 +12,12 @@ HOSTS=(node1 node2 node3)
 PREFIX=$(dirname "$(dirname "$(command -v drover)")")
 
 setup_file() {
-    local here=$BATS_TEST_DIRNAME flags=(-I"$PREFIX/include" -L"$PREFIX/lib" "-Wl,-rpath,$PREFIX/lib" -ldrover)
-    if nm -D --undefined-only "$PREFIX/lib/libdrover.so" | grep -q __asan_; then
-        flags+=('-fsanitize=address,undefined')
-    fi
+    local here=$BATS_TEST_DIRNAME
     mkdir "$BATS_FILE_TMPDIR/tools"
     cd "$BATS_FILE_TMPDIR/tools" || return
     cc -shared -fPIC -o shims.so "$here"/../faults/{clock,sync}_shim.c
     cc -o witness "$here/chaos/witness.c"
-    cc -o crowd "$here/chaos/crowd.c" "${flags[@]}"
+    "$here/../faults/build-crowd" crowd
 }
 
 setup() {
@@ -31,7 +29,7 @@ setup() {
     for name in "${MACHINES[@]}"; do
         mkdir -p "disks/$name" "control/$name"
         chmod 777 "control/$name"
-        truncate -s 8 "control/$name/clock"
+        truncate -s 16 "control/$name/clock"
         mount -t tmpfs -o "size=$DISK_SIZE,mode=755" drover-test "disks/$name"
     done
 }
@@ -45,7 +43,8 @@ teardown() {
 }
 
 supervise() { # supervise MACHINE DAEMON
-    local control=$WORK/control/$1
+    local control=$WORK/control/$1 command=("$PREFIX/sbin/$2")
+    [ "$2" != postgres ] || command=("$POSTGRES" serve "$DISK/data" '*')
     ON_SECONDS=10 on "$1" setsid --fork sh -c 'while :; do
             while [ -e "$0" ]; do sleep 0.05; done
             "$@"
@@ -53,15 +52,25 @@ supervise() { # supervise MACHINE DAEMON
             sleep 0.1
         done' "$control/$2.down" \
         env LD_PRELOAD="$WORK/shims.so" SYNC_CONTROL="$control" CLOCK_CONTROL="$control/clock" \
-        ASAN_OPTIONS="${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0" "$PREFIX/sbin/$2" \
+        ASAN_OPTIONS="${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0" "${command[@]}" \
         </dev/null >>"$WORK/logs/$1-$2" 2>&1 3>&-
 }
 
-join_supervised() { # join_supervised MACHINE [OPTION-OF-HOST-ADD...]
+init_supervised() { # init_supervised [OPTION-OF-INIT...]
+    boot node1
+    eventually on node1 drover init --slots "$SLOTS" --listen "$MASTER_ADDRESS" "$@"
+    # The execd comes first, as it may under a service manager.
+    supervise node1 drover-execd
+    eventually grep -q serves logs/node1-drover-execd
+    supervise node1 droverd
+}
+
+join_supervised() { # join_supervised MACHINE [--master]
     local token
     boot "$1"
     token=$(drover host add "$@")
     on "$1" drover join --slots "$SLOTS" "$token" >/dev/null
+    [ "${2:-}" != --master ] || supervise "$1" droverd
     supervise "$1" drover-execd
 }
 
@@ -77,17 +86,24 @@ configure_for_faults() {
 } &>/dev/null
 
 build_farm_on_sqlite() {
-    boot node1
-    on node1 drover init --slots "$SLOTS" --listen "$MASTER_ADDRESS" >/dev/null
-    supervise node1 droverd
-    supervise node1 drover-execd
+    init_supervised
     join_supervised node2
     join_supervised node3
     configure_for_faults
 }
 
+build_farm_on_postgres() {
+    export DATABASE_MACHINE=node9
+    boot "$DATABASE_MACHINE"
+    supervise "$DATABASE_MACHINE" postgres
+    init_supervised --store "$STORE"
+    join_supervised node2 --master
+    join_supervised node3
+    configure_for_faults
+}
+
 drive() { # drive SCRIPT ARGUMENT...: runs one of chaos/, which calls back the functions that are exported here
-    export WORK DISK PREFIX
+    export WORK DISK PREFIX POSTGRES
     export -f address_of boot cut_off eventually fail is_dead on power_off power_on reconnect supervise
     timeout -k 5 "$MACHINE_SECONDS" python3 -uB "$BATS_TEST_DIRNAME/chaos/$1" "${@:2}" 3>&-
 }

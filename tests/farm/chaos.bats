@@ -13,6 +13,11 @@ survives_random_faults() {
     survives_random_faults
 }
 
+@test "a farm on PostgreSQL, with a master that stands by, keeps them too" {
+    build_farm_on_postgres
+    survives_random_faults
+}
+
 @test "the checker catches a planted fault of each rule" {
     build_farm_on_sqlite
     run -1 drive planted_faults.py

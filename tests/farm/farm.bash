@@ -65,13 +65,13 @@ address_of() { echo "10.77.0.${1#node}"; }
 is_powered() { [ -s "$WORK/power/$1" ]; }
 
 on() { # on MACHINE COMMAND...
-    timeout -k 2 "${ON_SECONDS:-120}" nsenter --target "$(cat "$WORK/power/$1")" --net --uts --mount --pid \
+    timeout -k 2 "${ON_SECONDS:-120}" nsenter --target "$(cat "$WORK/power/$1")" --net --uts --ipc --mount --pid \
         --wdns="$PWD" env DROVER_ROOT="$DISK/cluster" "${@:2}"
 }
 on_as() { on "$1" setpriv --reuid "$(id -u "$2")" --regid "$(id -g "$2")" --clear-groups "${@:3}"; } # on_as MACHINE USER COMMAND...
 
 power_on() {
-    setsid unshare --net --uts --pid --fork --mount-proc sh -c ': >"$0"; sleep "$1" & wait' \
+    setsid unshare --net --uts --ipc --pid --fork --mount-proc sh -c ': >"$0"; sleep "$1" & wait' \
         "$WORK/power/$1.up" "$MACHINE_SECONDS" </dev/null >/dev/null 2>&1 3>&- &
     local parent=$!
     disown

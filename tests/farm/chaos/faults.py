@@ -15,6 +15,7 @@ LONGEST_FAULT = 1.0
 LONGEST_PAUSE = 0.8
 # A stopped shepherd cannot end its lease, so this must stay well within the master's margin of 2 s.
 LONGEST_SHEPHERD_STOP = 0.3
+MASTERS_SESSIONS = 3
 CLOCK_JUMPS = (90, 3600, 40 * 86400)
 
 # A machine has one fault at a time in each lane, so a kill can fall into a partition or a full disk.
@@ -60,6 +61,19 @@ def stop_all(names, _site, machine, seconds, _chance):
     for process in stopped:
         process.send(signal.SIGCONT)
     return bool(stopped)
+
+
+def end_session(_site, machine, _seconds, chance):
+    """The masters' sessions are the server's newest processes, as a rule."""
+    sessions = machine.processes("postgres")[1:][-MASTERS_SESSIONS:]
+    if not sessions:
+        return False
+    chance.choice(sessions).send(signal.SIGTERM)
+    return True
+
+
+def hand_over(site, _machine, _seconds, _chance):
+    site.first.run("drover", "failover")
 
 
 def partition(_site, machine, seconds, _chance):
@@ -119,7 +133,7 @@ KINDS = [
     Kind("restart master", partial(end_service, "droverd", signal.SIGTERM), "leaders"),
     Kind("stop master", partial(stop_all, ["droverd"]), "leaders"),
     Kind("kill execd", kill_execd, "hosts"),
-    Kind("kill execd for long", partial(outlast_runs, kill_execd), "followers", seconds=BEYOND_THE_LEASE),
+    Kind("kill execd for long", partial(outlast_runs, kill_execd), "leaseholders", seconds=BEYOND_THE_LEASE),
     Kind("restart execd", partial(end_service, "drover-execd", signal.SIGTERM), "hosts"),
     Kind("stop execd", partial(stop_all, ["drover-execd"]), "hosts"),
     Kind("kill spawner", partial(kill_one, ["drover-spawner"]), "hosts"),
@@ -143,6 +157,17 @@ KINDS = [
     Kind("death after a sync", partial(spoil_syncs, "die"), "keepers", (DISK,)),
     Kind("clock ahead", partial(jump_clock, 1), "machines", (CLOCK,)),
     Kind("clock behind", partial(jump_clock, -1), "machines", (CLOCK,)),
+]
+
+DATABASE_KINDS = [
+    Kind("kill leader for long", kill_master, "leaders", seconds=BEYOND_THE_LEASE),
+    Kind("stop leader for long", partial(stop_all, ["droverd"]), "leaders", seconds=BEYOND_THE_LEASE),
+    Kind("cut leader off for long", partial(outlast_runs, partition), "leaders", (NETWORK,), BEYOND_THE_LEASE),
+    Kind("hand over", hand_over, "leaders", ()),
+    Kind("kill database", partial(end_service, "postgres", signal.SIGKILL), "keepers"),
+    Kind("restart database", partial(end_service, "postgres", signal.SIGINT), "keepers"),
+    Kind("stop database", partial(stop_all, ["postgres"]), "keepers"),
+    Kind("end a database session", end_session, "keepers"),
 ]
 
 

@@ -65,7 +65,7 @@ class Machine:
             target = self.init_pid()
         except FileNotFoundError:
             target = ""
-        entry = ["nsenter", "--target", target, "--net", "--uts", "--mount", "--pid", f"--wdns={WORK}",
+        entry = ["nsenter", "--target", target, "--net", "--uts", "--ipc", "--mount", "--pid", f"--wdns={WORK}",
                  f"--setuid={account.pw_uid}", f"--setgid={account.pw_gid}"]
         command = [*entry, "timeout", "-s", "KILL", str(COMMAND_SECONDS), *map(str, words)]
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

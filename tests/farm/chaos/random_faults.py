@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import faults
 from machines import wait_for
-from testbed import Site, note, tally
+from testbed import DATABASE, Site, note, tally
 
 VICTIM_SECONDS = 3  # how long a fault waits for a process of its kind to exist
 CROWD_MOMENT = 0.2  # the share of the faults that comes before the deletion
@@ -48,14 +48,23 @@ class Striker:
             thread.join()
 
 
+def choose_kinds(is_short):
+    """A short run on PostgreSQL leaves those that concern only hosts to the one on SQLite."""
+    if not DATABASE:
+        return faults.KINDS
+    return faults.DATABASE_KINDS + [kind for kind in faults.KINDS
+                                    if not is_short or kind.victims not in ("hosts", "leaseholders")]
+
+
 def main(seed, crowd, count=None):
     site = Site()
-    count = count or len(faults.KINDS)
+    kinds = choose_kinds(is_short=not count)
+    count = count or len(kinds)
     site.workload.gather_crowd(site.first, crowd)
     for host in site.hosts():
         site.workload.spawn(site.workload.keep_submitting, host, seed)
     striker = Striker(site)
-    for number, fault in enumerate(faults.plan(faults.KINDS, seed, count)):
+    for number, fault in enumerate(faults.plan(kinds, seed, count)):
         if number == int(count * CROWD_MOMENT):
             note("delete the crowd")
             site.workload.spawn(site.workload.delete_crowd, site.first)

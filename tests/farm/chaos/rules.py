@@ -1,5 +1,6 @@
 """The checker. Each rule takes the evidence of a test, and yields a sentence for each violation."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,7 +25,7 @@ class Evidence:
     event_lines: list  # the rest is what the cluster says afterwards
     events: list
     records: list
-    accounting_files: dict  # the lines of each, by machine
+    accounting: list  # the lines of the leading master's file
 
 
 def tasks_of(entry):
@@ -203,20 +204,25 @@ def was_deleted(evidence, record):
     return any(event["job"] == record["job"] for event in of_type(evidence, "killing"))
 
 
-def files_match_records(evidence):
+def file_matches_records(evidence):
+    """A master that stood by begins its file when it first leads."""
     job_column, failed_column, status_column = 5, 11, 12
-    expected = [(record["job"], record["result"]["failed"], record["result"]["exit_status"]) for record in evidence.records]
-    for machine, lines in evidence.accounting_files.items():
-        rows = (line.split(":") for line in lines if not line.startswith("#"))
-        found = [(int(row[job_column]), int(row[failed_column]), int(row[status_column])) for row in rows]
-        if found != expected:
-            yield f"the accounting file on {machine}, of {len(found)} lines, differs from qacct's {len(expected)} records"
+    heading, *lines = evidence.accounting
+    before = int(re.search(r"continues after record (\d+)", heading)[1])
+    # Tasks that were deleted together while waiting share one number, and one line.
+    numbered = {record["number"]: record for record in evidence.records if record["number"] > before}
+    expected = [(record["job"], record["result"]["failed"], record["result"]["exit_status"])
+                for record in numbered.values()]
+    rows = (line.split(":") for line in lines)
+    found = [(int(row[job_column]), int(row[failed_column]), int(row[status_column])) for row in rows]
+    if found != expected:
+        yield f"the accounting file's {len(found)} lines differ from qacct's {len(expected)} records"
 
 
 def true_accounting(evidence):
     yield from records_match_runs(evidence)
     yield from records_are_sound(evidence)
-    yield from files_match_records(evidence)
+    yield from file_matches_records(evidence)
 
 
 RULES = {

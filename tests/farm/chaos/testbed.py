@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ from recorder import Recorder
 from workload import Workload
 
 HOSTS = ("node1", "node2", "node3")
+DATABASE = os.environ.get("DATABASE_MACHINE")
 SLOTS = int(os.environ["SLOTS"])
 LICENCES = int(os.environ["LICENCES"])
 SETTLING_SECONDS = 120
@@ -23,15 +25,18 @@ PROPER_EXITS = {"0", "1", "137", "143"}
 
 class Site:
     def __init__(self):
-        self.all = [Machine(name, ["droverd", "drover-execd"] if name == HOSTS[0] else ["drover-execd"])
+        self.masters = HOSTS[:2] if DATABASE else HOSTS[:1]
+        self.all = [Machine(name, ["droverd", "drover-execd"] if name in self.masters else ["drover-execd"])
                     for name in HOSTS]
+        if DATABASE:
+            self.all.append(Machine(DATABASE, ["postgres"]))
         self.first = self.all[0]
         self.workload = Workload()
         self.recorder = Recorder(WORK / "recorder.sock", self.workload.submissions)
         self.recorder.start()
         self.complaints = []
         threading.excepthook = self.note_exception
-        threading.Thread(target=self.workload.follow_events, args=[self.all[1]], daemon=True).start()
+        threading.Thread(target=self.workload.follow_events, args=[self.hosts()[-1]], daemon=True).start()
 
     def note_exception(self, failure):
         threading.__excepthook__(failure)
@@ -44,14 +49,20 @@ class Site:
         return self.all[:len(HOSTS)]
 
     def leaders(self):
-        return [self.first]
+        """The master that took office last. Asking the cluster would have to wait for it."""
+        def last_epoch(machine):
+            log = (WORK / "logs" / f"{machine.name}-droverd").read_text()
+            return max(map(int, re.findall(r"this master leads, in epoch (\d+)", log)), default=0)
 
-    def followers(self):
-        return self.hosts()[1:]
+        return [max(self.all[:len(self.masters)], key=last_epoch)]
+
+    def leaseholders(self):
+        """Those whose runs hold leases. A lone master's own do not."""
+        return self.hosts() if DATABASE else self.hosts()[1:]
 
     def keepers(self):
         """Those with the store on their disk."""
-        return [self.first]
+        return [self.all[-1] if DATABASE else self.first]
 
     def is_idle(self):
         listing = self.first.run("qstat", "-u", "*")
@@ -74,17 +85,17 @@ class Site:
         lines = self.first.output("drover", "events", "--json").splitlines(keepends=True)
         records = json.loads(self.first.output("qacct", "-j", "--json"))
         wait_for(lambda: len(self.workload.followed) >= len(lines), SETTLING_SECONDS)
-        files = {machine.name: (machine.disk / "cluster/default/common/accounting").read_text().splitlines()
-                 for machine in self.leaders()}
+        accounting = (self.leaders()[0].disk / "cluster/default/common/accounting").read_text().splitlines()
         return rules.Evidence(self.workload.submissions, self.workload.crowd, self.workload.followed,
-                              self.recorder.runs, SLOTS, LICENCES, lines, list(map(json.loads, lines)), records, files)
+                              self.recorder.runs, SLOTS, LICENCES, lines, list(map(json.loads, lines)), records,
+                              accounting)
 
     def judge(self):
         """Prints what happened and what was wrong. Returns the exit status of the test."""
         self.settle()
         evidence = self.gather_evidence()
         crashes = [f"a daemon crashed: {line}" for line in (WORK / "exits").read_text().splitlines()
-                   if line.split()[-1] not in PROPER_EXITS]
+                   if "drover" in line and line.split()[-1] not in PROPER_EXITS]
         describe(evidence)
         found = self.complaints + crashes + rules.violations(evidence)
         for line in found[:MOST_SHOWN]:
