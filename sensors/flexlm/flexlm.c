@@ -121,6 +121,11 @@ static int refuse_output(const struct drover_services *core, const struct lmstat
                       line ? line : "");
 }
 
+static bool is_utf16(const char *text)
+{
+    return strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0;
+}
+
 /* With one server of three dead the counts are whole, so the exit status alone decides nothing. */
 static int report_output(const struct sample *sample, struct command_result *result,
                          struct drover_error *err)
@@ -129,7 +134,9 @@ static int report_output(const struct sample *sample, struct command_result *res
     const char *wanted = sample->services->setting("features");
     struct lmstat lmstat = { 0 };
     int status = 0;
-    if (lmstat_read(result->output, &lmstat) < 0)
+    if (is_utf16(result->output))
+        status = core->fail(err, "the command printed UTF-16; add \"| iconv -f utf-16\" to it");
+    else if (lmstat_read(result->output, &lmstat) < 0)
         status = core->fail(err, "out of memory");
     else if (lmstat.feature_count == 0)
         status = refuse_output(core, &lmstat, result, err);

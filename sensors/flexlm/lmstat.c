@@ -5,11 +5,18 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define SERVER_HEADING "License server status"
 #define DIGITS "0123456789"
 
 enum {
     MOST_DIGITS = 9,
     DECIMAL = 10
+};
+
+struct reader {
+    struct lmstat *report;
+    const char *server;             /* the last heading that named one, or NULL */
+    struct lmstat_feature *feature; /* whose lines come now, or NULL */
 };
 
 /* The functions that take a cursor move it past what they recognise. */
@@ -54,7 +61,7 @@ static bool take_seats(char **cursor, int64_t *seats)
 static char *find_last(char *text, const char *piece)
 {
     char *last = NULL;
-    for (char *found = strstr(text, piece); found; found = strstr(found + 1, piece))
+    for (char *found = strcasestr(text, piece); found; found = strcasestr(found + 1, piece))
         last = found;
     return last;
 }
@@ -99,7 +106,7 @@ static void note_bad_line(struct lmstat_feature *feature, const char *line)
 static bool read_totals(struct lmstat_feature *feature, char *cursor)
 {
     if (take_words(&cursor, "(Uncounted")) {
-        feature->is_uncounted = true;
+        feature->is_uncounted = feature->issued == 0;
         return true;
     }
     int64_t issued;
@@ -110,18 +117,46 @@ static bool read_totals(struct lmstat_feature *feature, char *cursor)
         return false;
     feature->issued += issued;
     feature->in_use += in_use;
+    feature->is_uncounted = feature->is_uncounted && issued == 0;
     return true;
 }
 
-/* `rest` is what follows "Users of". NULL if memory runs out. */
-static struct lmstat_feature *begin_feature(struct lmstat *report, const char *line, char *rest)
+/*
+ * lmstat reports on a server once for each time that the licence path names it, as with the three
+ * members of a redundant one. Under one heading, a feature may well be listed twice.
+ */
+static bool is_repeat(const struct lmstat_feature *feature, const char *server)
+{
+    for (size_t i = 0; server && i < feature->server_count; i++)
+        if (feature->servers[i] != server && strcasecmp(feature->servers[i], server) == 0)
+            return true;
+    return false;
+}
+
+static int note_server(struct lmstat_feature *feature, const char *server)
+{
+    const char **servers = make_room(feature->servers, feature->server_count, sizeof *servers);
+    if (!servers)
+        return -1;
+    servers[feature->server_count++] = server;
+    feature->servers = servers;
+    return 0;
+}
+
+/* `rest` is what follows "Users of". */
+static int begin_feature(struct reader *reader, const char *line, char *rest)
 {
     skip_blanks(&rest);
     size_t length = strcspn(rest, ": ");
-    struct lmstat_feature *feature = find_or_add(report, rest, length);
-    if (feature && (rest[length] != ':' || !read_totals(feature, rest + length + 1)))
+    struct lmstat_feature *feature = find_or_add(reader->report, rest, length);
+    if (!feature)
+        return -1;
+    reader->feature = is_repeat(feature, reader->server) ? NULL : feature;
+    if (!reader->feature)
+        return 0;
+    if (rest[length] != ':' || !read_totals(feature, rest + length + 1))
         note_bad_line(feature, line);
-    return feature;
+    return reader->server ? note_server(feature, reader->server) : 0;
 }
 
 /* What may follow a checkout's start time. */
@@ -217,7 +252,7 @@ static int read_detail(struct lmstat_feature *feature, char *line)
 
 static bool begins_server(char *line)
 {
-    return starts_with(line, "-----") || starts_with(line, "License server status") ||
+    return starts_with(line, "-----") || starts_with(line, SERVER_HEADING) ||
            starts_with(line, "Vendor daemon status") || starts_with(line, "Feature usage info") ||
            starts_with(line, "Error getting status") || starts_with(line, "lmutil - ");
 }
@@ -232,30 +267,35 @@ static char *trim(char *line)
     size_t length = strlen(line);
     while (length && isspace((unsigned char)line[length - 1]))
         line[--length] = '\0';
+    /* Saved files that were put together have one at each joint. */
+    take_words(&line, BYTE_ORDER_MARK);
     skip_blanks(&line);
     return line;
 }
 
+static int read_line(struct reader *reader, char *line)
+{
+    char *rest = line;
+    reader->report->last_line = line;
+    if (take_words(&rest, "Users of "))
+        return begin_feature(reader, line, rest);
+    if (reader->feature && !begins_server(line))
+        return read_detail(reader->feature, line);
+    reader->feature = NULL;
+    if (starts_with(line, SERVER_HEADING))
+        reader->server = line;
+    if (is_complaint(line))
+        reader->report->complaint = line;
+    return 0;
+}
+
 int lmstat_read(char *text, struct lmstat *report)
 {
-    struct lmstat_feature *feature = NULL;
-    take_words(&text, BYTE_ORDER_MARK);
+    struct reader reader = { .report = report };
     while (text) {
-        char *line = trim(strsep(&text, "\n"));
-        char *rest = line;
-        if (!*line)
-            continue;
-        report->last_line = line;
-        if (take_words(&rest, "Users of ")) {
-            feature = begin_feature(report, line, rest);
-            if (!feature)
-                return -1;
-        } else if (!feature || begins_server(line)) {
-            feature = NULL;
-            report->complaint = is_complaint(line) ? line : report->complaint;
-        } else if (read_detail(feature, line) < 0) {
+        char *line = trim(strsep(&text, "\r\n"));
+        if (*line && read_line(&reader, line) < 0)
             return -1;
-        }
     }
     return 0;
 }
@@ -265,6 +305,7 @@ void lmstat_clear(struct lmstat *report)
     for (size_t i = 0; i < report->feature_count; i++) {
         free((char *)report->features[i].name);
         free(report->features[i].checkouts);
+        free(report->features[i].servers);
     }
     free(report->features);
     *report = (struct lmstat){ 0 };

@@ -19,13 +19,15 @@ struct lmstat_checkout {
 /* A feature, over all its pools and servers. */
 struct lmstat_feature {
     const char *name;
-    const char
-        *bad_line; /* the first about it that is an error or unreadable; then nothing counts */
-    bool is_uncounted;
+    /* The first about it that is an error or unreadable; then nothing counts. */
+    const char *bad_line;
+    bool is_uncounted; /* only if it has no counted seats beside those */
     int64_t issued;
     int64_t in_use; /* with reservations, even idle ones */
     struct lmstat_checkout *checkouts;
     size_t checkout_count;
+    const char **servers; /* the headings under which it was listed */
+    size_t server_count;
 };
 
 struct lmstat {

@@ -1,5 +1,6 @@
 #include "flexlm/lmstat.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "support/chance.h"
@@ -77,6 +78,42 @@ TEST(every_shape_of_lmstat_is_read_also_with_crlf_and_a_byte_order_mark)
         buffer_add_char(&saved, *c);
     }
     check_every_shape(freed_later(buffer_take_text(&saved)));
+}
+
+TEST(a_server_that_is_listed_again_counts_once)
+{
+    check_every_shape(freed_later(xformat("%s\n\xEF\xBB\xBF%s", every_shape, every_shape)));
+
+    struct lmstat report = read_copy("License server status: 1@a\nUsers of view:  (Uncounted)\n"
+                                     "License server status: 1@a\n" SOLVE SOLVE);
+    assert_int_equal(lmstat_find(&report, "solve")->issued, 40);
+    lmstat_clear(&report);
+}
+
+TEST(uncounted_seats_on_one_node_do_not_make_the_floating_ones_endless)
+{
+    static const char *const texts[] = { SOLVE "Users of solve:  (Uncounted, node-locked)",
+                                         "Users of solve:  (Uncounted, node-locked)\n" SOLVE };
+    EACH_ROW(text, texts) {
+        struct lmstat report = read_copy(*text);
+        assert_false(lmstat_find(&report, "solve")->is_uncounted);
+        assert_int_equal(lmstat_find(&report, "solve")->issued, 20);
+        lmstat_clear(&report);
+    }
+}
+
+TEST(capitals_and_bare_carriage_returns_change_no_count)
+{
+    char *text = freed_later(xstrdup(every_shape));
+    for (char *c = text; *c; c++)
+        *c = (char)(*c == '\n' ? '\r' : toupper((unsigned char)*c));
+    struct lmstat report = read_copy(text);
+    const struct lmstat_feature *solve = lmstat_find(&report, "solve");
+    assert_text(solve->bad_line, NULL);
+    assert_int_equal(solve->in_use, 9);
+    assert_int_equal(solve->checkout_count, 4);
+    assert_text(solve->checkouts[2].who, "CY NODE3");
+    lmstat_clear(&report);
 }
 
 TEST(a_line_that_cannot_be_read_is_quoted_whole)
