@@ -1,5 +1,6 @@
 /* The rules for a licence in the configuration. */
 #include <math.h>
+#include <strings.h>
 
 #include "model/license.h"
 
@@ -56,10 +57,42 @@ static int check_name(const struct config *config, const struct resources *resou
     return 0;
 }
 
+static const char *name_at_server(const struct config_object *license)
+{
+    const char *feature = config_get(license, "feature");
+    return value_is_none(feature) ? license->name : feature;
+}
+
+static bool reads_same_seats(const struct config_object *a, const struct config_object *b)
+{
+    return strcasecmp(name_at_server(a), name_at_server(b)) == 0 &&
+           text_equal(config_get(a, "lmstat"), config_get(b, "lmstat")) &&
+           text_equal(config_get(a, "sensor"), config_get(b, "sensor"));
+}
+
+/* Of two such licences, at least one names its feature. */
+static int check_feature(const struct config *config, const struct config_object *license,
+                         struct drover_error *err)
+{
+    if (value_is_none(config_get(license, "lmstat")) ||
+        value_is_none(config_get(license, "feature")))
+        return 0;
+    struct config_objects all = config_all(config, &license_kind);
+    ARRAY_EACH(other, &all)
+        if (!text_equal(other->name, license->name) && reads_same_seats(other, license))
+            return INVALID(err,
+                           "licence \"%s\" reads the same feature with the same command, so each "
+                           "seat would be promised twice; for a second name, give its complex a "
+                           "shortcut",
+                           other->name);
+    return 0;
+}
+
 int license_check(const struct config *config, const struct resources *resources,
                   const struct config_object *license, struct drover_error *err)
 {
-    if (check_source(license, err) < 0 || check_times(license, err) < 0)
+    if (check_source(license, err) < 0 || check_times(license, err) < 0 ||
+        check_feature(config, license, err) < 0)
         return -1;
     return check_name(config, resources, license, err);
 }

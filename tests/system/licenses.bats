@@ -161,6 +161,7 @@ waits_because() { eventually why_has "$@" && in_state "$1" "${3:-qw}"; } # waits
     drover license add solve --lmstat "$LMSTAT" --interval 0.2 --denied-status 77
     shows solve '3 0 1 0 0 2'
     has "$(drover license status | squeeze)" 'ann@desk7 - - 1'
+    rejected 'promised twice' drover license add alias --lmstat "$LMSTAT" --feature SOLVE
 
     # Neither has checked out, so the server shows two seats as free.
     first=$(submit -l solve=1 tool.sh)
@@ -195,6 +196,8 @@ waits_because() { eventually why_has "$@" && in_state "$1" "${3:-qw}"; } # waits
 
     drover license set solve --lmstat 'sleep 600' --stale-after 1
     waits_because "$(submit -l solve=1 ok.sh)" 'did not end within 1 s'
+    drover license set solve --lmstat "$LMSTAT | iconv -t utf-16"
+    eventually eval 'drover license status | grep "printed UTF-16"'
     drover license set solve --lmstat no-such-lmutil
     eventually eval 'drover license status | grep "status 127.*no-such-lmutil"'
     prints 1 grep -c denial server/log
@@ -240,6 +243,13 @@ waits_because() { eventually why_has "$@" && in_state "$1" "${3:-qw}"; } # waits
     file_is granted solve=1
     drover license release --cluster sge --id 1
     shows solve '2 2 0 0 0 0'
+
+    drover backup copy
+    drover stop
+    export DROVER_ROOT=$WORK/restored
+    drover restore copy
+    drover start
+    prints '2 5' jq -r 'map(.id) | sort | join(" ")' <(drover license tickets --json)
 
     if ((EUID == 0)); then
         rejected 'belongs to root' as nobody drover license release --cluster sge --id 2
