@@ -285,6 +285,11 @@ static void on_called(void *owner, struct tls_outcome *outcome)
         fail_call(peer, &outcome->error);
         return;
     }
+    /* It has stepped down since it called. Its state is about to go, and its tickets are old. */
+    if (peers.master->fault) {
+        channel_close(&outcome->channel);
+        return;
+    }
     bool has_token = calls_with_token(peer);
     peer->is_refused = false;
     peer->tries_key = true;
