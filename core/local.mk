@@ -18,6 +18,7 @@ libbase_la_SOURCES = \
 	core/base/paths.c core/base/paths.h \
 	core/base/random.c core/base/random.h \
 	core/base/record.c core/base/record.h \
+	core/base/record_weight.c core/base/record_weight.h \
 	core/base/saved_text.c core/base/saved_text.h \
 	core/base/spelling.c core/base/spelling.h \
 	core/base/text.c core/base/text.h \
@@ -158,6 +159,7 @@ libwire_la_SOURCES = \
 libwire_la_LIBADD = libmodel.la libbase.la $(MSGPACK_LIBS)
 
 libloop_la_SOURCES = \
+	core/wire/allowance.c core/wire/allowance.h \
 	core/wire/daemon.c core/wire/daemon.h \
 	core/wire/link.c core/wire/link.h \
 	core/wire/users.c core/wire/users.h
@@ -379,6 +381,7 @@ droverd_SOURCES = \
 	core/master/templates.c core/master/templates.h \
 	core/master/tickets.c \
 	core/master/trust.c core/master/trust.h \
+	core/master/turnstile.c core/master/turnstile.h \
 	core/master/verifier.c core/master/verifier.h \
 	core/master/walk.c core/master/walk.h \
 	core/master/watched.c core/master/watched.h

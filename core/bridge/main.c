@@ -33,6 +33,7 @@ struct bridge {
 struct departure {
     struct bridge *bridge;
     struct channel client;
+    struct ration ration;
     struct pass pass;
 };
 
@@ -42,16 +43,16 @@ static void on_call_done(void *owner, struct tls_outcome *outcome)
     struct bridge *bridge = departure->bridge;
     if (outcome->channel.fd >= 0) {
         message_encode(&departure->client.out, MESSAGE_DONE, NULL);
-        splice_open(&bridge->splices, &bridge->loop, departure->client, outcome->channel);
+        splice_open_rationed(&bridge->splices, &bridge->loop, departure->client, outcome->channel,
+                             &departure->ration);
     } else {
         /* An execd that has just restarted has a new door, and a new pass will fit that. */
         struct drover_error err;
         error_set(&err, DROVER_ERROR_AGAIN, "cannot reach host %s at %s: %s",
                   text_or(departure->pass.host, ""), departure->pass.address,
                   outcome->error.message);
-        message_encode_error(&departure->client.out, &err);
-        channel_flush(&departure->client);
-        channel_close(&departure->client);
+        channel_turn_away(&departure->client, &err);
+        ration_close(&departure->ration);
     }
     record_clear(&pass_schema, &departure->pass);
     free(departure);
@@ -60,13 +61,19 @@ static void on_call_done(void *owner, struct tls_outcome *outcome)
 static void depart(struct bridge *bridge, const struct pass *pass, int client)
 {
     struct address address;
-    struct drover_error ignored;
-    if (!pass->identity || address_parse(text_or(pass->address, ""), &address, &ignored) < 0) {
+    struct drover_error err;
+    if (!pass->identity || address_parse(text_or(pass->address, ""), &address, &err) < 0) {
         close(client);
         return;
     }
+    struct channel channel = channel_open(client);
+    struct ration ration = { 0 };
+    if (ration_open_for_peer(&ration, client, SPLICE_DESCRIPTORS, &err) < 0) {
+        channel_turn_away(&channel, &err);
+        return;
+    }
     struct departure *departure = xalloc(sizeof *departure);
-    *departure = (struct departure){ .bridge = bridge, .client = channel_open(client) };
+    *departure = (struct departure){ .bridge = bridge, .client = channel, .ration = ration };
     record_copy(&pass_schema, &departure->pass, pass);
     call_place(&bridge->loop, &address, pass->identity, &pass->key, on_call_done, departure);
 }
@@ -82,16 +89,21 @@ static void admit(void *owner, struct tls_outcome *outcome)
     struct bridge *bridge = owner;
     struct bytes encoded;
     struct permit permit = { 0 };
+    struct ration ration = { 0 };
     int ends[2];
     if (hex_decode(outcome->identity, &encoded) == 0 &&
         codec_decode(&permit_schema, encoded.data, encoded.size, &permit, &outcome->error) == 0 &&
+        ration_open(&ration, text_or(permit.owner.name, ""), SPLICE_DESCRIPTORS, &outcome->error) ==
+            0 &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) == 0) {
         link_attach(bridge->execd, ends[1]);
         link_send(bridge->execd, MESSAGE_VISIT, &permit);
-        splice_open(&bridge->splices, &bridge->loop, channel_open(ends[0]), outcome->channel);
+        splice_open_rationed(&bridge->splices, &bridge->loop, channel_open(ends[0]),
+                             outcome->channel, &ration);
     } else {
         channel_close(&outcome->channel);
     }
+    ration_close(&ration);
     record_clear(&permit_schema, &permit);
     bytes_clear(&encoded);
 }

@@ -100,10 +100,18 @@ void door_announce(struct execd *execd)
     uplink_send(execd, MESSAGE_DOOR, &execd->door);
 }
 
+/* Sockets that wait for it count against no user's allowance. */
+static int check_bridge_keeps_up(const struct execd *execd, struct drover_error *err)
+{
+    if (link_unsent(execd->bridge->link) == 0)
+        return 0;
+    return FAIL_AS(err, DROVER_ERROR_AGAIN, PROGRAM " on host %s is busy", execd->daemon.host);
+}
+
 void door_send_through(struct execd *execd, struct link *client, const struct pass *pass)
 {
     struct drover_error err;
-    if (provide_bridge(execd, &err) < 0) {
+    if (provide_bridge(execd, &err) < 0 || check_bridge_keeps_up(execd, &err) < 0) {
         link_send_error(client, &err);
         link_close(client);
         return;

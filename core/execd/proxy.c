@@ -8,10 +8,16 @@
 #include "execd/line.h"
 #include "wire/socket.h"
 
+enum {
+    /* For 3,072 conversations, which leaves a quarter of a ferry's streams to the node's jobs. */
+    NODE_DESCRIPTORS = 3072 * SPLICE_DESCRIPTORS
+};
+
 /* A client that is not through to the master yet. */
 struct petitioner {
     struct execd *execd;
     struct channel channel;
+    struct ration ration;
     struct owner user;
     char *node; /* if it is the execd of a node that this one fronts, and so has no user */
     struct race *call;
@@ -21,6 +27,7 @@ struct petitioner {
 static void dismiss(struct petitioner *petitioner)
 {
     channel_close(&petitioner->channel);
+    ration_close(&petitioner->ration);
     record_clear(&owner_schema, &petitioner->user);
     free(petitioner->node);
     free(petitioner);
@@ -28,8 +35,7 @@ static void dismiss(struct petitioner *petitioner)
 
 static void refuse(struct petitioner *petitioner, const struct drover_error *err)
 {
-    message_encode_error(&petitioner->channel.out, err);
-    channel_flush(&petitioner->channel);
+    channel_turn_away(&petitioner->channel, err);
     dismiss(petitioner);
 }
 
@@ -48,7 +54,8 @@ static void on_call_done(void *owner, struct tls_outcome *outcome)
                        &(struct host_order){ .host = petitioner->node });
     else
         message_encode(&outcome->channel.out, MESSAGE_VOUCH, &petitioner->user);
-    splice_open(&execd->conversations, &execd->daemon.loop, petitioner->channel, outcome->channel);
+    splice_open_rationed(&execd->conversations, &execd->daemon.loop, petitioner->channel,
+                         outcome->channel, &petitioner->ration);
     petitioner->channel = channel_open(-1);
     dismiss(petitioner);
 }
@@ -97,11 +104,17 @@ static void on_accepted(void *owner, int fd)
     *petitioner = (struct petitioner){ .execd = execd,
                                        .channel = channel_open(fd),
                                        .user = { .uid = peer.uid, .gid = peer.gid } };
-    users_find(execd->users, NULL, peer.uid, peer.gid, on_identified, petitioner);
+    struct drover_error err;
+    if (ration_open_for_peer(&petitioner->ration, fd, SPLICE_DESCRIPTORS, &err) < 0)
+        refuse(petitioner, &err);
+    else
+        users_find(execd->users, NULL, peer.uid, peer.gid, on_identified, petitioner);
 }
 
 int proxy_start(struct execd *execd, struct drover_error *err)
 {
+    if (execd->front)
+        allowances_confine(NODE_DESCRIPTORS);
     char *path = path_join(execd->daemon.root, PATH_MASTER_SOCKET);
     execd->proxy = listener_open(&execd->daemon.loop, path, on_accepted, execd, err);
     free(path);

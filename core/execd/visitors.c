@@ -29,6 +29,12 @@ static void dismiss(void *owner)
     free(visitor);
 }
 
+static void turn_away(struct visitor *visitor, const struct drover_error *err)
+{
+    link_send_error(visitor->link, err);
+    dismiss(visitor);
+}
+
 static void adopt(struct visitor *visitor, const struct run_reference *reference)
 {
     struct ucred peer;
@@ -145,7 +151,10 @@ static struct visitor *add_visitor(struct execd *execd, int fd)
 
 static void on_accepted(void *owner, int fd)
 {
-    add_visitor(owner, fd);
+    struct visitor *visitor = add_visitor(owner, fd);
+    struct drover_error err;
+    if (ration_open_for_peer(link_ration(visitor->link), fd, 1, &err) < 0)
+        turn_away(visitor, &err);
 }
 
 void visitors_admit(struct execd *execd, int fd, const struct permit *permit)
@@ -157,6 +166,9 @@ void visitors_admit(struct execd *execd, int fd, const struct permit *permit)
     struct visitor *visitor = add_visitor(execd, fd);
     visitor->has_permit = true;
     record_copy(&permit_schema, &visitor->permit, permit);
+    struct drover_error err;
+    if (ration_open(link_ration(visitor->link), text_or(permit->owner.name, ""), 1, &err) < 0)
+        turn_away(visitor, &err);
 }
 
 void visitors_send_on(struct execd *execd, int fd, const struct pass *pass)

@@ -225,5 +225,6 @@ void master_close(struct master *master)
     free(master->owner);
     map_clear(&master->nodes);
     map_clear(&master->audiences);
+    map_clear(&master->turnstiles);
     free(master->fault);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/record_weight.h"
 #include "master/broker_calls.h"
 #include "master/fronts.h"
 #include "master/logs.h"
@@ -11,6 +12,7 @@
 #include "master/peers.h"
 #include "master/requests.h"
 #include "master/trust.h"
+#include "master/turnstile.h"
 #include "wire/socket.h"
 
 #define BACKLOG_LIMIT (256 * KIB)
@@ -45,6 +47,28 @@ static void clear_request(struct session *session)
     free(session->work);
     session->work = NULL;
     message_clear(&session->request);
+    session->request_weight = 0;
+    turnstile_leave(session);
+}
+
+static void charge_memory(struct session *session)
+{
+    link_charge(session->link, session->request_weight + session->draft.capacity + session->held);
+}
+
+static void turn_away(struct session *session, const struct drover_error *err)
+{
+    link_send_error(session->link, err);
+    session_close(session);
+}
+
+/* A user has one allowance for all hosts, and those with no name have one between them. */
+static void count_against_user(struct session *session)
+{
+    struct drover_error err;
+    if (ration_open(link_ration(session->link), text_or(session->user.name, "(unknown)"), 1, &err) <
+        0)
+        turn_away(session, &err);
 }
 
 void session_hold(struct session *session)
@@ -92,10 +116,12 @@ static bool is_plain_name(const char *name)
 static void take_word(struct session *session, const struct owner *user)
 {
     if (session->host && !session->is_invited && !session->user.name && is_plain_name(user->name) &&
-        user->group && !text_has_control(user->group))
+        user->group && !text_has_control(user->group)) {
         record_copy(&owner_schema, &session->user, user);
-    else
+        count_against_user(session);
+    } else {
         session_close(session);
+    }
 }
 
 /* A front's execd says, before all else, that the rest of the connection is one of its nodes'. */
@@ -141,6 +167,10 @@ static void on_message(void *owner, struct message *message)
     } else {
         session->request = *message;
         message->body = NULL;
+        if (link_ration(session->link)->allowance)
+            session->request_weight =
+                record_weight(message_schema(message->type), session->request.body);
+        charge_memory(session);
     }
     link_pause(session->link);
     mark_busy(session);
@@ -156,6 +186,7 @@ static void carry_on(void *owner)
 {
     struct session *session = owner;
     bool answered = session->held == 0 && session->draft.size == 0 && !session_is_behind(session);
+    charge_memory(session);
     if (session->request.body)
         mark_busy(session);
     else if (answered || session->node)
@@ -167,6 +198,8 @@ static void on_identified(void *context, const struct user *user)
     struct session *session = context;
     session->user.name = xstrdup(user->login.name);
     session->user.group = xstrdup(user->group);
+    if (session->link && link_ration(session->link)->allowance)
+        count_against_user(session);
     if (session->link)
         link_resume(session->link);
     session_release(session);
@@ -187,11 +220,19 @@ void session_accept(void *owner, int fd)
 {
     struct master *master = owner;
     struct ucred peer;
+    struct channel channel = channel_open(fd);
+    struct ration ration = { 0 };
+    struct drover_error err;
     if (socket_peer(fd, &peer) < 0) {
-        close(fd);
+        channel_close(&channel);
         return;
     }
-    struct session *session = open_session(master, channel_open(fd));
+    if (ration_open_for_peer(&ration, fd, 1, &err) < 0) {
+        channel_turn_away(&channel, &err);
+        return;
+    }
+    struct session *session = open_session(master, channel);
+    *link_ration(session->link) = ration;
     session->user = (struct owner){ .uid = peer.uid, .gid = peer.gid };
     session_hold(session);
     link_pause(session->link);
@@ -268,7 +309,8 @@ static void serve_slice(struct session *session)
         progress = trust_check(session, handler, &err);
     if (progress == 0) {
         trust_weigh(session);
-        progress = handler->serve(session, session->request.body, &err);
+        progress = turnstile_pass(session) ? handler->serve(session, session->request.body, &err)
+                                           : REQUEST_WAITING;
     }
     session->waiting = progress == REQUEST_WAITING;
     if (progress > REQUEST_DONE)
@@ -280,13 +322,23 @@ static void serve_slice(struct session *session)
     clear_request(session);
 }
 
+/* However many requests a user has, they share one stretch of each round. */
+static void offer_slice(struct session *session)
+{
+    const struct ration *ration = link_ration(session->link);
+    if (!can_work(session) || !ration_has_time(ration, LABOUR_SERVING, session->master->round))
+        return;
+    struct bout bout = bout_begin(ration, LABOUR_SERVING);
+    serve_slice(session);
+    bout_end(&bout);
+}
+
 void sessions_work(struct master *master)
 {
     struct session *session;
     TAILQ_FOREACH(session, &master->busy_sessions, in_busy) {
         if (!journal_is_full(master->journal)) {
-            if (can_work(session))
-                serve_slice(session);
+            offer_slice(session);
             continue;
         }
         /* Those that were served go to the back, so that a long request starves nobody. */
@@ -296,6 +348,7 @@ void sessions_work(struct master *master)
         }
         return;
     }
+    master->round++;
 }
 
 static void deliver(struct errand *errand, bool durable)
@@ -325,6 +378,16 @@ void session_post_output(struct session *session)
     journal_post(session->master->journal, &output->errand);
 }
 
+static void check_memory(struct session *session)
+{
+    struct drover_error err;
+    if (!session->link)
+        return;
+    charge_memory(session);
+    if (ration_check_memory(link_ration(session->link), &err) < 0)
+        turn_away(session, &err);
+}
+
 void sessions_post_output(struct master *master)
 {
     for (struct session *session = TAILQ_FIRST(&master->busy_sessions), *next; session;
@@ -334,6 +397,7 @@ void sessions_post_output(struct master *master)
         session_post_output(session);
         if (!can_work(session))
             mark_idle(session);
+        check_memory(session);
         session_release(session);
     }
 }

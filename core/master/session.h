@@ -36,7 +36,11 @@ struct session {
 
     struct message request; /* being served, if it has a body */
     void *work;             /* the request's own memory between slices: zeroed at first */
+    size_t request_weight;  /* its memory, if the caller has an allowance */
     bool waiting;
+    struct turnstile *turnstile; /* these three are turnstile.c's */
+    bool is_in_line;
+    TAILQ_ENTRY(session) in_line;
 
     struct buffer draft; /* output of this turn */
     size_t held;         /* bytes of output that wait for a commit */

@@ -16,6 +16,7 @@ struct side {
 
 struct splice {
     struct side sides[2];
+    struct ration ration;
     int open_handles;
     LIST_ENTRY(splice) in_list;
 };
@@ -30,6 +31,7 @@ static void on_closed(uv_handle_t *handle)
 static void close_splice(struct splice *splice)
 {
     LIST_REMOVE(splice, in_list);
+    ration_close(&splice->ration);
     for (size_t i = 0; i < LENGTH_OF(splice->sides); i++) {
         uv_close((uv_handle_t *)&splice->sides[i].poll, on_closed);
         channel_close(&splice->sides[i].channel);
@@ -80,6 +82,14 @@ static void watch(struct side *side, const struct side *other)
     side->watched = events;
 }
 
+static bool is_too_heavy(struct splice *splice)
+{
+    struct drover_error ignored;
+    ration_hold(&splice->ration, channel_weight(&splice->sides[0].channel) +
+                                     channel_weight(&splice->sides[1].channel));
+    return ration_check_memory(&splice->ration, &ignored) < 0;
+}
+
 static void on_ready(uv_poll_t *poll, int status, int events)
 {
     struct splice *splice = poll->data;
@@ -91,7 +101,8 @@ static void on_ready(uv_poll_t *poll, int status, int events)
         take_input(side, other);
     give_output(side, other);
     give_output(other, side);
-    if (side->has_ended && other->has_ended && side->is_shut && other->is_shut) {
+    bool is_over = side->has_ended && other->has_ended && side->is_shut && other->is_shut;
+    if (is_over || is_too_heavy(splice)) {
         close_splice(splice);
         return;
     }
@@ -101,7 +112,15 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 
 void splice_open(struct splices *list, uv_loop_t *loop, struct channel first, struct channel second)
 {
+    splice_open_rationed(list, loop, first, second, &(struct ration){ 0 });
+}
+
+void splice_open_rationed(struct splices *list, uv_loop_t *loop, struct channel first,
+                          struct channel second, struct ration *ration)
+{
     struct splice *splice = xalloc(sizeof *splice);
+    splice->ration = *ration;
+    *ration = (struct ration){ 0 };
     splice->sides[0].channel = first;
     splice->sides[1].channel = second;
     splice->open_handles = LENGTH_OF(splice->sides);

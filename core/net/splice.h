@@ -5,9 +5,13 @@
 #include <sys/queue.h>
 #include <uv.h>
 
-#include "wire/channel.h"
+#include "wire/allowance.h"
 
 LIST_HEAD(splices, splice);
+
+enum {
+    SPLICE_DESCRIPTORS = 2
+};
 
 /*
  * Takes over both channels, and sends what they have queued first. The splice stays in the list
@@ -15,6 +19,9 @@ LIST_HEAD(splices, splice);
  */
 void splice_open(struct splices *list, uv_loop_t *loop, struct channel first,
                  struct channel second);
+/* The same for a user. It takes over the ration too, and ends if the user holds too much memory. */
+void splice_open_rationed(struct splices *list, uv_loop_t *loop, struct channel first,
+                          struct channel second, struct ration *ration);
 /* Closes those with a peer that tcp_is_unheard. */
 void splices_close_unheard(struct splices *list);
 void splices_close_all(struct splices *list);

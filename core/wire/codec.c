@@ -8,6 +8,14 @@
 
 /* A value takes far more memory than its one byte, so a peer may send only so many. */
 #define MAX_VALUES_FROM_PEER (1 << 21)
+/* And an empty record in a list takes all the room of a full one. */
+#define MAX_RECORD_BYTES_FROM_PEER (64 << 20)
+
+/* What one decoding may use. */
+struct budget {
+    size_t values;
+    size_t record_bytes;
+};
 
 static int append(void *buffer, const char *data, size_t size)
 {
@@ -114,28 +122,35 @@ static bool read_text(const msgpack_object *object, char **text)
     return true;
 }
 
-static bool read_record(const msgpack_object *object, const struct schema *schema, void *record);
+static bool read_record(const msgpack_object *object, const struct schema *schema, void *record,
+                        size_t *room);
 
-static bool read_item(const msgpack_object *item, const struct field *field, void *array)
+static bool read_item(const msgpack_object *item, const struct field *field, void *array,
+                      size_t *room)
 {
     if (field->type == FIELD_TEXTS)
         return read_text(item, ARRAY_PUSH((struct texts *)array));
     if (field->type == FIELD_INTEGERS)
         return read_integer(item, ARRAY_PUSH((struct integers *)array));
-    return read_record(item, field->schema, records_push(field->schema, array));
+    if (*room < field->schema->size)
+        return false;
+    *room -= field->schema->size;
+    return read_record(item, field->schema, records_push(field->schema, array), room);
 }
 
-static bool read_array(const msgpack_object *object, const struct field *field, void *array)
+static bool read_array(const msgpack_object *object, const struct field *field, void *array,
+                       size_t *room)
 {
     if (object->type != MSGPACK_OBJECT_ARRAY)
         return false;
     for (size_t i = 0; i < object->via.array.size; i++)
-        if (!read_item(&object->via.array.ptr[i], field, array))
+        if (!read_item(&object->via.array.ptr[i], field, array, room))
             return false;
     return true;
 }
 
-static bool read_value(const msgpack_object *object, const struct field *field, void *value)
+static bool read_value(const msgpack_object *object, const struct field *field, void *value,
+                       size_t *room)
 {
     switch (field->type) {
     case FIELD_BOOLEAN:
@@ -156,14 +171,15 @@ static bool read_value(const msgpack_object *object, const struct field *field, 
         *(struct bytes *)value = bytes_copy(object->via.bin.ptr, object->via.bin.size);
         return true;
     case FIELD_RECORD:
-        return read_record(object, field->schema, value);
+        return read_record(object, field->schema, value, room);
     default:
-        return read_array(object, field, value);
+        return read_array(object, field, value, room);
     }
 }
 
 /* Numbers rise in both the map and the table, so one walk pairs them and none can come twice. */
-static bool read_record(const msgpack_object *object, const struct schema *schema, void *record)
+static bool read_record(const msgpack_object *object, const struct schema *schema, void *record,
+                        size_t *room)
 {
     if (object->type != MSGPACK_OBJECT_MAP)
         return false;
@@ -176,7 +192,7 @@ static bool read_record(const msgpack_object *object, const struct schema *schem
         while (next < count && read_integer(&entries[next].key, &number) && number < field->number)
             next++;
         if (next < count && number == field->number) {
-            if (!read_value(&entries[next++].val, field, (char *)record + field->offset))
+            if (!read_value(&entries[next++].val, field, (char *)record + field->offset, room))
                 return false;
         } else if (field->required) {
             return false;
@@ -185,16 +201,16 @@ static bool read_record(const msgpack_object *object, const struct schema *schem
     return true;
 }
 
-static int decode(const struct schema *schema, const void *data, size_t size, size_t max_values,
+static int decode(const struct schema *schema, const void *data, size_t size, struct budget budget,
                   void *record, struct drover_error *err)
 {
     memset(record, 0, schema->size);
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
     size_t offset = 0;
-    bool valid = precheck_msgpack(data, size, max_values) &&
+    bool valid = precheck_msgpack(data, size, budget.values) &&
                  msgpack_unpack_next(&unpacked, data, size, &offset) == MSGPACK_UNPACK_SUCCESS &&
-                 read_record(&unpacked.data, schema, record);
+                 read_record(&unpacked.data, schema, record, &budget.record_bytes);
     msgpack_unpacked_destroy(&unpacked);
     if (valid)
         return 0;
@@ -205,11 +221,12 @@ static int decode(const struct schema *schema, const void *data, size_t size, si
 int codec_decode(const struct schema *schema, const void *data, size_t size, void *record,
                  struct drover_error *err)
 {
-    return decode(schema, data, size, MAX_VALUES_FROM_PEER, record, err);
+    struct budget budget = { MAX_VALUES_FROM_PEER, MAX_RECORD_BYTES_FROM_PEER };
+    return decode(schema, data, size, budget, record, err);
 }
 
 int codec_decode_stored(const struct schema *schema, const void *data, size_t size, void *record,
                         struct drover_error *err)
 {
-    return decode(schema, data, size, size, record, err);
+    return decode(schema, data, size, (struct budget){ size, SIZE_MAX }, record, err);
 }

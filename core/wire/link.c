@@ -8,6 +8,8 @@
 #include "wire/socket.h"
 
 enum {
+    /* Enough to keep a socket's backlog from filling, when most callers are turned away. */
+    LOCAL_ACCEPTS_AT_ONCE = 1024,
     ACCEPTS_AT_ONCE = 64,
     ACCEPT_PAUSE_MS = 100
 };
@@ -17,6 +19,8 @@ struct link {
     struct channel channel;
     const struct link_handlers *handlers; /* NULL once closed */
     void *owner;
+    struct ration ration;
+    size_t owners_bytes;
     int watched;
     bool paused;
     bool wants_turn; /* there is something to handle although nothing new may arrive */
@@ -26,6 +30,7 @@ struct listener {
     uv_poll_t poll;
     uv_timer_t pause;
     int fd;
+    int accepts_at_once;
     int open_handles;
     void (*accepted)(void *owner, int fd);
     void *owner;
@@ -64,9 +69,19 @@ static int dispatch(struct link *link)
     return 0;
 }
 
-static void on_ready(uv_poll_t *poll, int status, int events)
+/* Tells the peer if its user holds too much memory. */
+static bool is_too_heavy(struct link *link)
 {
-    struct link *link = CONTAINER_OF(poll, struct link, poll);
+    struct drover_error err;
+    link_charge(link, link->owners_bytes);
+    if (ration_check_memory(&link->ration, &err) == 0)
+        return false;
+    link_send_error(link, &err);
+    return true;
+}
+
+static void take_turn(struct link *link, int status, int events)
+{
     bool was_waiting = channel_unsent(&link->channel) > 0;
     /* What has been read is handled before more is, or a client could run ahead without bound. */
     bool readable = (events & UV_READABLE) && !link->wants_turn;
@@ -77,12 +92,23 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     /* A peer that no longer reads may have left messages, so those come first. */
     bool at_end = has_input ? channel_fill(&link->channel) < 0 || status < 0 : broken;
 
-    bool lost = dispatch(link) < 0 || at_end;
+    bool lost = dispatch(link) < 0 || at_end || is_too_heavy(link);
     if (link->handlers && lost)
         link->handlers->lost(link->owner);
     else if (link->handlers && link->handlers->drained && was_waiting && written)
         link->handlers->drained(link->owner);
     watch(link);
+}
+
+/* A link whose user has had their time stays ready, and so is offered the loop's next turn. */
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    struct link *link = CONTAINER_OF(poll, struct link, poll);
+    if (status == 0 && !ration_has_time(&link->ration, LABOUR_READING, (int64_t)uv_now(poll->loop)))
+        return;
+    struct bout bout = bout_begin(&link->ration, LABOUR_READING);
+    take_turn(link, status, events);
+    bout_end(&bout);
 }
 
 struct link *link_open(uv_loop_t *loop, int fd, const struct link_handlers *handlers, void *owner)
@@ -123,6 +149,7 @@ int link_release(struct link *link)
     link->handlers = NULL;
     uv_close((uv_handle_t *)&link->poll, free_link);
     channel_close(&link->channel);
+    ration_close(&link->ration);
     return fd;
 }
 
@@ -181,6 +208,17 @@ int link_fd(const struct link *link)
     return link->channel.fd;
 }
 
+struct ration *link_ration(struct link *link)
+{
+    return &link->ration;
+}
+
+void link_charge(struct link *link, size_t bytes)
+{
+    link->owners_bytes = bytes;
+    ration_hold(&link->ration, channel_weight(&link->channel) + bytes);
+}
+
 void link_pause(struct link *link)
 {
     link->paused = true;
@@ -205,7 +243,7 @@ static void on_connection(uv_poll_t *poll, int status, int events)
     (void)status;
     (void)events;
     struct listener *listener = CONTAINER_OF(poll, struct listener, poll);
-    for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
+    for (int i = 0; i < listener->accepts_at_once; i++) {
         int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (fd < 0 && errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
             log_warning("cannot accept a connection: %m");
@@ -223,15 +261,22 @@ struct listener *listener_open(uv_loop_t *loop, const char *path,
                                struct drover_error *err)
 {
     int fd = socket_listen(path, err);
-    return fd < 0 ? NULL : listener_adopt(loop, fd, accepted, owner);
+    if (fd < 0)
+        return NULL;
+    struct listener *listener = listener_adopt(loop, fd, accepted, owner);
+    listener->accepts_at_once = LOCAL_ACCEPTS_AT_ONCE;
+    return listener;
 }
 
 struct listener *listener_adopt(uv_loop_t *loop, int fd, void (*accepted)(void *owner, int fd),
                                 void *owner)
 {
     struct listener *listener = xalloc(sizeof *listener);
-    *listener =
-        (struct listener){ .fd = fd, .open_handles = 2, .accepted = accepted, .owner = owner };
+    *listener = (struct listener){ .fd = fd,
+                                   .accepts_at_once = ACCEPTS_AT_ONCE,
+                                   .open_handles = 2,
+                                   .accepted = accepted,
+                                   .owner = owner };
     uv_poll_init(loop, &listener->poll, fd);
     uv_timer_init(loop, &listener->pause);
     listener->poll.data = listener;

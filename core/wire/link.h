@@ -4,7 +4,7 @@
 
 #include <uv.h>
 
-#include "wire/channel.h"
+#include "wire/allowance.h"
 
 struct link;
 struct listener;
@@ -43,6 +43,14 @@ void link_take_descriptors(struct link *link);
 int link_detach(struct link *link);
 size_t link_unsent(const struct link *link);
 int link_fd(const struct link *link);
+
+/*
+ * The link's ration, for its owner to open. The link then charges its buffers and its reading to
+ * that, is lost if its user holds too much memory, and closes the ration with itself.
+ */
+struct ration *link_ration(struct link *link) NEVER_NULL;
+/* Charges, until the next call, this much memory that the owner holds for the peer. */
+void link_charge(struct link *link, size_t bytes);
 
 /* While a link is paused no message is handled, but a peer that goes away is still noticed. */
 void link_pause(struct link *link);

@@ -4,6 +4,7 @@
 #include "support/test.h"
 #include "wire/precheck.h"
 #include "wire/samples.h"
+#include "base/record_weight.h"
 
 enum {
     SAMPLES = 30,
@@ -158,4 +159,49 @@ TEST(mutated_records_are_decoded_or_refused_cleanly)
         }
     }
     assert_in_range(accepted, 1, LENGTH_OF(types) * MUTANTS - 1);
+}
+
+struct bulky {
+    int64_t number;
+    char room[1000];
+};
+
+struct bulkies {
+    ARRAY_OF(struct bulky) items;
+    struct texts names;
+};
+
+#define RECORD struct bulky
+SCHEMA(bulky, FIELD(1, number));
+#undef RECORD
+
+#define RECORD struct bulkies
+SCHEMA(bulkies, LIST(1, items, bulky_schema), FIELD(2, names));
+#undef RECORD
+
+TEST(a_peer_cannot_turn_few_bytes_into_much_memory_but_the_store_is_read_whole)
+{
+    const size_t too_many = 64 * MIB / sizeof(struct bulky) + 1;
+    struct bulkies list = { 0 };
+    while (list.items.count < too_many)
+        records_push(&bulky_schema, &list.items);
+    struct bytes encoded = codec_encode_bytes(&bulkies_schema, &list);
+    record_clear(&bulkies_schema, &list);
+    assert_false(decodes(&bulkies_schema, encoded.data, encoded.size));
+    assert_succeeds(codec_decode_stored(&bulkies_schema, encoded.data, encoded.size, &list, &test_error));
+    assert_int_equal(list.items.count, too_many);
+    record_clear(&bulkies_schema, &list);
+    bytes_clear(&encoded);
+}
+
+TEST(a_records_weight_counts_empty_items_and_texts)
+{
+    struct bulkies list = { 0 };
+    assert_int_equal(record_weight(&bulkies_schema, &list), sizeof list);
+    records_push(&bulky_schema, &list.items);
+    size_t weight = record_weight(&bulkies_schema, &list);
+    assert_int_equal(weight, sizeof list + sizeof(struct bulky));
+    texts_add(&list.names, "");
+    assert_true(record_weight(&bulkies_schema, &list) > weight + sizeof(char *));
+    record_clear(&bulkies_schema, &list);
 }
