@@ -51,10 +51,12 @@ static bool parse_word(struct parser *parser)
     return fnmatch(word, parser->text, parser->flags) == 0;
 }
 
+_Static_assert(PATTERN_MAX_DEPTH == 32, "the message below names it");
+
 static bool parse_group(struct parser *parser)
 {
     if (++parser->depth > PATTERN_MAX_DEPTH)
-        return fault(parser, "parentheses are nested too deeply");
+        return fault(parser, "parentheses are nested more than 32 deep");
     bool matched = parse_alternatives(parser);
     parser->depth--;
     return take(parser, ')') ? matched : fault(parser, "a \")\" is missing");

@@ -1,14 +1,15 @@
 /* The Standard Workload Format: a job on each line, as 18 numbers, with -1 for the unknown. */
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/files.h"
-#include "libdrover/words.h"
+#include "base/saved_text.h"
 #include "simulator/workload.h"
 
 #define MAX_SIZE GIB
-#define BLANKS " \t\r"
+#define MAX_LINE MIB
+#define BLANKS " \t"
 #define PROCESSORS_HEADER "MaxProcs:"
 #define START_HEADER "UnixStartTime:"
 #define LARGEST_FIELD 1e11
@@ -32,6 +33,10 @@ enum field_index {
 struct reader {
     struct workload *workload;
     int64_t start; /* in seconds */
+    const char *path;
+    FILE *file;
+    int64_t size; /* so far */
+    struct buffer line;
 };
 
 static void read_header(struct reader *reader, const char *line)
@@ -49,7 +54,7 @@ static int read_fields(const char *line, double *fields, struct drover_error *er
 {
     for (int i = 0; i < FIELD_COUNT; i++) {
         line += strspn(line, BLANKS);
-        int length = (int)strcspn(line, BLANKS "\n");
+        int length = (int)strcspn(line, BLANKS);
         if (length == 0)
             return INVALID(err, "a job has %d fields, and this line only %d", FIELD_COUNT, i);
         char *end;
@@ -97,7 +102,7 @@ static int read_line(struct reader *reader, const char *line, struct drover_erro
     double fields[FIELD_COUNT];
     if (*line == ';')
         read_header(reader, line);
-    if (*line == ';' || *line == '\n' || !*line)
+    if (*line == ';' || !*line)
         return 0;
     if (reader->workload->jobs.count == WORKLOAD_MAX_TASKS)
         return INVALID(err, "a trace may have at most %d jobs", WORKLOAD_MAX_TASKS);
@@ -110,26 +115,55 @@ static int read_line(struct reader *reader, const char *line, struct drover_erro
     return 0;
 }
 
-static int read_text(const char *path, struct buffer *text, struct drover_error *err)
+/* Takes a line with any end, or as much as shows that it is too long. False after the last. */
+static bool fetch_line(struct reader *reader)
 {
-    if (read_file(path, MAX_SIZE, text, err) < 0)
+    struct buffer *line = &reader->line;
+    buffer_clear(line);
+    int c = getc_unlocked(reader->file);
+    for (; c != EOF && c != '\n' && c != '\r' && line->size <= MAX_LINE; c = getc_unlocked(reader->file))
+        buffer_add_char(line, (char)c);
+    int next = c == '\r' ? getc_unlocked(reader->file) : '\n';
+    if (next != '\n')
+        ungetc(next, reader->file);
+    reader->size += (int64_t)line->size + 1;
+    return c != EOF || line->size > 0;
+}
+
+static int check_line(struct reader *reader, size_t number, struct drover_error *err)
+{
+    struct buffer *line = &reader->line;
+    if (number == 1 && saved_text_normalise(line, reader->path, err) < 0)
         return -1;
-    if (words_normalise(text, path, err) < 0)
-        return -1;
-    if (strlen(buffer_text(text)) != text->size)
-        return INVALID(err, "%s is not text; if it is compressed, unpack it first", path);
+    if (strlen(buffer_text(line)) != line->size)
+        return INVALID(err, "%s is not text; if it is compressed, unpack it first", reader->path);
+    if (line->size > MAX_LINE)
+        return INVALID(err, "%s:%zu: the line is longer than the limit of %s", reader->path, number,
+                       format_memory(MAX_LINE, 0).text);
+    if (reader->size > MAX_SIZE)
+        return INVALID(err, "%s is larger than the limit of %s", reader->path,
+                       format_memory(MAX_SIZE, 0).text);
     return 0;
+}
+
+static int read_lines(struct reader *reader, struct drover_error *err)
+{
+    for (size_t number = 1; fetch_line(reader); number++) {
+        if (check_line(reader, number, err) < 0)
+            return -1;
+        if (read_line(reader, buffer_text(&reader->line), err) < 0)
+            return FAIL_IN(err, "%s:%zu", reader->path, number);
+    }
+    return ferror(reader->file) ? FAIL(err, "cannot read %s: %m", reader->path) : 0;
 }
 
 int workload_read_swf(struct workload *workload, const char *path, struct drover_error *err)
 {
-    struct reader reader = { workload, DEFAULT_START };
-    struct buffer text = { 0 };
-    int status = read_text(path, &text, err);
-    size_t number = 1;
-    for (const char *line = text.data; status == 0 && line; line = words_next_line(line), number++)
-        if (read_line(&reader, line, err) < 0)
-            status = FAIL_IN(err, "%s:%zu", path, number);
-    buffer_clear(&text);
+    struct reader reader = { .workload = workload, .start = DEFAULT_START, .path = path, .file = fopen(path, "re") };
+    if (!reader.file)
+        return FAIL(err, "cannot read %s: %m", path);
+    int status = read_lines(&reader, err);
+    buffer_clear(&reader.line);
+    fclose(reader.file);
     return status;
 }

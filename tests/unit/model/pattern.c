@@ -90,7 +90,7 @@ TEST(malformed_patterns_are_refused_and_match_nothing)
 TEST(patterns_nest_up_to_a_limit)
 {
     assert_true(pattern_matches(nested(PATTERN_MAX_DEPTH), "a", MATCH_CASE));
-    assert_refused(pattern_check(nested(PATTERN_MAX_DEPTH + 1), &test_error), "nested too deeply");
+    assert_refused(pattern_check(nested(PATTERN_MAX_DEPTH + 1), &test_error), "32 deep");
     assert_refused(pattern_check(nested(PATTERN_MAX_LENGTH), &test_error), "longer than the limit");
     assert_false(pattern_matches(nested(1000000), "a", MATCH_CASE));
 }
