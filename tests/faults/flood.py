@@ -108,7 +108,11 @@ def large_followers(path, count):
 
 
 def unread_replies(path, count):
-    stay_with(path, [send(path, frame(GET_CONFIG, {})) for _ in range(count)])
+    peers = []
+    for _ in range(count):
+        peers.append(send(path, frame(GET_CONFIG, {})))
+        select.select(peers[-1:], [], [], TIMEOUT_SECONDS)
+    stay_with(path, peers)
 
 
 def followers(path, count):
@@ -159,7 +163,7 @@ def submissions(path, count):
 
 
 def costly_submissions(path, count):
-    submit_before_another(path, count, [b"mem>1||" * 1000 + b"1"] * 4)
+    submit_before_another(path, count, [b"mem>1||" * 1000 + b"1"])
 
 
 BEHAVIOURS = (

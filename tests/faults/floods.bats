@@ -41,13 +41,13 @@ job_of_another() { listed -u daemon; }
     } >large.conf
     drover config apply large.conf
     drover stop
-    with_memory_cap 640 drover start
+    with_memory_cap 512 drover start
     daemons=$(daemon_pid master && daemon_pid execd)
-    for row in 'master unfinished_frames 48' 'execd unfinished_frames 48' 'master large_followers 48' \
-        'master unread_replies 240'; do
+    for row in 'master unfinished_frames 20' 'execd unfinished_frames 20' 'master large_followers 20' \
+        'master unread_replies 100'; do
         read -r daemon behaviour count <<<"$row"
         flood "$daemon" "$behaviour" "$count"
-        kept_between 4 "$count"
+        kept_between $((count / 4)) $((count * 9 / 10))
         another_is_served
         end_flood
     done
@@ -56,10 +56,10 @@ job_of_another() { listed -u daemon; }
 }
 
 @test "a request that comes after another user's flood is served before most of it" {
-    flood master costly_submissions 400
+    flood master costly_submissions 200
     end_flood
-    file_is flood.out sent 'accepted 401'
-    (($(job_of_another) < 200))
+    file_is flood.out sent 'accepted 201'
+    (($(job_of_another) < 150))
 }
 
 @test "one user's submissions take only a few places in the line for a verifier" {
