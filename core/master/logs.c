@@ -51,6 +51,7 @@ static void join(struct follower *follower)
         map_put_id(audiences, &follower->audience->topic, follower->audience);
     }
     LIST_INSERT_HEAD(&follower->audience->followers, follower, in_audience);
+    turnstile_leave(follower->session);
 }
 
 void follower_leave(struct follower *follower)

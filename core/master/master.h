@@ -34,7 +34,7 @@ struct master {
     LIST_HEAD(, session) sessions;
     TAILQ_HEAD(, session) busy_sessions; /* with a request to work on, or output to post */
     int64_t round;                       /* counts the times that all of those have had a turn */
-    struct map turnstiles;               /* by user name */
+    struct map turnstiles;               /* see turnstile.c */
     struct map audiences;                /* followers of events, by what they follow; see logs.c */
     struct map nodes;                    /* by host name */
     struct map absences;                 /* likewise; see silence.c */

@@ -12,7 +12,6 @@
 #include "master/peers.h"
 #include "master/requests.h"
 #include "master/trust.h"
-#include "master/turnstile.h"
 #include "wire/socket.h"
 
 #define BACKLOG_LIMIT (256 * KIB)
@@ -397,6 +396,8 @@ void sessions_post_output(struct master *master)
         session_post_output(session);
         if (!can_work(session))
             mark_idle(session);
+        if (!session->waiting && session->link && session_is_behind(session))
+            turnstile_leave(session);
         check_memory(session);
         session_release(session);
     }

@@ -8,6 +8,7 @@
 #define DROVER_MASTER_SESSION_H
 
 #include "master/master.h"
+#include "master/turnstile.h"
 
 /* About how long one slice of a request may hold the loop. */
 enum {
@@ -39,7 +40,7 @@ struct session {
     size_t request_weight;  /* its memory, if the caller has an allowance */
     bool waiting;
     struct turnstile *turnstile; /* these three are turnstile.c's */
-    bool is_in_line;
+    enum turnstile_stage stage;
     TAILQ_ENTRY(session) in_line;
 
     struct buffer draft; /* output of this turn */

@@ -10,44 +10,65 @@ enum {
 
 /* It exists while any of its user's requests is under way. */
 struct turnstile {
-    char *user;
+    char *key; /* the sort of request, and the user */
     size_t under_way;
     TAILQ_HEAD(, session) line;
 };
 
+static bool is_submission(enum message_type type)
+{
+    return type == MESSAGE_SUBMIT || type == MESSAGE_ALTER;
+}
+
+static bool reads_store(enum message_type type)
+{
+    return type == MESSAGE_READ_HISTORY || type == MESSAGE_READ_EVENTS ||
+           type == MESSAGE_READ_REVISIONS || type == MESSAGE_DESCRIBE_JOBS;
+}
+
 static struct turnstile *turnstile_of(const struct session *session)
 {
     struct map *turnstiles = &session->master->turnstiles;
-    struct turnstile *turnstile = map_get_text(turnstiles, session->user.name);
-    if (turnstile)
+    char *key = xformat("%s %s", is_submission(session->request.type) ? "submit" : "read",
+                        text_or(session->user.name, ""));
+    struct turnstile *turnstile = map_get_text(turnstiles, key);
+    if (turnstile) {
+        free(key);
         return turnstile;
+    }
     turnstile = xalloc(sizeof *turnstile);
-    turnstile->user = xstrdup(session->user.name);
+    turnstile->key = key;
     TAILQ_INIT(&turnstile->line);
-    map_put_text(turnstiles, turnstile->user, turnstile);
+    map_put_text(turnstiles, key, turnstile);
     return turnstile;
+}
+
+static void line_up(struct session *session)
+{
+    struct turnstile *turnstile = turnstile_of(session);
+    session->turnstile = turnstile;
+    if (turnstile->under_way == MAX_UNDER_WAY) {
+        session->stage = TURNSTILE_WAITING;
+        TAILQ_INSERT_TAIL(&turnstile->line, session, in_line);
+    } else {
+        session->stage = TURNSTILE_CALLED;
+        turnstile->under_way++;
+    }
 }
 
 bool turnstile_pass(struct session *session)
 {
-    if (session->request.type != MESSAGE_SUBMIT && session->request.type != MESSAGE_ALTER)
+    enum message_type type = session->request.type;
+    if (!is_submission(type) && !reads_store(type))
         return true;
-    if (session->turnstile)
-        return !session->is_in_line;
-    struct turnstile *turnstile = turnstile_of(session);
-    session->turnstile = turnstile;
-    session->is_in_line = turnstile->under_way == MAX_UNDER_WAY;
-    if (session->is_in_line)
-        TAILQ_INSERT_TAIL(&turnstile->line, session, in_line);
-    else
-        turnstile->under_way++;
-    return !session->is_in_line;
-}
-
-static void step_out_of_line(struct turnstile *turnstile, struct session *session)
-{
-    TAILQ_REMOVE(&turnstile->line, session, in_line);
-    session->is_in_line = false;
+    if (reads_store(type) && session->stage == TURNSTILE_INSIDE)
+        turnstile_leave(session);
+    if (!session->turnstile)
+        line_up(session);
+    if (session->stage == TURNSTILE_WAITING)
+        return false;
+    session->stage = TURNSTILE_INSIDE;
+    return true;
 }
 
 void turnstile_leave(struct session *session)
@@ -57,14 +78,15 @@ void turnstile_leave(struct session *session)
         return;
     session->turnstile = NULL;
     struct session *next = TAILQ_FIRST(&turnstile->line);
-    if (session->is_in_line) {
-        step_out_of_line(turnstile, session);
+    if (session->stage == TURNSTILE_WAITING) {
+        TAILQ_REMOVE(&turnstile->line, session, in_line);
     } else if (next) {
-        step_out_of_line(turnstile, next);
+        TAILQ_REMOVE(&turnstile->line, next, in_line);
+        next->stage = TURNSTILE_CALLED;
         session_wake(next);
     } else if (--turnstile->under_way == 0) {
-        map_remove(&session->master->turnstiles, turnstile->user, strlen(turnstile->user));
-        free(turnstile->user);
+        map_remove(&session->master->turnstiles, turnstile->key, strlen(turnstile->key));
+        free(turnstile->key);
         free(turnstile);
     }
 }

@@ -16,7 +16,7 @@ import time
 
 VERSION = 1
 DONE, FAILED, SUBMIT, GET_CONFIG, READ_EVENTS, EVENT, GET_STATUS = 1, 2, 10, 24, 29, 30, 31
-CONNECT = 170
+READ_REVISIONS, CONNECT = 35, 170
 HEADER = struct.Struct(">IHH")
 LARGE = 15 << 20
 USER_HOLD = 1
@@ -115,6 +115,14 @@ def unread_replies(path, count):
     stay_with(path, peers)
 
 
+def unread_revisions(path, count):
+    """Asks for revision 2 many times at once, which the master has to read from the store."""
+    peers = [send(path, frame(READ_REVISIONS, {1: 2})) for _ in range(count)]
+    for peer in peers:
+        select.select([peer], [], [], TIMEOUT_SECONDS)
+    stay_with(path, peers)
+
+
 def followers(path, count):
     """Waits for events as qsub -sync and DRMAA do."""
     peers = [send(path, frame(READ_EVENTS, {3: True})) for _ in range(count)]
@@ -171,6 +179,7 @@ BEHAVIOURS = (
     unfinished_frames,
     large_followers,
     unread_replies,
+    unread_revisions,
     followers,
     stalled_calls,
     submissions,

@@ -44,7 +44,7 @@ job_of_another() { listed -u daemon; }
     with_memory_cap 512 drover start
     daemons=$(daemon_pid master && daemon_pid execd)
     for row in 'master unfinished_frames 20' 'execd unfinished_frames 20' 'master large_followers 20' \
-        'master unread_replies 100'; do
+        'master unread_replies 100' 'master unread_revisions 200'; do
         read -r daemon behaviour count <<<"$row"
         flood "$daemon" "$behaviour" "$count"
         kept_between $((count / 4)) $((count * 9 / 10))
