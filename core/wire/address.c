@@ -28,7 +28,7 @@ int address_parse(const char *text, struct address *address, struct drover_error
 
 char *address_format(const struct address *address)
 {
-    if (strchr(address->host, ':'))
+    if (strpbrk(address->host, ":%"))
         return xformat("[%s]:%" PRId64, address->host, address->port);
     return xformat("%s:%" PRId64, address->host, address->port);
 }

@@ -191,12 +191,12 @@ static bool read_record(const msgpack_object *object, const struct schema *schem
         int64_t number = 0;
         while (next < count && read_integer(&entries[next].key, &number) && number < field->number)
             next++;
-        if (next < count && number == field->number) {
-            if (!read_value(&entries[next++].val, field, (char *)record + field->offset, room))
-                return false;
-        } else if (field->required) {
+        if (next < count && number == field->number &&
+            !read_value(&entries[next++].val, field, (char *)record + field->offset, room))
             return false;
-        }
+        /* An empty one would be left out when the record is stored or passed on. */
+        if (field->required && record_field_is_empty(field, record))
+            return false;
     }
     return true;
 }

@@ -1,10 +1,10 @@
 #include "wire/codec.h"
 
+#include "base/record_weight.h"
 #include "support/chance.h"
 #include "support/test.h"
 #include "wire/precheck.h"
 #include "wire/samples.h"
-#include "base/record_weight.h"
 
 enum {
     SAMPLES = 30,
@@ -188,7 +188,8 @@ TEST(a_peer_cannot_turn_few_bytes_into_much_memory_but_the_store_is_read_whole)
     struct bytes encoded = codec_encode_bytes(&bulkies_schema, &list);
     record_clear(&bulkies_schema, &list);
     assert_false(decodes(&bulkies_schema, encoded.data, encoded.size));
-    assert_succeeds(codec_decode_stored(&bulkies_schema, encoded.data, encoded.size, &list, &test_error));
+    assert_succeeds(
+        codec_decode_stored(&bulkies_schema, encoded.data, encoded.size, &list, &test_error));
     assert_int_equal(list.items.count, too_many);
     record_clear(&bulkies_schema, &list);
     bytes_clear(&encoded);
@@ -204,4 +205,10 @@ TEST(a_records_weight_counts_empty_items_and_texts)
     texts_add(&list.names, "");
     assert_true(record_weight(&bulkies_schema, &list) > weight + sizeof(char *));
     record_clear(&bulkies_schema, &list);
+}
+
+TEST(a_required_field_may_not_be_present_and_empty)
+{
+    assert_true(decodes(&submission_schema, "\x81\x01\x07", 3));
+    assert_false(decodes(&submission_schema, "\x81\x01\x00", 3));
 }
