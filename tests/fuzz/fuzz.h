@@ -12,6 +12,9 @@
 /* Ends the run as a finding unless the condition holds. */
 #define EXPECT(condition) ((condition) ? (void)0 : fail_expectation(#condition, __FILE__, __LINE__))
 
+struct catalog;
+struct submission;
+
 /* A NUL follows the input, so it is a string too. Its seeds are in seeds/NAME. */
 struct fuzz_target {
     const char *name;
@@ -20,7 +23,7 @@ struct fuzz_target {
 
 /* Each list ends with a target that has no name. */
 extern const struct fuzz_target wire_targets[], job_targets[], config_targets[], report_targets[],
-    sensor_targets[];
+    sensor_targets[], lsf_targets[];
 
 /* For errors that nobody reads. */
 extern struct drover_error ignored;
@@ -34,5 +37,10 @@ const char *input_path(void);
 char *first_line(const struct buffer *input, const char **rest) NEVER_NULL;
 /* A new cluster's configuration, which is never freed. */
 const struct config *sample_config(void);
+
+/* The same as options see it. */
+struct catalog *sample_catalog(void);
+/* Checks and prints a job, as verifiers and the master would. */
+void judge_job(struct submission *submission);
 
 #endif

@@ -2,15 +2,17 @@
 #include <string.h>
 
 #include "base/dates.h"
+#include "drmaa/times.h"
 #include "fuzz.h"
 #include "libdrover/mentions.h"
 #include "libdrover/parameters.h"
+#include "libdrover/pbs.h"
 #include "libdrover/words.h"
 #include "model/condition.h"
 #include "model/formula.h"
 #include "model/pattern.h"
 
-static struct catalog *sample_catalog(void)
+struct catalog *sample_catalog(void)
 {
     static struct catalog catalog;
     if (!catalog.is_loaded)
@@ -20,7 +22,7 @@ static struct catalog *sample_catalog(void)
     return &catalog;
 }
 
-static void judge_job(struct submission *submission)
+void judge_job(struct submission *submission)
 {
     struct job_spec *spec = &submission->spec;
     struct settings shown = { 0 };
@@ -53,6 +55,17 @@ static void read_directives(const struct buffer *input)
         apply_mentions(&mentions);
     mentions_clear(&mentions);
     buffer_clear(&script);
+}
+
+static void read_pbs_directives(const struct buffer *input)
+{
+    struct mentions mentions = { 0 };
+    struct mentions words = { 0 };
+    if (pbs_read_script(&mentions, &words, sample_catalog(), input->data, INPUT_NAME, &ignored) ==
+        0)
+        apply_mentions(&mentions);
+    mentions_clear(&mentions);
+    mentions_clear(&words);
 }
 
 static void read_options_file(const struct buffer *input)
@@ -168,6 +181,8 @@ static void read_quantity(const struct buffer *input)
         EXPECT(integer > 0);
     if (task_range_parse(text, &range, &ignored) == 0)
         EXPECT(range.first > 0 && range.first <= range.last);
+    times_parse_moment(text, SAMPLE_NOW, &integer, &ignored);
+    times_parse_limit(text, &integer, &ignored);
     parse_real(text, &real, &ignored);
     parse_integer(text, INT64_MIN, INT64_MAX, &integer, &ignored);
     parse_boolean(text, &truth, &ignored);
@@ -176,6 +191,7 @@ static void read_quantity(const struct buffer *input)
 
 const struct fuzz_target job_targets[] = {
     { "directives", read_directives },
+    { "pbs", read_pbs_directives },
     { "options-file", read_options_file },
     { "jsv-parameters", read_jsv_parameters },
     { "formula", read_formula },

@@ -82,8 +82,9 @@ const struct config *sample_config(void)
 
 int LLVMFuzzerInitialize(int *count, char ***words)
 {
-    static const struct fuzz_target *const lists[] = { wire_targets, job_targets, config_targets,
-                                                       report_targets, sensor_targets };
+    static const struct fuzz_target *const lists[] = { wire_targets,   job_targets,
+                                                       config_targets, report_targets,
+                                                       sensor_targets, lsf_targets };
     (void)count;
     (void)words;
     for (size_t i = 0; i < LENGTH_OF(lists); i++)
