@@ -19,6 +19,7 @@
 
 enum {
     NAME_SIZE = 512,
+    PART_SIZE = sizeof ":checkouts", /* the longest */
     NUMBER_SIZE = 24
 };
 
@@ -30,7 +31,7 @@ struct sample {
 static void report_part(const struct sample *sample, const char *feature, const char *part,
                         const char *value)
 {
-    char name[NAME_SIZE];
+    char name[NAME_SIZE + PART_SIZE];
     snprintf(name, sizeof name, "%s:%s", feature, part);
     sample->services->report_text(sample->report, name, value, DROVER_VALUE_VARYING);
 }
