@@ -1,15 +1,28 @@
 #!/usr/bin/env bats
-# A store that a released Drover wrote opens whole. See stores/README.md.
+# A store or backup that a released Drover wrote opens whole. See stores/README.md.
 load faults
+load ../system/database
 
-@test "a store of format 1 opens with its jobs, history and configuration, and its jobs run" {
+STORES=$BATS_TEST_DIRNAME/stores
+
+empty_store() {
     needs_root
     drover stop
     rm "$DROVER_ROOT"/store/*
-    cp "$BATS_TEST_DIRNAME/stores/format-1.db" "$DROVER_ROOT/store/drover.db"
     echo node1 >"$SGE_ROOT/$SGE_CELL/common/act_qmaster"
-    drover start
+}
 
+has_all_events() { same "$(drover events | wc -l)" "$(drover status --json | jq .last_event)"; }
+
+# Their reservation is only read, since it does not last for ever.
+has_what_copies_add() {
+    accounted 5
+    prints running acct_field 5 jobname
+    prints 'lab 7 solve=1' jq -r '.[] | "\(.cluster) \(.id) \(.request)"' <(drover license tickets --json)
+    has "$(drover host list | grep node2)" expired
+}
+
+is_whole_and_runs() { # is_whole_and_runs NEXT-JOB
     same "$(qstat | awk 'NR > 2 { print $1, $3, $5, $9 }' | xargs)" \
         '4 broken Eqw 2 array hqw 1,7-9:2 3 after hqw'
     prints 3 acct_field 1 exit_status
@@ -19,12 +32,39 @@ load faults
     has "$(qstat -j 4)" /nonexistent/out
     prints 3 total_slots
     same "$(qselect -qs d)" all.q@node1
-    same "$(drover events | wc -l)" "$(drover status --json | jq .last_event)"
 
     qalter -wd "$WORK" -o out 2,3
     qmod -e all.q
     qrls 2
     finished 2 3
     same "$(sort out | xargs)" 'after array 1 word array 7 word array 9 word'
-    same "$(submit -h ok.sh)" 5
+    same "$(submit -h ok.sh)" "$1"
+}
+
+@test "a store of format 1 opens with its jobs, history and configuration, and its jobs run" {
+    empty_store
+    cp "$STORES/format-1.db" "$DROVER_ROOT/store/drover.db"
+    drover start
+    has_all_events
+    is_whole_and_runs 5
+}
+
+@test "so does one in PostgreSQL" {
+    empty_store
+    start_database
+    psql -qX -v ON_ERROR_STOP=1 -1 -f "$STORES/format-1.sql" "$URL"
+    echo "$URL" >"$DROVER_ROOT/store/location"
+    drover start
+    has_what_copies_add
+    has_all_events
+    is_whole_and_runs 6
+}
+
+@test "and a backup of format 1" {
+    empty_store
+    rm -r "$DROVER_ROOT"
+    drover restore --first-job 6 "$STORES/format-1.backup"
+    drover start
+    has_what_copies_add
+    is_whole_and_runs 6
 }
