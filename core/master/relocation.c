@@ -22,30 +22,30 @@
 
 /* Nothing tells how many numbers the lost cluster has handed out since its backup. */
 enum {
-    JOBS_SKIPPED = 1000000,
-    JOBS_SKIPPED_A_SECOND = 100,
+    NUMBERS_SKIPPED = 1000000,
+    MS_FOR_ONE_MORE = 10,
     EVENTS_SKIPPED_A_JOB = 1000,
-    OTHERS_SKIPPED = 1000000,
 };
 
 struct restoration {
     struct archive_writer writer;
     int64_t first_job; /* or 0 */
-    int64_t age;       /* of the backup, in seconds */
+    int64_t age;       /* of the backup, in milliseconds */
     char *host;
 };
 
+/* All grow with the age, so that a second restore of one backup gets ahead of the first. */
 static int skip_numbers(const struct restoration *restoration, struct counters *counters,
                         struct drover_error *err)
 {
     if (restoration->first_job && restoration->first_job <= counters->job)
         return INVALID(err, "the backup has jobs up to %" PRId64 "; choose a higher --first-job",
                        counters->job);
-    int64_t skipped = JOBS_SKIPPED + JOBS_SKIPPED_A_SECOND * restoration->age;
+    int64_t skipped = NUMBERS_SKIPPED + restoration->age / MS_FOR_ONE_MORE;
     counters->job = restoration->first_job ? restoration->first_job - 1 : counters->job + skipped;
     counters->event += skipped * EVENTS_SKIPPED_A_JOB;
-    counters->reservation += OTHERS_SKIPPED;
-    counters->epoch += OTHERS_SKIPPED;
+    counters->reservation += skipped;
+    counters->epoch += skipped;
     return 0;
 }
 
@@ -83,7 +83,7 @@ static int take_frame(struct restoration *restoration, struct message *message,
     if (message->type == MESSAGE_STATUS) {
         const struct status *origin = message->body;
         text_replace(&restoration->host, origin->host);
-        restoration->age = MAX(clock_now() - origin->start_time, 0) / MS_PER_SECOND;
+        restoration->age = MAX(clock_now() - origin->start_time, 0);
         return 0;
     }
     if (message->type != MESSAGE_ARCHIVE_ENTRY || !restoration->host)
@@ -99,7 +99,7 @@ static int pour(struct restoration *restoration, const struct buffer *frames,
     int status = 0;
     for (size_t offset = strlen(ARCHIVE_HEAD); status == 0 && offset < frames->size;) {
         struct message message;
-        int decoded = message_decode(frames, &offset, &message, err);
+        int decoded = message_decode_stored(frames, &offset, &message, err);
         if (decoded <= 0)
             return decoded < 0 ? -1 : FAIL(err, "it ends within an entry");
         status = take_frame(restoration, &message, err);

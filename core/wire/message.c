@@ -70,8 +70,8 @@ void message_encode_raw(struct buffer *out, enum message_type type, const void *
     end_frame(out, body_offset, type);
 }
 
-int message_decode(const struct buffer *in, size_t *offset, struct message *message,
-                   struct drover_error *err)
+static int decode_frame(const struct buffer *in, size_t *offset, size_t limit,
+                        struct message *message, struct drover_error *err)
 {
     struct frame_header header;
     if (in->size - *offset < sizeof header)
@@ -82,9 +82,9 @@ int message_decode(const struct buffer *in, size_t *offset, struct message *mess
     if (be16toh(header.version) != PROTOCOL_VERSION)
         return INVALID(err, "the peer speaks protocol version %d, not %d; upgrade the older one",
                        be16toh(header.version), PROTOCOL_VERSION);
-    if (size > MESSAGE_MAX_SIZE)
+    if (size > limit)
         return INVALID(err, "a message of %zu bytes is over the limit of %s", size,
-                       format_memory(MESSAGE_MAX_SIZE, 0).text);
+                       format_memory((int64_t)limit, 0).text);
     if (in->size - *offset - sizeof header < size)
         return 0;
 
@@ -98,6 +98,18 @@ int message_decode(const struct buffer *in, size_t *offset, struct message *mess
         return 1;
     message_clear(message);
     return -1;
+}
+
+int message_decode(const struct buffer *in, size_t *offset, struct message *message,
+                   struct drover_error *err)
+{
+    return decode_frame(in, offset, MESSAGE_MAX_SIZE, message, err);
+}
+
+int message_decode_stored(const struct buffer *in, size_t *offset, struct message *message,
+                          struct drover_error *err)
+{
+    return decode_frame(in, offset, UINT32_MAX, message, err);
 }
 
 int message_to_error(const struct message *message, struct drover_error *err)

@@ -172,6 +172,9 @@ void message_encode_raw(struct buffer *out, enum message_type type, const void *
  */
 int message_decode(const struct buffer *in, size_t *offset, struct message *message,
                    struct drover_error *err);
+/* The same for a frame in a backup, which may be as large as any row of a store. */
+int message_decode_stored(const struct buffer *in, size_t *offset, struct message *message,
+                          struct drover_error *err);
 /* Turns a FAILED message into an error, and returns -1. */
 int message_to_error(const struct message *message, struct drover_error *err);
 void message_clear(struct message *message);

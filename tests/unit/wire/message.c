@@ -56,6 +56,20 @@ TEST(an_oversized_frame_is_refused_by_its_header)
     assert_refused(decode_header("\xff\xff\xff\xff\0\x01\0\x01"), "over the limit");
 }
 
+TEST(a_frame_in_a_backup_may_be_larger_than_any_message)
+{
+    struct bytes row = { xalloc(MESSAGE_MAX_SIZE + 1), MESSAGE_MAX_SIZE + 1 };
+    struct buffer in = { 0 };
+    message_encode(&in, MESSAGE_ARCHIVE_ENTRY, &(struct archive_entry){ .action = 1, .data = row });
+    struct message message;
+    size_t offset = 0;
+    assert_int_equal(message_decode_stored(&in, &offset, &message, &test_error), 1);
+    assert_int_equal(((struct archive_entry *)message.body)->data.size, row.size);
+    message_clear(&message);
+    buffer_clear(&in);
+    bytes_clear(&row);
+}
+
 TEST(another_protocol_version_is_refused)
 {
     assert_refused(decode_header("\0\0\0\x01\0\x02\0\x01"), "protocol version 2, not 1");
