@@ -16,14 +16,15 @@ enum {
 };
 
 /*
- * A database that does not wait for its disk is overruled. Stronger settings stay. The sessions of
- * a master that has vanished end soon, or else they would use up the server's connections.
+ * A commit waits for the disks of the server and its synchronous replicas, whatever the server's
+ * default is now or after a reload. The sessions of a master that has vanished end soon, or else
+ * they would use up the server's connections.
  */
 static const char settings_sql[] =
     "SET jit = off; SET default_transaction_isolation = 'read committed';"
     "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;"
-    "SELECT set_config('synchronous_commit', 'on', false)"
-    " WHERE current_setting('synchronous_commit') = 'off'";
+    "SELECT set_config('synchronous_commit', CASE current_setting('synchronous_commit')"
+    " WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, false)";
 
 /* A change of a unique column waits for KEY SHARE locks, and a change of the others does not. */
 static const char schema_sql[] =

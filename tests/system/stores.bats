@@ -2,19 +2,7 @@
 # Backups, and moving between SQLite and PostgreSQL.
 # shellcheck disable=SC2016,SC2030,SC2031
 load cluster
-
-POSTGRES=$BATS_TEST_DIRNAME/../postgres
-eval "cluster_$(declare -f teardown)"
-teardown() {
-    [ ! -d "$WORK/data" ] || { remove_cluster; "$POSTGRES" stop "$WORK/data"; }
-    cluster_teardown
-}
-
-start_database() {
-    "$POSTGRES" start "$WORK/data" '' 3>&-
-    URL="postgresql://drover:s3cret@/drover?host=$WORK/data"
-}
-sql() { psql -qXAt "$URL" -c "$1"; }
+load database
 
 # A job that has ended, two that wait with one script, one that runs, and a changed queue.
 fill() {
@@ -63,6 +51,15 @@ held_jobs_run() {
     [ ! -e started.4 ]
     held_jobs_run
     (($(submit ok.sh) > later + 999990))
+
+    next_numbers() { submit -h ok.sh && reserve -a "$(date -d tomorrow +%Y%m%d%H%M)" -d 60 && drover events --json | jq -s 'last.seq'; }
+    next_numbers >first
+    remove_cluster
+    export DROVER_ROOT=$WORK/restored-again
+    drover restore copy
+    drover start
+    next_numbers >second
+    prints '1 1 1' xargs < <(paste first second | awk '{ print ($2 > $1) }')
 }
 
 @test "a cluster moves to PostgreSQL and back while a job runs, and a wrong database is left alone" {
@@ -102,11 +99,13 @@ held_jobs_run() {
 }
 
 # The lease has a session of its own, which goes on. A commit of the lost one could still arrive.
-@test "a master that loses its session fails no reader, and goes on only under a new epoch" {
+@test "a master waits for replicas; if it loses its session it fails no reader, and goes on only under a new epoch" {
     start_database
     run_job -b y exit 3
     drover stop
     drover store migrate "$URL"
+    sql 'ALTER USER drover SET synchronous_commit = local'
+    sql "ALTER TABLE drover_events ADD CHECK (current_setting('synchronous_commit') = 'on') NOT VALID"
     drover start
     run_job ok.sh
     epoch=$(sql 'SELECT epoch FROM drover_lease')
