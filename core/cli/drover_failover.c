@@ -43,8 +43,8 @@ static int fail_over(struct drover_client *client, const char *heir, struct drov
         status = await_new_epoch(client, before.epoch, &after, err);
     if (status == 0 &&
         (heir ? strcasecmp(after.host, heir) != 0 : text_equal(after.host, before.host)))
-        status = FAIL(err, "%s took over, and %s leads; see \"drover status\" on the masters",
-                      heir ? "another master" : "no master", after.host);
+        status = FAIL(err, "%s %s over, and %s leads; see \"drover status\" on the masters",
+                      text_or(heir, "no master"), heir ? "did not take" : "took", after.host);
     if (status == 0)
         say("%s has handed over to %s.", before.host, after.host);
     record_clear(&status_schema, &after);

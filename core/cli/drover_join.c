@@ -81,7 +81,7 @@ static int join_again(const char *root, const struct invitation *invitation,
     free(name);
     if (!is_same)
         return FAIL(err, "%s is a cluster already; set DROVER_ROOT to another directory", root);
-    if (daemon_is_running(root, DAEMON_EXECD, NULL))
+    if (daemon_is_running(root, DAEMON_EXECD, NULL) || daemon_is_running(root, DAEMON_MASTER, NULL))
         return FAIL(err, "this host has joined already; to change its key, \"drover stop\" first");
     return get_key(root, invitation, options, err);
 }

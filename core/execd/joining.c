@@ -1,11 +1,16 @@
 #include "execd/joining.h"
 
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/random.h"
 #include "net/call.h"
 #include "net/key_file.h"
+#include "net/site_file.h"
 #include "net/tcp.h"
 #include "wire/token.h"
 
@@ -90,6 +95,7 @@ struct wishes {
     const struct daemon *daemon;
     const char *master;    /* the address that answered */
     struct address listen; /* with the port 0 unless it is to run a master */
+    int64_t execd_port;    /* as the site has set it, on a host that joins again */
     struct joining joining;
 };
 
@@ -101,6 +107,22 @@ static int settle_master(const char *root, const char *store, struct drover_erro
     return write_file(root, PATH_MASTER_MARK, xstrdup(""), PUBLIC_FILE, err);
 }
 
+static int remove_file(const char *root, const char *name, struct drover_error *err)
+{
+    char *path = path_join(root, name);
+    int status = unlink(path) < 0 && errno != ENOENT ? FAIL(err, "cannot remove %s: %m", path) : 0;
+    free(path);
+    return status;
+}
+
+/* A former master would go on competing for the lease, and keep the database's password. */
+static int retire_master(const char *root, struct drover_error *err)
+{
+    if (remove_file(root, PATH_MASTER_MARK, err) < 0)
+        return -1;
+    return remove_file(root, PATH_STORE "/" STORE_LOCATION, err);
+}
+
 static char *site_text(const struct wishes *wishes)
 {
     struct buffer text = { 0 };
@@ -109,6 +131,8 @@ static char *site_text(const struct wishes *wishes)
     if (wishes->listen.port)
         buffer_printf(&text, "listen = \"%s\";\n", listen);
     free(listen);
+    if (wishes->execd_port)
+        buffer_printf(&text, "execd_port = %" PRId64 ";\n", wishes->execd_port);
     return buffer_take_text(&text);
 }
 
@@ -121,9 +145,9 @@ static int settle(const struct wishes *wishes, const struct enrolment *enrolment
         write_file(root, PATH_SITE_FILE, site_text(wishes), PUBLIC_FILE, err) < 0 ||
         write_file(root, PATH_MASTERS, texts_join(&enrolment->masters, "\n"), PUBLIC_FILE, err) < 0)
         return -1;
-    if (enrolment->store && settle_master(root, enrolment->store, err) < 0)
-        return -1;
-    return key_file_save(root, &wishes->joining.key, err);
+    int status =
+        enrolment->store ? settle_master(root, enrolment->store, err) : retire_master(root, err);
+    return status < 0 ? -1 : key_file_save(root, &wishes->joining.key, err);
 }
 
 static int ask_to_join(const struct wishes *wishes, struct channel *channel,
@@ -166,11 +190,13 @@ int joining_run(struct daemon *daemon, const char *token, int64_t slots, const c
                 struct drover_error *err)
 {
     struct invitation invitation;
-    if (token_parse(token, &invitation, err) < 0)
+    struct site_file site;
+    if (site_file_read(daemon->root, &site, err) < 0 || token_parse(token, &invitation, err) < 0)
         return -1;
     struct channel channel = channel_open(-1);
     struct wishes wishes = { .daemon = daemon,
                              .master = find_master(&daemon->loop, &invitation, &channel, err),
+                             .execd_port = site.execd_port,
                              .joining = { .key = random_bytes(KEY_SIZE), .slots = slots } };
     int status = wishes.master ? 0 : -1;
     if (status == 0 && invitation.is_master)

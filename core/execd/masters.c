@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "net/tcp.h"
 
 #define MAX_SIZE (64 * KIB)
 #define FILE_MODE 0644
@@ -15,9 +16,12 @@ static void add(struct texts *masters, const char *text)
         texts_add(masters, text);
 }
 
+/* No leader can tell of a new `listen` of this host's own master, if that is the only one. */
 static void compose(struct execd *execd, const struct texts *told)
 {
     texts_clear(&execd->masters);
+    if (execd->site.listen.port)
+        tcp_list_addresses(&execd->site.listen, execd->daemon.host, &execd->masters);
     if (execd->site.master.port)
         texts_adopt(&execd->masters, address_format(&execd->site.master));
     ARRAY_EACH(text, told)

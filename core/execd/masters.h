@@ -1,4 +1,4 @@
-/* Where the masters are: the one in drover.conf, and those that a leader has told of. */
+/* Where the masters are: those in drover.conf, and those that a leader has told of. */
 #ifndef DROVER_EXECD_MASTERS_H
 #define DROVER_EXECD_MASTERS_H
 

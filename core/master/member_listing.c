@@ -54,7 +54,7 @@ static void send_member(struct session *session, const char *name, int64_t runs)
     for (size_t i = 0; host_role_names[i]; i++)
         if (roles & 1 << i)
             texts_add(&row.roles, host_role_names[i]);
-    if (may_lead)
+    if (may_lead && master->election)
         texts_add(&row.roles, strcasecmp(name, master->daemon.host) == 0 ? "leader" : "stand-by");
     if (host && host_is_remote_node(host))
         add_front(master, host, &row);

@@ -59,7 +59,7 @@ has_events() { (($(grep -c '"type": *"ended"' followed) == $1)); }
     lacks "$(cat disks/node[123]/cluster/{log/*,drover.conf}; drover host list --json; drover status; drover events)" s3cret
 }
 
-@test "while the database is away jobs go on and commands say so, and a revoked master cannot lead" {
+@test "while the database is away jobs go on and commands say so, and masters can be revoked, retired and moved" {
     token=$(drover host add node2 --master)
     lacks "$token" "$(printf s3cret | od -An -tx1 | tr -d ' \n')"
     add_master node2
@@ -82,4 +82,25 @@ has_events() { (($(grep -c '"type": *"ended"' followed) == $1)); }
     eventually is_refused
     on node1 drover start
     leads node1
+
+    on node2 drover stop execd
+    token=$(drover host add node2)
+    rejected 'drover stop' on node2 drover join "$token"
+    on node2 drover stop
+    echo 'execd_port = 7001;' >>disks/node2/cluster/drover.conf
+    on node2 drover join "$token"
+    on node2 drover start
+    lacks "$(on node2 drover status)" qmaster
+    prints '' ls disks/node2/cluster/store
+    has "$(on node2 ss -ltn)" :7001
+
+    on node1 drover stop
+    echo 'listen = "10.77.0.1:7000";' >disks/node1/cluster/drover.conf
+    on node1 drover start
+    leads node1
+
+    on node1 drover stop
+    on node1 drover store migrate sqlite
+    on node1 drover start
+    prints exec,submit,admin jq -r '.[0].roles | join(",")' <(drover host list --json)
 }
