@@ -36,12 +36,20 @@ static void ignore_notice(void *context, const char *message)
     (void)message;
 }
 
+/* Without its "@HOST", USER:PASSWORD passes for HOST:PORT. */
+static bool names_odd_port(const PQconninfoOption *options)
+{
+    for (; options->keyword; options++)
+        if (strcmp(options->keyword, "port") == 0 && options->val)
+            return options->val[strspn(options->val, "0123456789,")] != '\0';
+    return false;
+}
+
 static bool names_odd_host(const PQconninfoOption *options)
 {
     for (; options->keyword; options++) {
-        bool is_place = strcmp(options->keyword, "host") == 0 ||
-                        strcmp(options->keyword, "port") == 0 ||
-                        strcmp(options->keyword, "dbname") == 0;
+        bool is_place =
+            strcmp(options->keyword, "host") == 0 || strcmp(options->keyword, "dbname") == 0;
         if (is_place && options->val && strchr(options->val, '@'))
             return true;
     }
@@ -52,7 +60,7 @@ static bool names_odd_host(const PQconninfoOption *options)
 static int check_url(const struct connection *connection, const char *url, struct drover_error *err)
 {
     PQconninfoOption *options = PQconninfoParse(url, NULL);
-    bool is_sound = options && !names_odd_host(options);
+    bool is_sound = options && !names_odd_host(options) && !names_odd_port(options);
     PQconninfoFree(options);
     if (is_sound)
         return 0;
