@@ -364,10 +364,26 @@ static void deliver(struct errand *errand, bool durable)
     session_release(session);
 }
 
+/* A master that stands by only refuses, which need not wait for a commit that hangs. */
+static void send_refusal(struct session *session)
+{
+    struct buffer frames = session->draft;
+    session->draft = (struct buffer){ 0 };
+    if (session->link) {
+        link_send_frames(session->link, &frames);
+        carry_on(session);
+    }
+    buffer_clear(&frames);
+}
+
 void session_post_output(struct session *session)
 {
     if (session->draft.size == 0)
         return;
+    if (session->master->election && !session->master->epoch) {
+        send_refusal(session);
+        return;
+    }
     struct output *output = xalloc(sizeof *output);
     *output =
         (struct output){ .errand.done = deliver, .session = session, .frames = session->draft };

@@ -72,6 +72,8 @@ held_jobs_run() {
     rejected 'a URL such as' drover store migrate mysql
     rejected %40 drover store migrate 'postgresql://drover:se@cret@nowhere/drover'
     lacks "$stderr" cret@
+    rejected 'not of the form' drover store migrate postgresql://drover:s3cret/drover
+    lacks "$stderr$(cat "$DROVER_ROOT"/log/*)" s3cret
     drover store migrate "$URL"
     drover start
     portrait | diff before -
@@ -115,4 +117,20 @@ held_jobs_run() {
     DROVER_WAIT=30 prints 3 acct_field 1 exit_status
     (($(sql 'SELECT epoch FROM drover_lease') > epoch))
     run_job ok.sh
+}
+
+@test "commands are told that the database hangs, although a commit waits for it" {
+    start_database
+    drover stop
+    drover store migrate "$URL"
+    drover start
+    PGAPPNAME=blocker sql 'BEGIN; LOCK drover_lease; SELECT pg_sleep(60)' 3>&- &
+    eventually prints 1 sql "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    DROVER_WAIT=60 submit -h ok.sh >submitted 3>&- &
+    submitter=$!
+    eventually grep 'does not lead' "$DROVER_ROOT/log/droverd.log"
+    DROVER_WAIT=0 rejected 'cannot reach its database' qstat
+    sql "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'blocker'"
+    wait "$submitter"
+    prints "$(cat submitted)" listed
 }
