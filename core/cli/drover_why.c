@@ -196,7 +196,9 @@ static int inquire(struct drover_client *client, struct inquiry *inquiry, struct
             find_running(inquiry, row);
     record_clear(&job_detail_schema, &detail);
     if (status == 0 && !inquiry->name && inquiry->is_imported)
-        return NOT_FOUND(err, "job %" PRId64 " ran in another cluster; qacct -j shows its imported record", inquiry->job);
+        return NOT_FOUND(
+            err, "job %" PRId64 " ran in another cluster; qacct -j shows its imported record",
+            inquiry->job);
     if (status == 0 && !inquiry->name)
         return NOT_FOUND(err, "there has never been a job %" PRId64, inquiry->job);
     if (status == 0 && !inquiry->findings.count && !inquiry->succeeded)

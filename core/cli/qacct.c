@@ -152,11 +152,13 @@ static bool needs_queues(const struct report *report)
     return report->offers.hard.count || report->offers.hard_queues.count;
 }
 
-static bool has_value(const struct report *report, const struct accounting *record, enum dimension dimension)
+static bool has_value(const struct report *report, const struct accounting *record,
+                      enum dimension dimension)
 {
     const char *wanted = report->wanted[dimension];
     if (dimension == BY_QUEUE)
-        return names_host_group(wanted) || (record->queue && pattern_matches_instance(wanted, record->queue, record->host));
+        return names_host_group(wanted) ||
+               (record->queue && pattern_matches_instance(wanted, record->queue, record->host));
     char *value = accounting_value(record, dimension);
     bool matches = strcmp(value, wanted) == 0 ||
                    pattern_matches(wanted, value, dimension == BY_HOST ? IGNORE_CASE : MATCH_CASE);
@@ -262,9 +264,8 @@ static int read_source(struct drover_client *client, struct report *report,
 {
     if (names_host_group(report->wanted[BY_QUEUE]))
         texts_add(&report->offers.hard_queues, report->wanted[BY_QUEUE]);
-    if (needs_queues(report) &&
-        client_call(client, MESSAGE_LIST_QUEUES, &report->offers,
-                                                 MESSAGE_QUEUE_ROW, &report->queues, err) < 0)
+    if (needs_queues(report) && client_call(client, MESSAGE_LIST_QUEUES, &report->offers,
+                                            MESSAGE_QUEUE_ROW, &report->queues, err) < 0)
         return -1;
     if (!report->path)
         return read_records(client, report, err);
@@ -288,7 +289,8 @@ static int run(struct drover_client *client, struct report *report)
 {
     struct drover_error err;
     settle_period(report);
-    report->summary.by[BY_HOST] |= report->wanted[BY_QUEUE] && !report->json; /* as Grid Engine does */
+    report->summary.by[BY_HOST] |=
+        report->wanted[BY_QUEUE] && !report->json; /* as Grid Engine does */
     char *group = group_of_number(report->wanted[BY_GROUP]);
     report->wanted[BY_GROUP] = text_or(group, report->wanted[BY_GROUP]);
     int status = read_source(client, report, &err);

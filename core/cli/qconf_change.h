@@ -5,14 +5,14 @@
 #include "cli/qconf.h"
 
 struct edit {
-    struct config *config;  /* to be changed */
-    struct config before;   /* as it is in force */
-    char *summary;          /* if it stays NULL, the differences are summed up */
-    bool reports_on_stdout; /* as Grid Engine's -?attr options do */
-    struct texts reports;   /* for when it is in force, each after "USER@HOST" */
-    struct texts remarks;   /* the same, for standard error */
+    struct config *config;    /* to be changed */
+    struct config before;     /* as it is in force */
+    char *summary;            /* if it stays NULL, the differences are summed up */
+    bool reports_on_stdout;   /* as Grid Engine's -?attr options do */
+    struct texts reports;     /* for when it is in force, each after "USER@HOST" */
+    struct texts remarks;     /* the same, for standard error */
     struct texts non_changes; /* what was so already; printed where the reports are */
-    struct settings places; /* where in a file each value came from */
+    struct settings places;   /* where in a file each value came from */
 };
 
 /* It is called again, with a fresh edit, if someone else changes the configuration meanwhile. */

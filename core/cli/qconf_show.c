@@ -5,15 +5,16 @@
 #include "cli/qconf_listing.h"
 #include "cli/queues.h"
 #include "libdrover/configure.h"
-#include "model/host_groups.h"
 #include "model/complexes.h"
+#include "model/host_groups.h"
 
 enum {
     TREE_INDENT = 3
 };
 
 /* Scripts take memory here to be in megabytes, as Grid Engine gives it. */
-static void put_load(struct settings *values, const struct resources *resources, const struct offer_row *offer)
+static void put_load(struct settings *values, const struct resources *resources,
+                     const struct offer_row *offer)
 {
     const struct resource *resource = resources_find_exact(resources, offer->name);
     if (resource && resource->type == RESOURCE_MEMORY)
@@ -22,8 +23,8 @@ static void put_load(struct settings *values, const struct resources *resources,
         settings_put(values, offer->name, offer->text);
 }
 
-static void add_load(struct settings *listing, const struct config *config, const struct host_rows *rows,
-                     const struct config_object *host)
+static void add_load(struct settings *listing, const struct config *config,
+                     const struct host_rows *rows, const struct config_object *host)
 {
     struct resources resources = resources_create(config);
     const char *source = config_is_built_in(host) ? "gl" : "hl";

@@ -19,16 +19,16 @@ struct qstat_options {
     bool full;     /* -f */
     bool offers;   /* -F */
     struct texts wanted_offers;
-    bool summary;    /* -g c */
-    bool each_task;  /* -g d */
-    bool each_slot;  /* -g t */
+    bool summary;      /* -g c */
+    bool each_task;    /* -g d */
+    bool each_slot;    /* -g t */
     bool task_columns; /* -t */
-    bool extended;   /* -ext */
-    bool urgency;    /* -urg */
-    bool priorities; /* -pri */
-    bool requests;   /* -r */
-    bool hide_empty; /* -ne */
-    bool no_binding; /* -ncb */
+    bool extended;     /* -ext */
+    bool urgency;      /* -urg */
+    bool priorities;   /* -pri */
+    bool requests;     /* -r */
+    bool hide_empty;   /* -ne */
+    bool no_binding;   /* -ncb */
     bool explain;
     bool wide;
 };

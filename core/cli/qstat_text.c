@@ -75,7 +75,9 @@ static void print_heading(const struct table *table)
                       : "submit/start at     ",
                   options->urgency ? " deadline           " : "");
     add_cell(&line, "queue", table->queue_width, false);
-    buffer_printf(&line, "%s ja-task-ID %s", options->each_slot ? "master" : "slots", options->task_columns ? "task-ID state cpu        mem     io      stat failed " : "");
+    buffer_printf(&line, "%s ja-task-ID %s", options->each_slot ? "master" : "slots",
+                  options->task_columns ? "task-ID state cpu        mem     io      stat failed "
+                                        : "");
     size_t length = line.size - 1;
     put_line(&line);
     put_rule('-', length);

@@ -10,12 +10,12 @@ struct node {
     char *name;
     bool runs_jobs; /* otherwise it only submits, and keeps a door */
     char *boot_id;
-    struct texts load_faults;    /* in its last report */
-    int64_t heard;               /* on the monotonic clock */
-    int64_t shortest_lease;      /* of the runs that it has had on this link; 0 if none had one */
-    struct integers strays; /* runs that it still had, though the master had given them up */
+    struct texts load_faults; /* in its last report */
+    int64_t heard;            /* on the monotonic clock */
+    int64_t shortest_lease;   /* of the runs that it has had on this link; 0 if none had one */
+    struct integers strays;   /* runs that it still had, though the master had given them up */
     int64_t strays_due; /* when it gets jobs even if those have not died; on the monotonic clock */
-    struct door door;            /* empty until it tells */
+    struct door door;   /* empty until it tells */
     struct settings node_faults; /* why it cannot reach those that it fronts */
 };
 

@@ -26,7 +26,7 @@ struct peer {
     int64_t next_call;
     struct call *call;
     size_t attempts; /* since it was last linked */
-    bool tries_key; /* and not the token, while it has both */
+    bool tries_key;  /* and not the token, while it has both */
     bool is_refused; /* with one of those, and the other is to come */
     char *fault;     /* why it is not linked, or NULL */
 };

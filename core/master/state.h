@@ -129,7 +129,7 @@ struct state {
     struct map tickets;
     bool has_answers;
     struct heap alarms;
-    int64_t clock_lead; /* of the wall clock over the monotonic one, at the last look */
+    int64_t clock_lead;       /* of the wall clock over the monotonic one, at the last look */
     int64_t reservations_due; /* before this, no reservation or window needs a look */
     struct reprioritizing reprioritizing;
     struct integers immediate; /* -now y jobs that no complete pass has seen yet */

@@ -58,7 +58,9 @@ static int get_ticket(struct session *session, void *request, struct drover_erro
     struct ticket ticket = { .run = run->record.id, .secret = run->record.ticket };
     if (!part)
         return -1;
-    struct permit permit = { .run = ticket.run, .host = (char *)part->host, .owner.name = session->user.name };
+    struct permit permit = { .run = ticket.run,
+                             .host = (char *)part->host,
+                             .owner.name = session->user.name };
     bool is_here = strcasecmp(part->host, session_host(session)) == 0;
     if (!is_here && passes_issue(session, &permit, &ticket.pass, err) < 0)
         return -1;

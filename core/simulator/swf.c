@@ -121,7 +121,8 @@ static bool fetch_line(struct reader *reader)
     struct buffer *line = &reader->line;
     buffer_clear(line);
     int c = getc_unlocked(reader->file);
-    for (; c != EOF && c != '\n' && c != '\r' && line->size <= MAX_LINE; c = getc_unlocked(reader->file))
+    for (; c != EOF && c != '\n' && c != '\r' && line->size <= MAX_LINE;
+         c = getc_unlocked(reader->file))
         buffer_add_char(line, (char)c);
     int next = c == '\r' ? getc_unlocked(reader->file) : '\n';
     if (next != '\n')
@@ -159,7 +160,9 @@ static int read_lines(struct reader *reader, struct drover_error *err)
 
 int workload_read_swf(struct workload *workload, const char *path, struct drover_error *err)
 {
-    struct reader reader = { .workload = workload, .start = DEFAULT_START, .path = path, .file = fopen(path, "re") };
+    struct reader reader = {
+        .workload = workload, .start = DEFAULT_START, .path = path, .file = fopen(path, "re")
+    };
     if (!reader.file)
         return FAIL(err, "cannot read %s: %m", path);
     int status = read_lines(&reader, err);

@@ -130,9 +130,10 @@ static int give_up(const struct drover_client *client, const struct call *call,
         error_add_context(err, "unable to contact the qmaster of %s", client->root);
     return FAIL_AS(
         err, err->code, "%s; %s", err->message,
-        is_in_doubt(call) ? "the job may have been accepted and may yet run, so look for it with qstat "
-                   "before submitting it again"
-                 : "see \"drover status\"");
+        is_in_doubt(call)
+            ? "the job may have been accepted and may yet run, so look for it with qstat "
+              "before submitting it again"
+            : "see \"drover status\"");
 }
 
 static int perform(struct drover_client *client, struct call *call, struct drover_error *err)

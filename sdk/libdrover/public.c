@@ -108,8 +108,8 @@ int drover_read_history(struct drover_client *client, int64_t job, drover_visit 
                         void *context, struct drover_error *err)
 {
     struct visitor visitor = { &accounting_schema, visit, context };
-    return client_read_log(client, MESSAGE_READ_HISTORY, (struct log_query){ .job = job }, job ? pass_on_own : pass_on,
-                           &visitor, err);
+    return client_read_log(client, MESSAGE_READ_HISTORY, (struct log_query){ .job = job },
+                           job ? pass_on_own : pass_on, &visitor, err);
 }
 
 int drover_follow_events(struct drover_client *client, int64_t job, int64_t since,

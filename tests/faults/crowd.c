@@ -1,4 +1,5 @@
-/* crowd COUNT: submits so many held jobs named "crowd", faster than qsub can, and prints their ids. */
+/* crowd COUNT: submits so many held jobs named "crowd", faster than qsub can, and prints their ids.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -109,7 +109,8 @@ TEST(an_accounting_line_that_is_read_is_written_back_the_same)
 {
     for (int round = 0; round < ROUNDS; round++) {
         struct accounting record = any_record();
-        char **texts[] = { &record.account, &record.project, &record.queue, &record.pe, &record.category };
+        char **texts[] = { &record.account, &record.project, &record.queue, &record.pe,
+                           &record.category };
         EACH_ROW(text, texts)
             make_storable(*text);
         if (!record.queue)
@@ -127,7 +128,8 @@ TEST(an_accounting_line_that_is_read_is_written_back_the_same)
                                               .max_virtual_bytes = any_between(0, INT32_MAX) };
         const char *line = line_of(&record);
         struct accounting read;
-        assert_succeeds(accounting_parse_line(freed_later(xmemdup(line, strlen(line) - 1)), &read, &test_error));
+        assert_succeeds(accounting_parse_line(freed_later(xmemdup(line, strlen(line) - 1)), &read,
+                                              &test_error));
         assert_text(line_of(&read), line);
         record_clear(&accounting_schema, &read);
         record_clear(&accounting_schema, &record);
@@ -136,16 +138,19 @@ TEST(an_accounting_line_that_is_read_is_written_back_the_same)
 
 TEST(a_damaged_accounting_line_is_refused_or_gives_a_sound_record)
 {
-    static const char whole[] = "q:h:g:u:n:7:sge:0:100:110:130:0:0:20:1.5:0.5:2.0:0:0:0:0:1:1:0:0.0:0:0:0:0:1:1:"
-                                "NONE:d:NONE:1:0:2.0:0.0:0.0:-l h_rt=1:00:00:0.0:NONE:4.0:0:0";
+    static const char whole[] =
+        "q:h:g:u:n:7:sge:0:100:110:130:0:0:20:1.5:0.5:2.0:0:0:0:0:1:1:0:0.0:0:0:0:0:1:1:"
+        "NONE:d:NONE:1:0:2.0:0.0:0.0:-l h_rt=1:00:00:0.0:NONE:4.0:0:0";
     static const char marks[] = ":.-e9n x";
     for (int round = 0; round < ROUNDS; round++) {
-        char *line = freed_later(xmemdup(whole, one_in(4) ? any_below(sizeof whole) : strlen(whole)));
+        char *line =
+            freed_later(xmemdup(whole, one_in(4) ? any_below(sizeof whole) : strlen(whole)));
         for (int changes = 0; *line && changes < 2; changes++)
             line[any_below(strlen(line))] = marks[any_below(strlen(marks))];
         struct accounting record;
         if (accounting_parse_line(line, &record, &test_error) == 0)
-            assert_true(record.job >= 1 && task_range_is_valid(&record.tasks) && record.owner && record.stated.cpu_seconds >= 0);
+            assert_true(record.job >= 1 && task_range_is_valid(&record.tasks) && record.owner &&
+                        record.stated.cpu_seconds >= 0);
         else
             assert_contains(test_error.message, "field");
         record_clear(&accounting_schema, &record);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "support/test.h"
 #include "support/chance.h"
+#include "support/test.h"
 
 static void assert_item_refused(const char *name, const char *value, const char *words)
 {
@@ -101,7 +101,8 @@ TEST(a_list_of_slot_counts_allows_just_those_that_it_names)
         }
         struct request request = { .pe = xstrdup("smp") };
         assert_succeeds(request_parse_slots(&request, text.data, &test_error));
-        assert_succeeds(request_parse_slots(&request, request_format_slots(&request).text, &test_error));
+        assert_succeeds(
+            request_parse_slots(&request, request_format_slots(&request).text, &test_error));
         assert_succeeds(request_normalise(&request, &builtin_resources, &test_error));
         int64_t highest = 0;
         for (int64_t slots = request.min_slots; slots <= request.max_slots; slots++) {
