@@ -1,6 +1,7 @@
 #include "wire/daemon.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +13,12 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/units.h"
 
 #define LOCK_MODE 0600
 #define DAEMON_UMASK 022
+#define LARGE_BLOCK (1 * MIB)
+#define SPARE_HEAP (4 * MIB)
 
 /* Root trusts what is in the directory, so another user must not be able to put things there. */
 static int check_owner(const char *root, struct drover_error *err)
@@ -54,6 +58,16 @@ static int64_t raise_descriptor_limit(void)
     return (int64_t)limit.rlim_cur;
 }
 
+/*
+ * Left alone, glibc keeps freed blocks of up to 32 MiB in the heap of the thread that had them. A
+ * daemon would stay as large as the worst flood made it, once for each thread.
+ */
+static void return_large_blocks(void)
+{
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, SPARE_HEAP);
+}
+
 int daemon_open(struct daemon *daemon, const char *lock_name, int ready_fd,
                 void (*stop)(struct daemon *daemon), struct drover_error *err)
 {
@@ -65,6 +79,7 @@ int daemon_open(struct daemon *daemon, const char *lock_name, int ready_fd,
     if (ready_fd >= 0)
         fcntl(ready_fd, F_SETFD, FD_CLOEXEC);
     umask(DAEMON_UMASK);
+    return_large_blocks();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     daemon->descriptor_limit = raise_descriptor_limit();
