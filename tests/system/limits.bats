@@ -7,6 +7,8 @@ load hooks
 
 COMMAND_MIB=128
 COMMAND_SECONDS=5
+# ASan's realloc always copies, which makes libconfig twenty times slower on a long list.
+! is_sanitized || COMMAND_SECONDS=30
 DAEMON_MIB=256
 
 setup() {

@@ -14,7 +14,7 @@ make_roots_files() {
 }
 describe_roots_files() { find roots -printf '%p %u %g %m %s\n' | sort; }
 roots_files_are_untouched() { prints "$ROOTS_FILES" describe_roots_files && file_is roots/file untouched; }
-nothing_is_left() { eventually prints '' find "$DROVER_ROOT"/{spool,tmp} -mindepth 1 "$@"; }
+nothing_is_left() { eventually prints '' find "$DROVER_ROOT"/{spool,tmp} -mindepth 1; }
 
 @test "a job's LD_PRELOAD and BASH_ENV reach only its owner's processes" {
     needs_root
