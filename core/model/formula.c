@@ -315,3 +315,20 @@ int formula_check(const struct resources *resources, const char *text, struct dr
     formula_destroy(formula);
     return status;
 }
+
+int formula_check_request(const struct resources *resources, const char *text,
+                          struct drover_error *err)
+{
+    struct formula *formula = formula_create(resources, text, err);
+    int status = formula ? 0 : -1;
+    for (size_t i = 0; status == 0 && i < formula->operands.count; i++) {
+        const struct resource *resource = formula->operands.items[i].resource;
+        if (resource && resource->is_brokered)
+            status = INVALID(err,
+                             "licence \"%s\" cannot choose hosts; a job waits for it if it asks "
+                             "with -l, or bsub's rusage[]",
+                             resource->name);
+    }
+    formula_destroy(formula);
+    return status;
+}

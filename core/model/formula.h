@@ -49,6 +49,10 @@ void formula_destroy(struct formula *formula);
 
 /* Says what is wrong with a formula, if anything is. */
 int formula_check(const struct resources *resources, const char *text, struct drover_error *err);
+/* The same for a job's selection or order, which may name no licence: no host has a value of one.
+ */
+int formula_check_request(const struct resources *resources, const char *text,
+                          struct drover_error *err);
 
 /*
  * True is anything but 0. NaN stands for unknown: whatever depends on a missing value is so, even

@@ -119,7 +119,7 @@ static int check_order(const struct request *request, const struct resources *re
     if (request->order.count > REQUEST_MAX_ORDER)
         return INVALID(err, "a job may order hosts by at most %d keys", REQUEST_MAX_ORDER);
     ARRAY_EACH(formula, &request->order)
-        if (formula_check(resources, *formula, err) < 0)
+        if (formula_check_request(resources, *formula, err) < 0)
             return FAIL_IN(err, "order \"%.200s\"", *formula);
     return 0;
 }
@@ -142,7 +142,7 @@ int request_normalise(struct request *request, const struct resources *resources
     if (request->select.count > REQUEST_MAX_SELECTIONS)
         return INVALID(err, "a job may have at most %d of -select", REQUEST_MAX_SELECTIONS);
     ARRAY_EACH(formula, &request->select)
-        if (formula_check(resources, *formula, err) < 0)
+        if (formula_check_request(resources, *formula, err) < 0)
             return FAIL_IN(err, "-select \"%.200s\"", *formula);
     if (check_order(request, resources, err) < 0)
         return -1;

@@ -142,6 +142,7 @@ waits_because() { eventually why_has "$@" && in_state "$1" "${3:-qw}"; } # waits
     rejected 'duration=TIME' qsub -l v1=1:decay=1 ok.sh
     rejected '1.5' qsub -l v1=1.5 ok.sh
     rejected 'soft' qsub -soft -l v1=1 ok.sh
+    rejected 'licence "v1" cannot choose hosts' qsub -select 'v1 > 0' ok.sh
     rejected 'cannot be reserved' qrsub -d 60 -l v1=1
     rejected 'stands for resource' drover license add mem_free --count 1
     rejected 'only one' drover license add v3 --count 1 --remote

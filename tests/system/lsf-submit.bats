@@ -92,6 +92,7 @@ load lsf
     same "$(head -n 1 got)" v1=2
     request_is '-q all.q -l v2=1:duration=600&&v1=1' -R 'rusage[v2=1:duration=10, v1=1]' true
     not_submitted 'licence "v1" cannot choose hosts' -R 'select[v1>0] rusage[v1=1]' true
+    not_submitted 'licence "v1" cannot choose hosts' -R 'order[v1]' true
     not_submitted '"duration" only for licences' -R 'rusage[mem=10:duration=1]' true
     not_submitted '"||" only between licences' -R 'rusage[mem=10:v2=1||mem=20:v1=1]' true
     mkdir etc

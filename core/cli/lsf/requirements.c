@@ -65,21 +65,6 @@ static size_t quoted_length(const char *text)
     return close ? (size_t)(close - text + 1) : 0;
 }
 
-/* No host has a value for a licence, so a job that tested one would wait for ever. */
-static int check_selection(const struct lsf_site *site, const char *text, struct drover_error *err)
-{
-    struct formula *formula = formula_create(&site->catalog.resources, text, err);
-    int status = formula ? 0 : -1;
-    for (size_t i = 0; status == 0 && i < formula->operands.count; i++) {
-        const struct resource *resource = formula->operands.items[i].resource;
-        if (resource && resource->is_brokered)
-            status = INVALID(err, "licence \"%s\" cannot choose hosts; rusage[] alone waits for it",
-                             resource->name);
-    }
-    formula_destroy(formula);
-    return status;
-}
-
 static int read_select(struct requirements *requirements, const struct lsf_site *site,
                        const char *text, struct drover_error *err)
 {
@@ -99,7 +84,8 @@ static int read_select(struct requirements *requirements, const struct lsf_site 
     }
     while (formula.size && strchr(BLANKS, formula.data[formula.size - 1]))
         formula.data[--formula.size] = '\0';
-    int status = formula.size ? check_selection(site, formula.data, err) : 0;
+    int status =
+        formula.size ? formula_check_request(&site->catalog.resources, formula.data, err) : 0;
     if (formula.size && !texts_contain(&requirements->select, formula.data))
         texts_add(&requirements->select, formula.data);
     buffer_clear(&formula);
