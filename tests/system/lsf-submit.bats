@@ -20,8 +20,8 @@ load lsf
         same "$status" "$code"
         has "$(cat failed)" "Exited with exit code $code."
     done
-    bwait printf '%s\\n' 'two words' "it's so" ''
-    file_is 4.out 'two words' "it's so" ''
+    bwait 'cd . && printf' '%s\n' 'two words' "it's so" '' 'print("x")' "it's" 'id$LSB_JOBID' '|' tr x y
+    file_is 4.out 'two words' "it's so" '' 'print("y")' "it's" id4
 
     echo stale | tee out >err
     echo fed >in
@@ -124,8 +124,9 @@ load lsf
     no_jobs
 
     script named.sh '#BSUB -J inside' 'echo "$LSB_JOBNAME $1"'
-    bwait -oo plain ./named.sh word
-    same "$(head -n 1 plain)" './named.sh word word'
+    cp -p named.sh 'my named.sh'
+    bwait -oo plain './my named.sh' word
+    same "$(head -n 1 plain)" "'./my named.sh' word word"
     set_lsf lsf_params 'LSB_BSUB_PARSE_SCRIPT=Y'
     bwait -oo parsed named.sh word
     same "$(head -n 1 parsed)" 'inside word'

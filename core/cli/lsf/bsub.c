@@ -18,6 +18,7 @@
 #include "model/lsf_words.h"
 
 #define STDIN_NAME "STDIN"
+#define BLANKS " \t\n"
 
 static const char usage[] =
     "usage: bsub [OPTION...] COMMAND [ARGUMENT...]\n"
@@ -50,7 +51,7 @@ static int read_stdin(struct order_form *form, struct drover_error *err)
                               : FAIL(err, "cannot read the script from standard input: %m");
     if (words_normalise(script, STDIN_NAME, err) < 0)
         return -1;
-    if (!script->data[strspn(script->data, " \t\n")])
+    if (!script->data[strspn(script->data, BLANKS)])
         return INVALID(err, "No command is specified");
     if (strlen(script->data) < script->size && !strchr(script->data, '\n'))
         return INVALID(err, "standard input is not a script; name a program as the command");
@@ -93,20 +94,33 @@ static bool goes_to_old_cluster(const struct order_form *form)
            choices_check(&form->choices, &ignored) < 0;
 }
 
-/* A shell reads the words again. One alone is a command line; of several, each stays one word. */
-static char *word_for_shell(const char *word, bool is_alone)
+/*
+ * A shell reads the arguments again. As in LSF, one with blanks stays one word, and quotes,
+ * backslashes and parentheses stay text, while "$", ">", "|" and ";" get their meaning.
+ */
+static char *argument_for_shell(const char *word)
 {
-    if (is_alone || (*word && !strpbrk(word, " \t\n")))
-        return xstrdup(word);
-    struct buffer quoted = { 0 };
-    buffer_add_char(&quoted, '\'');
+    struct buffer text = { 0 };
+    bool is_quoted = !*word || strpbrk(word, BLANKS);
+    if (is_quoted)
+        buffer_add_char(&text, '\'');
     for (; *word; word++) {
-        if (*word == '\'')
-            buffer_add_text(&quoted, "'\\'");
-        buffer_add_char(&quoted, *word);
+        if (is_quoted && *word == '\'')
+            buffer_add_text(&text, "'\\'");
+        else if (!is_quoted && strchr("'\"\\()", *word))
+            buffer_add_char(&text, '\\');
+        buffer_add_char(&text, *word);
     }
-    buffer_add_char(&quoted, '\'');
-    return buffer_take_text(&quoted);
+    if (is_quoted)
+        buffer_add_char(&text, '\'');
+    return buffer_take_text(&text);
+}
+
+/* The first word is a command line, unless arguments follow and it is a program's path. */
+static char *command_for_shell(char *const *words)
+{
+    bool is_path = words[1] && strchr(words[0], '/') && access(words[0], X_OK) == 0;
+    return is_path ? argument_for_shell(words[0]) : xstrdup(words[0]);
 }
 
 static void set_work(const struct order_form *form, struct submission *submission)
@@ -119,10 +133,10 @@ static void set_work(const struct order_form *form, struct submission *submissio
         submission->script = bytes_copy(form->script.data, form->script.size);
     free(spec->command);
     spec->command =
-        spec->binary ? word_for_shell(words[0], !words[1]) : xstrdup(text_or(words[0], STDIN_NAME));
+        spec->binary ? command_for_shell(words) : xstrdup(text_or(words[0], STDIN_NAME));
     for (size_t i = 1; words[0] && words[i]; i++)
         texts_adopt(&spec->arguments,
-                    spec->binary ? word_for_shell(words[i], false) : xstrdup(words[i]));
+                    spec->binary ? argument_for_shell(words[i]) : xstrdup(words[i]));
     char *title = lsf_job_command(spec);
     lsf_set_title(spec, title);
     free(title);
