@@ -34,10 +34,10 @@ static bool ends_line(char c)
 }
 
 /* The end of the word that starts here; NULL if a quote in it is not closed. */
-static const char *word_end(const char *word)
+static const char *word_end(const char *word, char comment)
 {
     char quote = '\0';
-    for (; !ends_line(*word) && (quote || (!blank_length(word) && *word != '#')); word++) {
+    for (; !ends_line(*word) && (quote || (!blank_length(word) && *word != comment)); word++) {
         if (*word == quote)
             quote = '\0';
         else if (!quote && (*word == '"' || *word == '\''))
@@ -55,14 +55,15 @@ static bool has_typographic_quote(const char *word)
     return false;
 }
 
-int words_split(const char *line, struct texts *words, struct drover_error *err)
+/* `comment` is what begins a comment even inside a word, or NUL. */
+static int split(const char *line, char comment, struct texts *words, struct drover_error *err)
 {
     for (;;) {
         while (blank_length(line))
             line += blank_length(line);
         if (ends_line(*line) || *line == '#')
             return 0;
-        const char *end = word_end(line);
+        const char *end = word_end(line, comment);
         if (!end)
             return INVALID(err, "a quote is not closed in %.*s", (int)strcspn(line, "\n"), line);
         char *word = xmemdup(line, (size_t)(end - line));
@@ -71,6 +72,16 @@ int words_split(const char *line, struct texts *words, struct drover_error *err)
             return INVALID(err, "%s has a typographic quote; type a plain \" instead", word);
         line = end;
     }
+}
+
+int words_split(const char *line, struct texts *words, struct drover_error *err)
+{
+    return split(line, '#', words, err);
+}
+
+int words_split_as_shell(const char *line, struct texts *words, struct drover_error *err)
+{
+    return split(line, '\0', words, err);
 }
 
 char *words_unquote(const char *word)

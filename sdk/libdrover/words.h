@@ -21,6 +21,8 @@ int words_read_file(const char *path, struct buffer *text, struct drover_error *
  * split, and a "#" outside them begins a comment.
  */
 int words_split(const char *line, struct texts *words, struct drover_error *err);
+/* The same, but a "#" inside a word is part of it. */
+int words_split_as_shell(const char *line, struct texts *words, struct drover_error *err);
 /* A word without its quotes. The caller frees it. */
 char *words_unquote(const char *word) NEVER_NULL;
 /* The start of the next line, or NULL after the last. */

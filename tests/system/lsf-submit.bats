@@ -24,11 +24,12 @@ load lsf
     file_is 4.out 'two words' "it's so" '' 'print("y")' "it's" id4
 
     echo stale | tee out >err
-    echo fed >in
+    echo fed >'in#1'
     mkdir sub
     printf '\xef\xbb\xbf%s\r\n' '#!/bin/bash' >job
     printf '%s\r\n' '#BSUB -J "my/first job" -n 3 # a comment' '##BSUB -app off' '#BSUB -q nowhere' \
-        '#BSUB -oo ../out -eo ../err -i ../in -cwd sub -N' 'cat; echo "$LSB_JOBNAME,$LS_SUBCWD,$PWD" >&2' \
+        '# BSUB - what follows' '# BSUB -oo ../out -eo ../err' '#BSUB -i ../in#1 -cwd sub -N' \
+        'cat; echo "$LSB_JOBNAME,$LS_SUBCWD,$PWD" >&2' \
         '#BSUB -E "echo before" -Ep '\''echo after $LSB_JOBEXIT_STAT'\' \
         'echo "$LSB_DJOB_NUMPROC,$LSB_MCPU_HOSTS,$(wc -l <"$LSB_DJOB_HOSTFILE")"; exit 2' >>job
     run bwait -q all.q <job

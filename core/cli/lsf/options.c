@@ -1,11 +1,12 @@
 #include "cli/lsf/options.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "cli/lsf/option_values.h"
 #include "libdrover/words.h"
 
-#define DIRECTIVE "#BSUB"
+#define DIRECTIVE "BSUB"
 #define BLANKS " \t"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -198,13 +199,22 @@ int choices_from_words(struct choices *choices, bool for_bmod, char ***words,
     return 0;
 }
 
-/* Where the options start, if the line is a directive; or else NULL. */
+/*
+ * Where the options start, if the line is a directive; or else NULL. LSF also takes "# BSUB -q",
+ * while "# BSUB options follow" is a comment.
+ */
 static const char *directive_in(const char *line)
 {
     line += strspn(line, BLANKS);
-    if (!text_starts_with(line, DIRECTIVE))
+    if (*line++ != '#')
         return NULL;
-    line += strlen(DIRECTIVE);
+    size_t gap = strspn(line, BLANKS);
+    if (!text_starts_with(line + gap, DIRECTIVE))
+        return NULL;
+    line += gap + strlen(DIRECTIVE);
+    const char *word = line + strspn(line, BLANKS);
+    if (gap)
+        return word[0] == '-' && isalpha((unsigned char)word[1]) ? line : NULL;
     return (*line && strchr(BLANKS "-", *line)) || text_starts_with(line, NO_BREAK_SPACE) ? line
                                                                                           : NULL;
 }
@@ -214,7 +224,7 @@ static int read_directive(struct choices *choices, const char *line, const char 
 {
     struct texts quoted = { 0 };
     struct texts words = { 0 };
-    int status = words_split(line, &quoted, err);
+    int status = words_split_as_shell(line, &quoted, err);
     ARRAY_EACH(word, &quoted)
         texts_adopt(&words, words_unquote(*word));
     for (char **next = texts_vector(&words); status == 0 && *next;)
