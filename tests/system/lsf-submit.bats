@@ -109,6 +109,9 @@ load lsf
 
     not_submitted '-app: Drover cannot honour' -app big true
     not_submitted 'invalid option "-oops"' -oops true
+    for option in -sum -sla -gpu -rusage; do
+        lsf_fails "invalid option \"$option\"" bjobs "$option"
+    done
     not_submitted 'nowhere: No such queue' -q nowhere true
     not_submitted 'Bad host name' -m ghost true
     not_submitted 'Bad user group name' -G nobody true

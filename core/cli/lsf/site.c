@@ -114,6 +114,17 @@ struct borrowed_words {
     ARRAY_MEMBERS(const char *);
 };
 
+/* Options of LSF's that are not here, and that must not be misread: "-sum" is not "-s -u m". */
+static bool is_missing_option(const char *word)
+{
+    static const char *const names[] = { "-aps",    "-gpu", "-gpuload", "-Jd",    "-psum",
+                                         "-rusage", "-sla", "-sum",     "-uname", "-WP" };
+    for (size_t i = 0; i < LENGTH_OF(names); i++)
+        if (text_equal(word, names[i]))
+            return true;
+    return false;
+}
+
 /*
  * Appends the flags that a word such as "-wuall" stands for. Returns false, with nothing appended,
  * unless it is such a word. One with a letter twice, such as "-app", is an option unknown here.
@@ -143,7 +154,7 @@ int lsf_parse_flags(const struct syntax *syntax, char **words, void *context)
     bool is_argument = false;
     for (; *words; words++) {
         if (is_argument || **words != '-' || find_flag(syntax, *words) ||
-            !split_letters(syntax, *words, &split))
+            is_missing_option(*words) || !split_letters(syntax, *words, &split))
             *ARRAY_PUSH(&split) = *words;
         const struct flag *last = find_flag(syntax, split.items[split.count - 1]);
         is_argument = !is_argument && last && last->argument;
