@@ -23,6 +23,7 @@ struct layout {
     int64_t threads;
     int64_t gpus_per_chunk;
     double memory_per_chunk;
+    bool has_chunk_list;
     bool is_select;
     bool is_scattered; /* each chunk has a host of its own */
     bool is_packed;
@@ -37,11 +38,19 @@ static void clear_resource(struct pbs_resource *resource)
     free(resource->place);
 }
 
+/* nodes= and select= are two ways to say one thing, so either replaces the other. */
+static bool is_chunk_list(const char *name)
+{
+    return strcasecmp(name, "nodes") == 0 || strcasecmp(name, "select") == 0;
+}
+
 static void put_resource(struct pbs_resources *resources, const struct setting *item,
                          const char *place)
 {
     for (size_t i = resources->count; i-- > 0;) {
-        if (strcasecmp(resources->items[i].name, item->name) == 0) {
+        const char *name = resources->items[i].name;
+        if (strcasecmp(name, item->name) == 0 ||
+            (is_chunk_list(name) && is_chunk_list(item->name))) {
             clear_resource(&resources->items[i]);
             ARRAY_REMOVE(resources, &resources->items[i]);
         }
@@ -164,6 +173,7 @@ static int take_chunks(struct layout *layout, const char *value, struct drover_e
     if (strchr(value, '+'))
         return INVALID(err, "Drover cannot honour parts that differ, joined by \"+\"; ask for the "
                             "same on each node");
+    layout->has_chunk_list = true;
     struct texts parts = { 0 };
     texts_split(&parts, value, ":");
     int status = 0;
@@ -189,9 +199,32 @@ static int take_select(struct layout *layout, const char *value, struct drover_e
     return status;
 }
 
+/* A count for the whole job beside nodes= or select=. Scripts also repeat each node's there. */
+static int take_total(struct layout *layout, const char *value, struct drover_error *err)
+{
+    int64_t total;
+    if (read_count(value, &total, err) < 0)
+        return -1;
+    if (total == slots_of(layout) || total == layout->slots_per_chunk)
+        return 0;
+    if (total % layout->chunks || (layout->chunks > 1 && layout->slots_per_chunk > 1))
+        return INVALID(err, "%s does not fit the nodes or chunks that are asked for; leave it out",
+                       value);
+    layout->slots_per_chunk = total / layout->chunks;
+    layout->is_scattered = true;
+    return 0;
+}
+
 static int take_procs(struct layout *layout, const char *value, struct drover_error *err)
 {
-    return read_count(value, &layout->chunks, err);
+    return layout->has_chunk_list ? take_total(layout, value, err)
+                                  : read_count(value, &layout->chunks, err);
+}
+
+static int take_ncpus(struct layout *layout, const char *value, struct drover_error *err)
+{
+    return layout->has_chunk_list || layout->chunks > 1 ? take_total(layout, value, err)
+                                                        : take_slots_per_chunk(layout, value, err);
 }
 
 static int take_place_part(struct layout *layout, const char *part, struct drover_error *err)
@@ -287,21 +320,11 @@ static const struct {
     const char *name;
     resource_take *take;
 } known[] = {
-    { "nodes", take_chunks },
-    { "select", take_select },
-    { "procs", take_procs },
-    { "ppn", take_slots_per_chunk },
-    { "ncpus", take_slots_per_chunk },
-    { "gpus", take_gpus },
-    { "ngpus", take_gpus },
-    { "place", take_place },
-    { "walltime", take_walltime },
-    { "cput", take_cput },
-    { "mem", take_mem },
-    { "pmem", take_pmem },
-    { "vmem", take_vmem },
-    { "pvmem", take_pvmem },
-    { "file", take_file },
+    { "nodes", take_chunks }, { "select", take_select }, { "ppn", take_slots_per_chunk },
+    { "procs", take_procs },  { "ncpus", take_ncpus },   { "gpus", take_gpus },
+    { "ngpus", take_gpus },   { "place", take_place },   { "walltime", take_walltime },
+    { "cput", take_cput },    { "mem", take_mem },       { "pmem", take_pmem },
+    { "vmem", take_vmem },    { "pvmem", take_pvmem },   { "file", take_file },
 };
 
 static bool is_known(const char *name)

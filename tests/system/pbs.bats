@@ -43,6 +43,11 @@ request_is() { # request_is EXPECTED [OPTION...]: what qsub makes of job.pbs
     request_is '-l h_rt=90,h_rss=1G,m_mem_free=1G -pe smp 2 -par $pe_slots' -l nodes=1:ppn=2,walltime=90 -l mem=2GB
     pbs '-l select=3:ncpus=2:mem=1gb -l place=pack:excl'
     request_is '-l exclusive=TRUE,h_rss=512M,m_mem_free=512M -pe smp 6 -par $pe_slots'
+    request_is '-l exclusive=TRUE -pe smp 2 -par $pe_slots' -l nodes=1:ppn=2
+    for shape in nodes=2:ppn=4,procs=8 nodes=2:ppn=4,ncpus=8 nodes=2:ppn=4,ncpus=4 nodes=2,ncpus=8; do
+        pbs "-l $shape"
+        request_is '-pe mpi 8 -par 4'
+    done
     pbs '-l procs=5,pvmem=100mb,cput=50'
     request_is '-l h_cpu=10,h_vmem=100M -pe mpi 5 -par $fill_up'
 
@@ -61,6 +66,7 @@ request_is() { # request_is EXPECTED [OPTION...]: what qsub makes of job.pbs
 -W stagein=a@b:c|"stagein"
 -W depend=beforeok:1|"beforeok:1"
 -l nodes=1:ppn=2+2:ppn=4|"+"
+-l nodes=2:ppn=4,procs=6|6 does not fit
 -l mem=4gw|"4gw"
 -l walltime=soon|"soon"
 -l colour=red|"colour"
