@@ -174,7 +174,7 @@ static void survey_files(struct import *import)
         { "sge_qstat", "copy it to $DROVER_ROOT/" PATH_SITE_QSTAT },
         { "sge_aliases", "Drover has no path aliases; give each directory one path on all hosts" },
         { "host_aliases", "Drover has no host aliases; a host has the name that it joins under" },
-        { "qtask", "Drover has no qtcsh" },
+        { "qtask", "for DRMAA's job categories, copy it to $DROVER_ROOT/" PATH_COMMON "/qtask" },
     };
     const char *root = getenv("SGE_ROOT");
     if (!root)

@@ -17,7 +17,10 @@ usage_of() { drover shares --json | jq --arg path "$1" '.[] | select(.path == $p
 records_kept() { qacct --json | jq '.[0].records'; }
 
 @test "a site's configuration is written as files that apply, with a list of what is left out" {
-    run -0 drover import config site --qconf "$STAND_IN"
+    mkdir -p old/default/common
+    echo 'big -l h_vmem=8G' >old/default/common/qtask
+    SGE_ROOT=old run -0 drover import config site --qconf "$STAND_IN"
+    has "$output" "common/qtask: for DRMAA's job categories, copy it"
     has "$output" "$(cat site/import-report.txt)"
     check_report site/import-report.txt
     has "$output" 'unfinished jobs, if any, since qstat could not be asked'
@@ -26,7 +29,7 @@ records_kept() { qacct --json | jq '.[0].records'; }
 
     # It can be repeated, finds qconf behind Drover's own, and overwrites no edit.
     cp -r site first
-    PATH=$(dirname "$(command -v drover)"):${STAND_IN%/*}:$PATH drover import config site
+    SGE_ROOT=old PATH=$(dirname "$(command -v drover)"):${STAND_IN%/*}:$PATH drover import config site
     diff -r first site
     echo '# mine' >>site/queues.conf
     rejected 'site/queues.conf is not what this import would write' drover import config site --qconf "$STAND_IN"
