@@ -95,6 +95,7 @@ records_kept() { qacct --json | jq '.[0].records'; }
     accounted 1000
     prints 0 acct_field 1000 exit_status
     lacks "$(drover why 1)" 137
+    prints '1 DONE 1000 DONE' eval 'bjobs -a -u all -noheader -o "jobid stat" | xargs'
     rejected 'ran in another cluster' drover why 40
     qconf -clearusage ben
     prints 0 usage_of /ben

@@ -62,12 +62,12 @@ static bool keep_record(void *context, void *reply)
 {
     struct fetch *fetch = context;
     struct accounting *record = reply;
-    if (record->import_time) /* another cluster's, whose ids and times say nothing here */
-        return true;
-    bool is_older = record->result.end_time < fetch->since;
+    /* An imported record is another cluster's. Only its arrival says how far back this is. */
+    int64_t arrival = record->import_time ? record->import_time : record->result.end_time;
+    bool is_older = arrival < fetch->since;
     fetch->has_seen_older = fetch->has_seen_older || (is_older && fetch->seen == 0);
     fetch->seen++;
-    if (is_older || record->interim || record->step ||
+    if (is_older || record->import_time || record->interim || record->step ||
         !patterns_match(&fetch->users, record->owner))
         return true;
     *ARRAY_PUSH(&fetch->listing->records) = *record;
