@@ -262,6 +262,20 @@ static enum queue_flag queue_flag_of(enum event_type type)
     return QUEUE_ERROR;
 }
 
+/* The events that only set and clear flags of tasks. */
+static const struct {
+    int64_t set;
+    int64_t clear;
+} marks[] = {
+    [EVENT_SUSPENDED] = { .set = TASK_SUSPENDED },
+    [EVENT_RESUMED] = { .clear = TASK_SUSPENDED },
+    [EVENT_KILLING] = { .set = TASK_DELETING, .clear = TASK_REQUEUING },
+    [EVENT_REQUEUING] = { .set = TASK_REQUEUING },
+    [EVENT_EVICTING] = { .set = TASK_REQUEUING | TASK_EVICTED, .clear = TASK_PREEMPTIONS },
+    [EVENT_CHECKPOINTED] = { .set = TASK_CHECKPOINTED },
+    [EVENT_UNMEETABLE] = { .set = TASK_UNMEETABLE },
+};
+
 static void make_change(struct state *state, struct change *change, const struct event *event)
 {
     switch (change->type) {
@@ -281,26 +295,17 @@ static void make_change(struct state *state, struct change *change, const struct
         start(state, change, event);
         break;
     case EVENT_SUSPENDED:
-        change_flags(state, change, TASK_SUSPENDED, 0);
-        break;
     case EVENT_RESUMED:
-        change_flags(state, change, 0, TASK_SUSPENDED);
-        break;
     case EVENT_KILLING:
-        change_flags(state, change, TASK_DELETING, TASK_REQUEUING);
-        break;
     case EVENT_REQUEUING:
-        change_flags(state, change, TASK_REQUEUING, 0);
+    case EVENT_EVICTING:
+    case EVENT_CHECKPOINTED:
+    case EVENT_UNMEETABLE:
+        change_flags(state, change, marks[change->type].set, marks[change->type].clear);
         break;
     case EVENT_PREEMPTED:
     case EVENT_READMITTED:
         change_flags(state, change, change->preemptions, TASK_PREEMPTIONS);
-        break;
-    case EVENT_EVICTING:
-        change_flags(state, change, TASK_REQUEUING | TASK_EVICTED, TASK_PREEMPTIONS);
-        break;
-    case EVENT_CHECKPOINTED:
-        change_flags(state, change, TASK_CHECKPOINTED, 0);
         break;
     case EVENT_ENDED:
     case EVENT_REQUEUED:
@@ -310,9 +315,6 @@ static void make_change(struct state *state, struct change *change, const struct
     case EVENT_CLEARED:
         change_flags(state, change, 0, TASK_ERROR);
         forget_errors(change->job, &change->tasks);
-        break;
-    case EVENT_UNMEETABLE:
-        change_flags(state, change, TASK_UNMEETABLE, 0);
         break;
     case EVENT_DELETED:
         delete_tasks(state, change, event);

@@ -66,14 +66,14 @@ static const char *limit_reason(const char *reason)
     return "TERM_MEMLIMIT: job killed after reaching LSF memory usage limit";
 }
 
-/* Who asked for the end, in a reason such as "killed by ann with qdel"; NULL if nobody did. */
+/* Who asked for the end, in a reason such as "killed by ann with qdel"; empty if nobody did. */
 static const char *actor_in(const char *reason)
 {
     if (text_starts_with(reason, "deleted by "))
         return reason + strlen("deleted by ");
     if (text_starts_with(reason, "killed by ") && strstr(reason, " with qdel"))
         return reason + strlen("killed by ");
-    return NULL;
+    return "";
 }
 
 const char *lsf_exit_reason(const struct step_result *result, const char *owner)
@@ -85,9 +85,9 @@ const char *lsf_exit_reason(const struct step_result *result, const char *owner)
     if (result->failed == FAILURE_DIRECTORY)
         return "TERM_CWD_NOTEXIST: current working directory is not accessible or does not exist "
                "on the execution host";
-    if (actor && text_starts_with(actor, owner) && actor[strlen(owner)] == ' ')
+    if (text_starts_with(actor, owner) && actor[strlen(owner)] == ' ')
         return "TERM_OWNER: job killed by owner";
-    if (actor)
+    if (*actor)
         return "TERM_ADMIN: job killed by root or an administrator";
     if (result->failed == FAILURE_KILLED && strstr(reason, "did not come from the scheduler"))
         return "TERM_EXTERNAL_SIGNAL: job killed by a signal external to LSF";

@@ -31,14 +31,16 @@ static void set_owned(struct texts *environment, const char *name, char *value)
     free(value);
 }
 
-/* A host's name for each slot, each followed by `end`. The caller frees the result. */
-static char *host_for_each_slot(const struct allocation *allocation, char end)
+/* A host's name for each rank, each followed by `end`. The caller frees the result. */
+static char *host_for_each_rank(const struct allocation *allocation, int64_t slots_per_rank,
+                                char end)
 {
     struct buffer text = { 0 };
     struct integers firsts = allocation_first_grants(allocation);
     ARRAY_EACH(first, &firsts) {
         const char *host = allocation->grants.items[*first].host;
-        for (int64_t slots = allocation_slots_on(allocation, host); slots > 0; slots--)
+        for (int64_t slots = allocation_slots_on(allocation, host); slots > 0;
+             slots -= slots_per_rank)
             buffer_printf(&text, "%s%c", host, end);
     }
     ARRAY_CLEAR(&firsts);
@@ -57,7 +59,7 @@ static void set_lsf_hosts(const struct allocation *allocation, struct texts *env
     texts_clear(&counts);
     ARRAY_CLEAR(&firsts);
 
-    char *hosts = host_for_each_slot(allocation, ' ');
+    char *hosts = host_for_each_rank(allocation, 1, ' ');
     size_t length = strlen(hosts);
     if (length > 0)
         hosts[length - 1] = '\0';
@@ -176,16 +178,8 @@ void dialect_set_variables(const struct shepherd *shepherd, struct texts *enviro
 /* PBS Pro's mpiprocs gives each host fewer lines than it has slots. */
 static char *node_lines(const struct start *start)
 {
-    const struct allocation *allocation = &start->allocation;
     int64_t slots_per_rank = MIN(MAX(start->job.spec.dialect.slots_per_rank, 1), SLOTS_MAX);
-    struct allocation ranks = { 0 }; /* it borrows the names */
-    ARRAY_EACH(grant, &allocation->grants)
-        *ARRAY_PUSH(&ranks.grants) =
-            (struct grant){ grant->queue, grant->host,
-                            (grant->slots + slots_per_rank - 1) / slots_per_rank };
-    char *lines = host_for_each_slot(&ranks, '\n');
-    ARRAY_CLEAR(&ranks.grants);
-    return lines;
+    return host_for_each_rank(&start->allocation, slots_per_rank, '\n');
 }
 
 int dialect_write_nodes(const struct shepherd *shepherd, struct drover_error *err)

@@ -139,7 +139,7 @@ int channel_fill(struct channel *channel)
     struct iovec data = { .iov_base = chunk, .iov_len = sizeof chunk };
     union control control;
     struct msghdr header = { .msg_iov = &data, .msg_iovlen = 1 };
-    if (channel->takes_descriptors) {
+    if (channel->takes_descriptors && !channel->cipher) {
         header.msg_control = control.space;
         header.msg_controllen = sizeof control.space;
     }
