@@ -24,6 +24,8 @@ plugin_LTLIBRARIES =
 EXTRA_DIST = autogen.sh quickstart LICENSE README.md docs packaging tests
 
 include core/local.mk
+include core/top/local.mk
+include core/web/local.mk
 include sdk/local.mk
 include policies/local.mk
 include sensors/local.mk

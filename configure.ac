@@ -29,6 +29,7 @@ DROVER_REQUIRE([TLS], [openssl >= 3.0], [libssl-dev])
 DROVER_REQUIRE([PCRE], [libpcre2-8], [libpcre2-dev])
 DROVER_REQUIRE([CONFIG], [libconfig >= 1.5], [libconfig-dev])
 PKG_CHECK_MODULES([LUA], [lua5.4], [], [DROVER_REQUIRE([LUA], [lua >= 5.4], [liblua5.4-dev])])
+DROVER_REQUIRE([CURSES], [ncursesw], [libncurses-dev])
 DROVER_REQUIRE([XAU], [xau], [libxau-dev])
 DROVER_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [DROVER_REQUIRE([MSGPACK], [msgpack], [libmsgpack-dev])])
@@ -43,6 +44,10 @@ AM_CONDITIONAL([HAVE_CGROUP], [test "$have_cgroup" = yes])
 PKG_CHECK_MODULES([PQ], [libpq >= 10], [have_postgres=yes],
                   [AC_MSG_WARN([libpq is missing, so the postgres store is not built and no master can stand by; on Debian, install libpq-dev])])
 AM_CONDITIONAL([HAVE_POSTGRES], [test "$have_postgres" = yes])
+
+PKG_CHECK_MODULES([HTTP], [libmicrohttpd >= 0.9.71], [have_http=yes],
+                  [AC_MSG_WARN([libmicrohttpd is missing, so "drover web" is not built; on Debian, install libmicrohttpd-dev])])
+AM_CONDITIONAL([HAVE_HTTP], [test "$have_http" = yes])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
                   [AC_MSG_WARN([cmocka is missing, so "make check" builds no unit tests; on Debian, install libcmocka-dev])])

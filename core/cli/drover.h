@@ -12,6 +12,8 @@ command_main drover_maintenance_main;
 command_main drover_shares_main;
 command_main drover_import_main;
 command_main drover_hook_main;
+command_main drover_top_main;
+command_main drover_web_main;
 command_main drover_logs_main;
 command_main drover_license_main;
 command_main drover_backup_main, drover_failover_main, drover_restore_main, drover_store_main;

@@ -26,6 +26,18 @@ int drover_simulate_main(struct drover_client *client, char **words)
     return become_helper("drover-simulate", words);
 }
 
+int drover_top_main(struct drover_client *client, char **words)
+{
+    (void)client;
+    return become_helper("drover-top", words);
+}
+
+int drover_web_main(struct drover_client *client, char **words)
+{
+    (void)client;
+    return become_helper("drover-web", words);
+}
+
 int drover_hook_main(struct drover_client *client, char **words)
 {
     (void)client;

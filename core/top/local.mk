@@ -1,0 +1,1 @@
+# drover-top, the program behind "drover top".

@@ -1,0 +1,1 @@
+# drover-web, the program behind "drover web".
