@@ -216,6 +216,7 @@ drover_SOURCES = \
 	core/cli/drover_events.c \
 	core/cli/drover_failover.c \
 	core/cli/drover_helpers.c \
+	core/cli/drover_drain.c \
 	core/cli/drover_host.c \
 	core/cli/drover_import.c \
 	core/cli/drover_init.c \
@@ -302,6 +303,7 @@ drover_LDFLAGS = $(AM_LDFLAGS) $(COMMAND_LDFLAGS)
 droverd_SOURCES = \
 	core/master/accounting_file.c core/master/accounting_file.h \
 	core/master/admission.c core/master/admission.h \
+	core/master/alerting.c core/master/alerting.h \
 	core/master/allowed_changes.c core/master/allowed_changes.h \
 	core/master/apply.c core/master/apply.h \
 	core/master/archive.c core/master/archive.h \
@@ -320,6 +322,7 @@ droverd_SOURCES = \
 	core/master/dependencies.c core/master/dependencies.h \
 	core/master/dependent.c core/master/dependent.h \
 	core/master/dispatch.c core/master/dispatch.h \
+	core/master/drains.c core/master/drains.h \
 	core/master/election.c core/master/election.h \
 	core/master/endings.c core/master/endings.h \
 	core/master/enrolment.c \
@@ -378,6 +381,7 @@ droverd_SOURCES = \
 	core/master/state.c core/master/state.h \
 	core/master/store.c core/master/store.h \
 	core/master/submit.c \
+	core/master/suspects.c core/master/suspects.h \
 	core/master/templates.c core/master/templates.h \
 	core/master/tickets.c \
 	core/master/trust.c core/master/trust.h \

@@ -5,6 +5,21 @@ mail_la_CPPFLAGS = $(SDK_CPPFLAGS)
 mail_la_CFLAGS = $(PLUGIN_CFLAGS)
 mail_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
+plugin_LTLIBRARIES += alerts.la
+alerts_la_SOURCES = plugins/alerts/alerts.c plugins/alerts/notice.c plugins/alerts/notice.h
+alerts_la_CPPFLAGS = $(SDK_CPPFLAGS)
+alerts_la_CFLAGS = $(PLUGIN_CFLAGS)
+alerts_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
+BADHOST_RULES = plugins/badhost/inquiry.c plugins/badhost/inquiry.h \
+	plugins/badhost/track_record.c plugins/badhost/track_record.h
+
+plugin_LTLIBRARIES += badhost.la
+badhost_la_SOURCES = $(BADHOST_RULES) plugins/badhost/badhost.c
+badhost_la_CPPFLAGS = $(SDK_CPPFLAGS)
+badhost_la_CFLAGS = $(PLUGIN_CFLAGS)
+badhost_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+
 plugin_LTLIBRARIES += cloud.la
 cloud_la_SOURCES = plugins/cloud/cloud.c
 cloud_la_CPPFLAGS = $(SDK_CPPFLAGS)

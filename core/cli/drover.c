@@ -11,7 +11,7 @@ static const struct {
 } subcommands[] = {
     { "run", drover_run_main, "run a command, or a shell, in a private cluster" },
     { "init", drover_init_main, "make a cluster in $DROVER_ROOT" },
-    { "host", drover_host_main, "add a host to it, list them, or revoke one" },
+    { "host", drover_host_main, "add hosts to it, list, drain or revoke them" },
     { "join", drover_join_main, "make this machine such a host" },
     { "start", drover_start_main, "start its daemons" },
     { "stop", drover_stop_main, "stop them; jobs go on" },

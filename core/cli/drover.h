@@ -11,6 +11,7 @@ command_main drover_simulate_main;
 command_main drover_maintenance_main;
 command_main drover_shares_main;
 command_main drover_import_main;
+command_main drover_host_drain_main, drover_host_resume_main, drover_host_log_main;
 command_main drover_hook_main;
 command_main drover_top_main;
 command_main drover_web_main;

@@ -166,6 +166,10 @@ static void print_table(const struct member_rows *members)
             buffer_add_text(&line, ": ");
             text_add_printable(&line, member->fault);
         }
+        if (member->drained) {
+            buffer_add_text(&line, "; drained: ");
+            text_add_printable(&line, member->drained);
+        }
         put_line(&line);
         free(roles);
     }
@@ -211,7 +215,13 @@ int drover_host_main(struct drover_client *client, char **words)
         const char *name;
         command_main *run;
     } actions[] = {
-        { "add", add }, { "list", list }, { "revoke", revoke_key }, { "dead", declare_dead }
+        { "add", add },
+        { "list", list },
+        { "revoke", revoke_key },
+        { "dead", declare_dead },
+        { "drain", drover_host_drain_main },
+        { "resume", drover_host_resume_main },
+        { "log", drover_host_log_main },
     };
     const char *word = text_or(words[0], "");
     for (size_t i = 0; i < LENGTH_OF(actions); i++)
@@ -220,7 +230,7 @@ int drover_host_main(struct drover_client *client, char **words)
     bool wants_help = strcmp(word, "--help") == 0 || strcmp(word, "-help") == 0;
     if (*word && !wants_help)
         say_on_stderr("drover host: unknown command \"%s\"", word);
-    fputs("usage: drover host add|list|revoke|dead [OPTION...]\n"
+    fputs("usage: drover host add|list|revoke|dead|drain|resume|log [OPTION...]\n"
           "Manages the hosts of a cluster. Each command explains itself with --help.\n",
           wants_help ? stdout : stderr);
     return wants_help ? EXIT_SUCCESS : EXIT_USAGE;

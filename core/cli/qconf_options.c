@@ -11,6 +11,7 @@ const struct subject subjects[] = {
     { &pe_kind,          "p",     "parallel environment",    18, NULL },
     { &checkpoint_kind,  "ckpt",  "checkpoint interface",    18, NULL },
     { &template_kind,    "tmpl",  "host template",           16, NULL },
+    { &alert_kind,       "alert", "alert",                   11, NULL },
     { &calendar_kind,    "cal",   "calendar",                16, NULL },
     { &project_kind,     "prj",   "project",                  0, NULL },
     { &user_kind,        "user",  "user",                     0, NULL },

@@ -96,6 +96,7 @@ struct wishes {
     const char *master;    /* the address that answered */
     struct address listen; /* with the port 0 unless it is to run a master */
     int64_t execd_port;    /* as the site has set it, on a host that joins again */
+    const char *log;
     struct joining joining;
 };
 
@@ -133,6 +134,8 @@ static char *site_text(const struct wishes *wishes)
     free(listen);
     if (wishes->execd_port)
         buffer_printf(&text, "execd_port = %" PRId64 ";\n", wishes->execd_port);
+    if (*wishes->log)
+        buffer_printf(&text, "log = \"%s\";\n", wishes->log);
     return buffer_take_text(&text);
 }
 
@@ -197,6 +200,7 @@ int joining_run(struct daemon *daemon, const char *token, int64_t slots, const c
     struct wishes wishes = { .daemon = daemon,
                              .master = find_master(&daemon->loop, &invitation, &channel, err),
                              .execd_port = site.execd_port,
+                             .log = site.log,
                              .joining = { .key = random_bytes(KEY_SIZE), .slots = slots } };
     int status = wishes.master ? 0 : -1;
     if (status == 0 && invitation.is_master)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/log.h"
 #include "base/paths.h"
 #include "execd/door.h"
 #include "execd/ferries.h"
@@ -64,8 +65,10 @@ static int read_boot_id(struct execd *execd, struct drover_error *err)
 
 static int find_master(struct execd *execd, struct drover_error *err)
 {
-    if (site_file_read(execd->daemon.root, &execd->site, err) < 0)
+    if (site_file_read(execd->daemon.root, &execd->site, err) < 0 ||
+        log_redirect(execd->site.log, err) < 0)
         return -1;
+    log_set_topic(0, execd->daemon.host);
     execd->is_remote = cluster_is_joined(execd->daemon.root);
     if (!execd->is_remote)
         return 0;

@@ -93,8 +93,8 @@ static int write_log(const struct invocation *invocation)
     if (!text)
         return -1;
     if (request->job.id)
-        log_info("%s of job %s: %s", request->function,
-                 job_task_label(request->job.id, request->task != 0, request->task).text, text);
+        log_about(DROVER_LOG_INFO, request->job.id, NULL, "%s of job %s: %s", request->function,
+                  job_task_label(request->job.id, request->task != 0, request->task).text, text);
     else
         log_info("%s: %s", request->function, text);
     free(text);

@@ -37,6 +37,7 @@ const struct drover_services core_services = {
     .script_open = script_open,
     .script_close = script_close,
     .script_refresh = script_refresh,
+    .log_about = log_about,
 };
 
 /*

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "master/conditions.h"
 #include "master/dependencies.h"
+#include "master/drains.h"
 #include "master/history.h"
 #include "master/import.h"
 #include "master/keys.h"
@@ -215,6 +216,13 @@ static void configure(struct state *state, struct setup *setup)
     rows_save_config(state);
 }
 
+static void clear_usage(struct state *state, const struct texts *users)
+{
+    ARRAY_EACH(account, &state->ledger.accounts)
+        if (!users || texts_contain(users, (*account)->record.user))
+            account_forget(*account);
+}
+
 static void describe_job(struct event *event, const struct job *job)
 {
     const struct job_extras *extras = job_extras(job);
@@ -333,9 +341,7 @@ static void make_change(struct state *state, struct change *change, const struct
         change_queue(state, change, 0, queue_flag_of(change->type));
         break;
     case EVENT_USAGE_CLEARED:
-        ARRAY_EACH(account, &state->ledger.accounts)
-            if (!change->users || texts_contain(change->users, (*account)->record.user))
-                account_forget(*account);
+        clear_usage(state, change->users);
         break;
     case EVENT_HISTORY_IMPORTED:
         import_apply(state, change->import, event->time);
@@ -359,6 +365,10 @@ static void make_change(struct state *state, struct change *change, const struct
     case EVENT_HOST_REVOKED:
         keys_remove(state, event->host);
         break;
+    case EVENT_HOST_DRAINED:
+    case EVENT_HOST_RESUMED:
+        drains_note(state, event);
+        break;
     case EVENT_NONE:
         break;
     }
@@ -370,6 +380,7 @@ void state_apply(struct state *state, struct change *change)
                            .time = clock_now(),
                            .type = change->type,
                            .actor = xstrdup(change->actor),
+                           .host = xstrdup(change->host),
                            .holds = change->holds,
                            .reservation = change->reservation ? change->reservation->id : 0,
                            .reason = xstrdup(change->reason) };

@@ -27,7 +27,8 @@ struct change {
 
     const struct run_result *result; /* EVENT_ENDED, EVENT_REQUEUED and EVENT_ERRED */
     struct instance *instance;       /* the EVENT_QUEUE types */
-    const struct host_key *key;      /* the EVENT_HOST types */
+    const struct host_key *key;      /* EVENT_HOST_INVITED, _JOINED and _REVOKED */
+    const char *host;                /* EVENT_HOST_DRAINED and _RESUMED */
     struct history_import *import;   /* EVENT_HISTORY_IMPORTED, which numbers its records */
     const struct texts *users;       /* EVENT_USAGE_CLEARED: whose; NULL for everyone's */
     struct setup *setup;             /* EVENT_CONFIGURED, which swaps it for the old one */

@@ -32,6 +32,11 @@ static char *type_letters(const struct queue_rules *rules)
 /* To scripts that know only Grid Engine's states, a host under maintenance is disabled. */
 static void add_maintenance(struct queue_row *row, const struct host *host)
 {
+    if (host->drain_reason) {
+        row->flags |= QUEUE_DISABLED;
+        free(row->disabled_reason);
+        row->disabled_reason = xformat("the host is drained: %s", host->drain_reason);
+    }
     ARRAY_EACH(window, &host->windows) {
         texts_adopt(&row->maintenance, reservation_describe(*window));
         if ((*window)->state == RESERVATION_OPEN)

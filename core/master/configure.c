@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "master/alerting.h"
 #include "master/apply.h"
 #include "master/broker.h"
 #include "master/fronts.h"
@@ -103,6 +104,8 @@ static int adopt(struct master *master, const struct config *config, bool only_c
         status = fronts_check(master, setup.cluster, err);
     if (status == 0)
         status = templates_check(master, setup.cluster, err);
+    if (status == 0)
+        status = alerting_check(master, setup.cluster, err);
     if (status == 0 && config_all(config, &license_kind).count && !broker_fault())
         status = broker_provide(master, setup.cluster, err);
     if (status == 0 && !only_checks) {
@@ -111,6 +114,7 @@ static int adopt(struct master *master, const struct config *config, bool only_c
                                                      .reason = config->summary,
                                                      .setup = &setup });
         templates_follow_config(master);
+        alerting_follow_config(master);
         fronts_enforce(master);
         nodes_send_config(master);
         broker_configure();

@@ -14,6 +14,7 @@
 #include "master/parts.h"
 #include "master/retries.h"
 #include "master/run_licenses.h"
+#include "master/suspects.h"
 
 /* A job that keeps asking to be run again would otherwise do so a thousand times a second. */
 #define SHORTEST_RERUN_CYCLE MS_PER_SECOND
@@ -98,7 +99,8 @@ static void raise_alarm(struct state *state, const char *name, const char *reaso
     if (!host || host->fault)
         return;
     host->fault = xstrdup(text_or(reason, "it could not start a job"));
-    log_warning("host %s takes no jobs until its next load report: %s", name, host->fault);
+    log_host_warning(name, "host %s takes no jobs until its next load report: %s", name,
+                     host->fault);
 }
 
 static void number_attempt(const struct state *state, const struct run *run, char **reason)
@@ -118,7 +120,8 @@ static void put_queue_in_error(struct state *state, const struct run *run, const
     char *reason =
         xformat("job %s: %s",
                 job_task_label(run->record.job, run->job->array, run->record.task).text, cause);
-    log_warning("queue %s takes no jobs until qmod -cq: %s", instance->name, reason);
+    log_about(DROVER_LOG_WARNING, run->record.job, first->host,
+              "queue %s takes no jobs until qmod -cq: %s", instance->name, reason);
     state_apply(state, &(struct change){
                            .type = EVENT_QUEUE_ERRED, .reason = reason, .instance = instance });
     free(reason);
@@ -138,7 +141,6 @@ static void release_results(const struct master *master, const struct run *run)
 static void conclude(struct master *master, struct run *run, struct run_result *result)
 {
     struct state *state = master->state;
-    note_denial(run, result);
     enum event_type type = judge(state, run, result);
     /* DRMAA has no error state, and a program would wait for ever for such a task. */
     if (type == EVENT_ERRED && job_extras(run->job)->drmaa_session)
@@ -170,6 +172,34 @@ static void conclude(struct master *master, struct run *run, struct run_result *
                                          .result = result });
 }
 
+void endings_conclude(struct master *master, struct run *run)
+{
+    struct run_result whole = parts_merge_results(run);
+    conclude(master, run, &whole);
+    record_clear(&run_result_schema, &whole);
+}
+
+void endings_send_back(struct master *master, struct run *run, const char *reason)
+{
+    struct run_result *result = &run->parts.items->result;
+    result->outcome = RUN_SENT_BACK;
+    result->main.failed = FAILURE_REQUEUED;
+    text_replace(&result->main.reason, reason);
+    endings_conclude(master, run);
+}
+
+/* Whether a batch run on one host has come to a bad end that nobody asked for. */
+static bool has_failed_by_itself(const struct run *run, const struct run_result *result)
+{
+    const struct step_result *main = &result->main;
+    bool has_failed = result->outcome == RUN_ENDED && main->exit_status &&
+                      main->exit_status != EXIT_REQUEUE && main->exit_status != EXIT_ERROR &&
+                      (!main->failed || main->failed == FAILURE_KILLED);
+    return (has_failed || result->outcome == RUN_CANNOT_START) && run->parts.count == 1 &&
+           !(run->record.flags & (TASK_DELETING | TASK_REQUEUING)) && !run->may_live_on &&
+           !is_interactive(run->job);
+}
+
 static void end_part(struct master *master, struct run *run, struct part *part,
                      struct run_result *result)
 {
@@ -186,9 +216,10 @@ static void end_part(struct master *master, struct run *run, struct part *part,
             orders_send(master, run, false);
         return;
     }
-    struct run_result whole = parts_merge_results(run);
-    conclude(master, run, &whole);
-    record_clear(&run_result_schema, &whole);
+    if (!parts_find_culprit(run))
+        note_denial(run, &run->parts.items->result);
+    if (!has_failed_by_itself(run, &part->result) || !suspects_take(master, run, &part->result))
+        endings_conclude(master, run);
 }
 
 void endings_take(struct master *master, struct run *run, struct part *part,

@@ -15,4 +15,9 @@ void endings_fail(struct master *master, struct run *run, struct part *part,
 /* Ends and frees a run that is being deleted, without waiting for its hosts. */
 void endings_abandon(struct master *master, struct run *run);
 
+/* Ends a run whose parts have all ended, as their results say. */
+void endings_conclude(struct master *master, struct run *run);
+/* The same for one on a single host, whose task is to wait again. */
+void endings_send_back(struct master *master, struct run *run, const char *reason);
+
 #endif

@@ -184,8 +184,8 @@ static int join(struct session *session, void *request, struct drover_error *err
                             .join_time = clock_now(),
                             .master_addresses = joining->addresses };
     state_apply(master->state, &(struct change){ .type = EVENT_HOST_JOINED, .key = &key });
-    log_info("host %s has used its token, from %s", session->host,
-             tcp_peer_address(link_fd(session->link)).host);
+    log_host_info(session->host, "host %s has used its token, from %s", session->host,
+                  tcp_peer_address(link_fd(session->link)).host);
     send_enrolment(session);
     if (key.master_addresses.count)
         nodes_send_config(master);

@@ -148,7 +148,7 @@ void hook_check_clear(struct hook_check *check)
 
 void hooks_disable_host(struct state *state, const char *host, const char *reason)
 {
-    log_warning("a hook disables host %s, until qmod -e: %s", host, reason);
+    log_host_warning(host, "a hook disables host %s, until qmod -e: %s", host, reason);
     ARRAY_EACH(instance, &state->cluster->instances)
         if (strcmp(instance->host->name, host) == 0 && !(instance->flags & QUEUE_DISABLED))
             state_apply(state, &(struct change){ .type = EVENT_QUEUE_DISABLED,
@@ -180,5 +180,6 @@ void hooks_tell_of_host(struct master *master, const char *host, bool is_up)
     request.host = notice->host;
     struct drover_error err;
     if (!hook_worker_call(hooks->for_hosts, &request, on_host_answer, notice, &err))
-        log_error("%s is not called for %s: %s", request.function, host, err.message);
+        log_about(DROVER_LOG_ERROR, 0, host, "%s is not called for %s: %s", request.function, host,
+                  err.message);
 }

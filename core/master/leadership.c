@@ -20,6 +20,7 @@ static void stand_by(struct master *master, enum tls_refusal refusal, char *reas
 {
     bool was_leading = master->epoch;
     master->epoch = 0;
+    master->is_store_away = refusal == TLS_STORE_AWAY;
     if (!text_equal(master->fault, reason))
         log_line(refusal == TLS_STORE_AWAY || was_leading ? DROVER_LOG_WARNING : DROVER_LOG_INFO,
                  "this master %s", reason);

@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/random.h"
 #include "loader/scripts.h"
+#include "master/alerting.h"
 #include "master/broker.h"
 #include "master/dispatch.h"
 #include "master/entrance.h"
@@ -85,6 +86,7 @@ void master_begin_epoch(struct master *master)
     master->serving_since = clock_monotonic();
     silence_begin(master);
     templates_follow_config(master);
+    alerting_follow_config(master);
 }
 
 static void on_committed(void *owner, const struct events *events)
@@ -161,7 +163,8 @@ int master_open(struct master *master, struct drover_error *err)
     scripts_keep_in(master->daemon.root);
     master->users = users_create(loop);
     master->journal = journal_create(loop, &master->store, master->daemon.root, &handlers, master);
-    if (site_file_read(master->daemon.root, &master->site, err) < 0 || open_store(master, err) < 0)
+    if (site_file_read(master->daemon.root, &master->site, err) < 0 ||
+        log_redirect(master->site.log, err) < 0 || open_store(master, err) < 0)
         return -1;
 
     char *path = path_join(master->daemon.root, cluster_master_socket(master->daemon.root));
@@ -181,6 +184,8 @@ int master_open(struct master *master, struct drover_error *err)
     uv_timer_init(loop, &master->retry);
     uv_timer_init(loop, &master->silence);
     uv_timer_init(loop, &master->reviewing);
+    uv_timer_init(loop, &master->alert_review);
+    uv_timer_init(loop, &master->inspecting);
     feeds_open(master);
     uv_prepare_start(&master->turn, take_turn);
     if (master->state)
@@ -208,6 +213,8 @@ void master_stop(struct daemon *daemon)
     uv_close((uv_handle_t *)&master->alarm, NULL);
     uv_close((uv_handle_t *)&master->retry, NULL);
     uv_close((uv_handle_t *)&master->reviewing, NULL);
+    uv_close((uv_handle_t *)&master->alert_review, NULL);
+    uv_close((uv_handle_t *)&master->inspecting, NULL);
 }
 
 void master_close(struct master *master)
@@ -215,6 +222,7 @@ void master_close(struct master *master)
     broker_close();
     journal_destroy(master->journal);
     feeds_close(master);
+    alerting_close(master);
     if (master->stopping && master->state && !master->fault)
         memories_save_last(&master->state->memories, &master->state->setup.policies,
                            &master->store);

@@ -23,8 +23,9 @@ struct master {
     struct state *state; /* NULL while the store cannot be read */
     char *fault;         /* why no changes are taken; NULL in good health */
     bool stopping;
-    struct election *election; /* these six only with a store that masters share */
+    struct election *election; /* these seven only with a store that masters share */
     uv_async_t news;
+    bool is_store_away;    /* that is why it does not lead */
     bool has_news;         /* the election has had its first round */
     int64_t epoch;         /* of the lease under which it leads; 0 while it does not */
     int64_t resigned;      /* the last such epoch that it has given up */
@@ -42,6 +43,7 @@ struct master {
     int64_t last_patience; /* max_unheard, at that tick */
     struct observers *observers;
     struct feeds *feeds;
+    struct alerting *alerting; /* NULL while there are no alerts */
     struct hooks *hooks;       /* NULL until one is called */
     struct verifier *verifier; /* NULL until a submission meets a JSV */
 
@@ -50,7 +52,9 @@ struct master {
     uv_timer_t alarm;     /* wakes the loop for the scheduler */
     uv_timer_t retry;     /* tries a failing store again */
     uv_timer_t reviewing; /* of host templates */
-    uv_timer_t silence;   /* looks for hosts that have fallen silent */
+    uv_timer_t alert_review;
+    uv_timer_t inspecting; /* of suspect hosts */
+    uv_timer_t silence;    /* looks for hosts that have fallen silent */
 };
 
 /* Reads the store, and gets ready to serve. The daemon is open. */

@@ -46,7 +46,8 @@ static void send_member(struct session *session, const char *name, int64_t runs)
                               .state = xstrdup(state_of(master, host, key)),
                               .join_time = key ? key->join_time : 0,
                               .token_expiry = key ? key->expiry : 0,
-                              .runs = runs };
+                              .runs = runs,
+                              .drained = host ? xstrdup(host->drain_reason) : NULL };
     int64_t roles = key && !key->key.size ? key->roles : trust_roles(master->state, name);
     bool may_lead = masters_include(master->state, name);
     if (!may_lead && text_equal(name, master->daemon.host))

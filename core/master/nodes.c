@@ -194,7 +194,8 @@ static int hello(struct session *session, void *request, struct drover_error *er
                            .heard = clock_monotonic() };
     map_put_text(&master->nodes, node->name, node);
     session->node = node;
-    log_info("host %s has joined, with %zu runs", node->name, greeting->runs.count);
+    log_host_info(node->name, "host %s has joined, with %zu runs", node->name,
+                  greeting->runs.count);
     silence_watch(node);
     send_welcome(node);
     reconcile(node, &greeting->runs);
@@ -218,7 +219,7 @@ void node_leave(struct node *node)
         backlog_wake(master->state->backlog, WAIT_FOR_ANYTHING);
     }
     if (!master->stopping)
-        log_warning("host %s has left; its jobs keep their slots", node->name);
+        log_host_warning(node->name, "host %s has left; its jobs keep their slots", node->name);
     silence_note_leaving(node);
     map_remove(&master->nodes, node->name, strlen(node->name));
     node->session->node = NULL;
@@ -236,8 +237,8 @@ static void log_load_faults(struct node *node, struct texts *faults)
 {
     for (size_t i = 0; i < faults->count && i < MAX_FAULTS_LOGGED; i++)
         if (!texts_contain(&node->load_faults, faults->items[i]))
-            log_warning("host %s reports a load value that is ignored: %s", node->name,
-                        faults->items[i]);
+            log_host_warning(node->name, "host %s reports a load value that is ignored: %s",
+                             node->name, faults->items[i]);
     texts_clear(&node->load_faults);
     node->load_faults = *faults;
 }

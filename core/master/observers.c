@@ -1,5 +1,6 @@
 #include "master/observers.h"
 
+#include <string.h>
 #include <uv.h>
 
 #include "loader/loader.h"
@@ -39,7 +40,7 @@ static struct observers *loaded;
 
 static const char *setting(const char *name)
 {
-    return config_get(loaded->cluster->global, name);
+    return loaded->cluster ? config_get(loaded->cluster->global, name) : NULL;
 }
 
 static const char *directory(void)
@@ -210,28 +211,17 @@ void observers_notify(struct observers *observers, const struct cluster *cluster
     ARRAY_CLEAR(&wanted);
 }
 
-static const struct drover_observer_ops *find_tender(const struct observers *observers,
-                                                     const struct cluster *cluster)
+const struct drover_observer_ops *observers_find(const struct observers *observers,
+                                                 const struct cluster *cluster, size_t offset)
 {
     const struct drover_observer_ops *found = NULL;
     struct plugins wanted = observers_wanted(observers, cluster);
-    ARRAY_EACH(plugin, &wanted)
-        if (!found && (*plugin)->ops.observer.tend)
+    ARRAY_EACH(plugin, &wanted) {
+        void (*operation)(void);
+        memcpy(&operation, (const char *)&(*plugin)->ops.observer + offset, sizeof operation);
+        if (!found && operation)
             found = &(*plugin)->ops.observer;
+    }
     ARRAY_CLEAR(&wanted);
     return found;
-}
-
-bool observers_can_tend(const struct observers *observers, const struct cluster *cluster)
-{
-    return find_tender(observers, cluster);
-}
-
-void observers_tend(struct observers *observers, const struct cluster *cluster,
-                    const struct drover_template *template)
-{
-    const struct drover_observer_ops *tender = find_tender(observers, cluster);
-    observers->cluster = cluster;
-    if (tender)
-        tender->tend(&services, template);
 }

@@ -35,10 +35,8 @@ void observers_unload(struct observers *observers);
 void observers_notify(struct observers *observers, const struct cluster *cluster,
                       const struct events *events);
 
-/* Whether one of those that a configuration names tends host templates. */
-bool observers_can_tend(const struct observers *observers, const struct cluster *cluster);
-/* Shows a template to the first such one. */
-void observers_tend(struct observers *observers, const struct cluster *cluster,
-                    const struct drover_template *template);
+/* The first of those that are loaded and named whose table has the operation there; or NULL. */
+const struct drover_observer_ops *observers_find(const struct observers *observers,
+                                                 const struct cluster *cluster, size_t offset);
 
 #endif

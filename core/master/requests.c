@@ -34,6 +34,8 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_JOIN] = &join_handler,
         [MESSAGE_REVOKE_HOST] = &revoke_host_handler,
         [MESSAGE_DECLARE_DEAD] = &declare_dead_handler,
+        [MESSAGE_DRAIN_HOSTS] = &drain_hosts_handler,
+        [MESSAGE_READ_HOST_LOG] = &read_host_log_handler,
         [MESSAGE_LIST_MEMBERS] = &list_members_handler,
         [MESSAGE_BROKER_CALL] = &broker_call_handler,
         [MESSAGE_INVITE_PEER] = &invite_peer_handler,

@@ -44,6 +44,8 @@ extern const struct request_handler broker_call_handler;
 /* peer_enrolment.c */
 extern const struct request_handler invite_peer_handler, join_authority_handler,
     revoke_peer_handler, list_peers_handler;
+/* drains.c */
+extern const struct request_handler drain_hosts_handler, read_host_log_handler;
 /* member_listing.c */
 extern const struct request_handler list_members_handler;
 /* leadership.c */

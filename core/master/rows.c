@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "master/conditions.h"
 #include "master/dependencies.h"
+#include "master/drains.h"
 #include "master/keys.h"
 #include "master/reservations.h"
 #include "master/retries.h"
@@ -349,6 +350,7 @@ struct state *state_restore(struct store *store, struct journal *journal, struct
         store_visit *restore;
     } tables[] = {
         { TABLE_KEYS, &host_key_schema, keys_restore },
+        { TABLE_HOST_LOG, &event_schema, drains_restore },
         { TABLE_QUEUES, &queues_row_schema, restore_queues },
         { TABLE_ACCOUNTS, &account_record_schema, restore_account },
         { TABLE_RESERVATIONS, &reservation_record_schema, reservations_restore },

@@ -120,7 +120,8 @@ static int64_t review(struct master *master, const struct absence *absence, int6
         }
     }
     if (lost)
-        log_warning("host %s is taken for dead, and %zu runs with it", absence->host, lost);
+        log_host_warning(absence->host, "host %s is taken for dead, and %zu runs with it",
+                         absence->host, lost);
     ARRAY_CLEAR(&ids);
     return next;
 }
@@ -151,7 +152,8 @@ static void drop_silent_links(struct master *master, int64_t now)
         if (node->session->host && now - node->heard > patience)
             *ARRAY_PUSH(&silent) = node;
     ARRAY_EACH(node, &silent) {
-        log_warning("host %s has been silent for longer than max_unheard", (*node)->name);
+        log_host_warning((*node)->name, "host %s has been silent for longer than max_unheard",
+                         (*node)->name);
         session_close((*node)->session);
     }
     ARRAY_CLEAR(&silent);
@@ -222,7 +224,8 @@ void silence_declare_dead(struct master *master, const char *host, const char *a
         struct run *run = state_find_run(master->state, *id);
         endings_fail(master, run, parts_find(run, host), RUN_LOST, reason);
     }
-    log_warning("%s has declared host %s dead, and %zu runs with it", actor, host, ids.count);
+    log_host_warning(host, "%s has declared host %s dead, and %zu runs with it", actor, host,
+                     ids.count);
     ARRAY_CLEAR(&ids);
     free(reason);
 }

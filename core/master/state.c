@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "master/demands.h"
 #include "master/dependent.h"
+#include "master/drains.h"
 #include "master/job_limits.h"
 #include "master/keys.h"
 #include "master/parts.h"
@@ -62,6 +63,8 @@ void state_destroy(struct state *state)
     ARRAY_CLEAR(&state->immediate);
     ARRAY_CLEAR(&state->unsaved);
     keys_clear(state);
+    drains_clear(state);
+    ARRAY_CLEAR(&state->held_runs);
     free(state);
 }
 
@@ -94,6 +97,7 @@ void state_configure(struct state *state, struct setup *setup)
     state->backlog->gate_context = state;
     if (old.cluster)
         cluster_inherit(state->cluster, old.cluster);
+    drains_mark_hosts(state);
     job_limits_clear(state);
     for (size_t i = 0; old.cluster && i < old.cluster->reservations.count; i++)
         reserved_add(state->backlog, &old.cluster->reservations.items[i]->record);

@@ -107,6 +107,16 @@ struct token {
     STAILQ_ENTRY(token) by_age;
 };
 
+/* A failed run whose end waits for a verdict on its host; see suspects.h. */
+struct held_run {
+    int64_t id;
+    int64_t until; /* on the monotonic clock */
+};
+
+struct held_runs {
+    ARRAY_MEMBERS(struct held_run);
+};
+
 struct state {
     struct journal *journal;
     struct counters counters;
@@ -120,6 +130,8 @@ struct state {
     struct memories memories;
     struct job_table jobs;
     struct map runs;
+    struct held_runs held_runs;
+    struct map host_logs; /* by host; see drains.h */
     struct map keys;      /* by host; see keys.h */
     struct texts masters; /* those of the hosts that may lead */
     struct map tallies;   /* of each user's jobs; see job_limits.h */

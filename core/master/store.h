@@ -18,6 +18,7 @@ enum table {
     TABLE_MEMORIES = 9,      /* one row: what policies have learnt */
     TABLE_RESERVATIONS = 10, /* and maintenance windows, by id */
     TABLE_KEYS = 11,         /* of hosts, by id */
+    TABLE_HOST_LOG = 12,     /* the events that drained and resumed hosts, by number */
     TABLE_BROKER = 13,       /* by the broker's own keys */
     TABLE_PEERS = 14,        /* the clusters that share licences with this one, by id */
 };

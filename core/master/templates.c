@@ -152,6 +152,12 @@ static int64_t *count_tasks_by_host(const struct state *state)
     return counts;
 }
 
+static const struct drover_observer_ops *find_tender(const struct master *master,
+                                                     const struct cluster *cluster)
+{
+    return observers_find(master->observers, cluster, offsetof(struct drover_observer_ops, tend));
+}
+
 static void show_to_observers(struct review *review)
 {
     const struct cluster *cluster = review->master->state->cluster;
@@ -181,7 +187,9 @@ static void show_to_observers(struct review *review)
         .stop_command = stop_command,
         .switch_host = switch_host,
     };
-    observers_tend(review->master->observers, cluster, &template);
+    const struct drover_observer_ops *tender = find_tender(review->master, cluster);
+    if (tender)
+        tender->tend(observers_services(review->master->observers, cluster), &template);
     ARRAY_CLEAR(&pointers);
     ARRAY_CLEAR(&hosts);
 }
@@ -280,7 +288,7 @@ static int check_template(const struct master *master, const struct cluster *clu
     double most = config_get_number(template, "max_hosts");
     if (most > 0 && config_get_number(template, "min_hosts") > most)
         return INVALID(err, "its min_hosts is above its max_hosts");
-    if (!observers_can_tend(master->observers, cluster))
+    if (!find_tender(master, cluster))
         return INVALID(err,
                        "no plugin would start its hosts; add cloud to the cluster's observers");
     struct host_set set = hosts_of(cluster, template);

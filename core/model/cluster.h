@@ -59,10 +59,12 @@ struct host {
     bool has_own_pool; /* otherwise it is the last mem_total, and infinite before the first */
 
     bool up;
-    bool is_started;   /* it is known to be on, or on its way, and counts against max_hosts */
-    bool is_off;       /* its template has switched it off, so it may not connect */
-    int64_t off_until; /* and on again only after this, on the monotonic clock */
-    char *fault;       /* why it takes no jobs for the moment, or NULL */
+    bool is_started;    /* it is known to be on, or on its way, and counts against max_hosts */
+    bool is_off;        /* its template has switched it off, so it may not connect */
+    int64_t off_until;  /* and on again only after this, on the monotonic clock */
+    char *fault;        /* why it takes no jobs for the moment, or NULL */
+    char *drain_reason; /* NULL while it is in service */
+    bool is_condemned;  /* it was drained as a bad host, and not by a person */
     struct load_values report;
     struct reading *load; /* by resource index */
     ARRAY_OF(struct fresh_start) fresh;

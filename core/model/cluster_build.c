@@ -352,6 +352,7 @@ static void clear_host(struct host *host)
         free(host->load[i].value.text);
     free(host->load);
     free(host->fault);
+    free(host->drain_reason);
     access_clear(&host->access);
     resource_values_clear(&host->values);
     resource_values_clear(&host->scaling);

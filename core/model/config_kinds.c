@@ -8,6 +8,7 @@
 #include "model/config_value.h"
 #include "model/containment.h"
 #include "model/hook_name.h"
+#include "model/job.h"
 #include "model/jsv_url.h"
 #include "model/license.h"
 #include "model/lsf_params.h"
@@ -35,6 +36,8 @@
 #define COMMAS .has_commas = true
 
 #define LONGEST_SILENCE_SECONDS (366 * 24 * 60 * 60)
+#define LONGEST_BAD_HOST_SECONDS 120
+#define MOST_BAD_HOST_FAILURES 50
 
 static int check_not_negative(const char *value, struct drover_error *err)
 {
@@ -70,6 +73,35 @@ static int check_silence_or_never(const char *value, struct drover_error *err)
     if (parse_duration(value, &seconds, err) == 0 && seconds == 0)
         return 0;
     return check_silence(value, err);
+}
+
+static int check_bad_host_failures(const char *value, struct drover_error *err)
+{
+    double failures = strtod(value, NULL);
+    if (failures == 1 || failures > MOST_BAD_HOST_FAILURES)
+        return INVALID(err, "it must be 0, or from 2 to %d", MOST_BAD_HOST_FAILURES);
+    return 0;
+}
+
+static int check_bad_host_time(const char *value, struct drover_error *err)
+{
+    double seconds;
+    if (parse_duration(value, &seconds, err) < 0)
+        return -1;
+    if (seconds < 1 || seconds > LONGEST_BAD_HOST_SECONDS)
+        return INVALID(err, "it must be from 1 to %d seconds", LONGEST_BAD_HOST_SECONDS);
+    return 0;
+}
+
+static int check_addresses(const char *value, struct drover_error *err)
+{
+    struct texts addresses = { 0 };
+    value_items(value, &addresses);
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < addresses.count; i++)
+        status = job_check_recipient(addresses.items[i], err);
+    texts_clear(&addresses);
+    return status;
 }
 
 /* clang-format off */
@@ -150,7 +182,9 @@ static const struct attribute global_attributes[] = {
     { IS("pre_attempts", COUNT, "5"), ADDED, .help = "How often a task's `-pre` command may fail before the task is in error" },
     { IS("dependency_window", TIME, "01:00:00"), ADDED, .help = "How long a finished job still answers to its name in `-depend`" },
     { IS("broker", NAMES, "license"), .is_single = true, ADDED, .help = "The plugin that grants licences; from the master's next start" },
-    { IS("observers", NAMES, "mail reporting"), ADDED, .help = "Observer plugins" },
+    { IS("observers", NAMES, "mail reporting badhost alerts"), ADDED, .help = "Observer plugins" },
+    { IS("bad_host_failures", COUNT, "5"), .check = check_bad_host_failures, ADDED, .help = "How many jobs must fail at once, in a row, for a [bad host](monitoring.md#bad-hosts) to be drained; 0 for never" },
+    { IS("bad_host_time", TIME, "00:00:05"), .check = check_bad_host_time, ADDED, .help = "A job that fails within this time has failed at once" },
     { IS("mail_rate", COUNT, "100"), ADDED, .help = "Letters a minute about one user's jobs, past which they are [gathered into one](events.md#mail); 0 for no limit" },
     { EMPTY("lsf_params", PAIRS), ADDED, .check = check_lsf_params, .help = "Units and defaults of [LSF's commands](from-lsf.md#settings)" },
     { EMPTY("lsf_old_cluster", TEXT), ADDED, .check = check_absolute_path, .help = "A command that runs its arguments, such as `bjobs -w`, on [an LSF cluster that is being left](from-lsf.md#two-clusters-at-once)" },
@@ -258,6 +292,15 @@ static const struct attribute template_attributes[] = {
     { IS("max_hosts", COUNT, "0"), .help = "If above 0, the most that are on at once" },
     { IS("idle_time", TIME, "00:10:00"), .help = "How long a host has no job before it is stopped" },
     { IS("start_timeout", TIME, "00:10:00"), .check = check_silence, .help = "How long a host has to come up, and either command to end" },
+};
+
+static const struct attribute alert_attributes[] = {
+    { IS("measure", WORD, "hosts_down"), ONE_OF("hosts_down", "bad_hosts", "queues_in_alarm", "queues_in_error", "store_failing", "stale_licenses"), .help = "What is counted" },
+    { IS("above", COUNT, "0"), .help = "The count must be greater than this" },
+    { IS("delay", TIME, "00:01:00"), .help = "And stay so for this long" },
+    { IS("repeat", TIME, "01:00:00"), .help = "How often it is told again while that lasts; 0 for never" },
+    { EMPTY("command", TEXT), .check = method_check_for_host, .help = "Is run when the alert is raised, repeated or cleared" },
+    { EMPTY("mail_to", NAMES), COMMAS, .check = check_addresses, .help = "Addresses that are told then" },
 };
 
 static const struct attribute host_group_attributes[] = {
@@ -442,6 +485,9 @@ const struct object_kind checkpoint_kind = {
 const struct object_kind template_kind = {
     KIND("template", "host template", "host_templates", "template_name", template_attributes),
     .help = "Hosts that are started when jobs wait for them; see [Cloud bursting](nodes.md#cloud-bursting)." };
+const struct object_kind alert_kind = {
+    KIND("alert", "alert", "alerts", "alert_name", alert_attributes),
+    .help = "A rule that runs a command or sends mail when something is wrong; see [Alerts](monitoring.md#alerts)." };
 const struct object_kind calendar_kind = {
     KIND("calendar", "calendar", "calendars", "calendar_name", calendar_attributes),
     .help = "The times at which the queues that name it are off or suspended." };
@@ -462,6 +508,6 @@ const struct object_kind *const config_kinds[] = {
     &global_kind, &scheduler_kind, &roles_kind, &complex_kind, &host_kind, &host_config_kind,
     &host_group_kind, &user_set_kind, &project_kind, &user_kind, &share_node_kind, &pe_kind, &calendar_kind,
     &checkpoint_kind, &template_kind, &queue_kind, &quota_set_kind,
-    &license_kind, &job_class_kind, NULL,
+    &license_kind, &job_class_kind, &alert_kind, NULL,
 };
 /* clang-format on */

@@ -72,6 +72,7 @@ extern const struct object_kind share_node_kind;
 extern const struct object_kind checkpoint_kind;
 extern const struct object_kind template_kind;
 extern const struct object_kind license_kind;
+extern const struct object_kind alert_kind;
 
 /* All of them, each before those that refer to it as far as may be, and then NULL. */
 extern const struct object_kind *const config_kinds[];

@@ -43,6 +43,8 @@ const char *const event_type_names[] = {
     [EVENT_HOST_JOINED] = "host_joined",
     [EVENT_HOST_REVOKED] = "host_revoked",
     [EVENT_HISTORY_IMPORTED] = "history_imported",
+    [EVENT_HOST_DRAINED] = "host_drained",
+    [EVENT_HOST_RESUMED] = "host_resumed",
     NULL,
 };
 

@@ -46,6 +46,8 @@ enum event_type {
     EVENT_HOST_JOINED,
     EVENT_HOST_REVOKED,
     EVENT_HISTORY_IMPORTED,
+    EVENT_HOST_DRAINED,
+    EVENT_HOST_RESUMED,
 };
 
 struct event {

@@ -1,14 +1,24 @@
 #include "net/site_file.h"
 
 #include <libconfig.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/config_text.h"
 #include "base/files.h"
+#include "base/log.h"
 #include "base/paths.h"
 #include "base/saved_text.h"
 
 #define MAX_SIZE (64 * KIB)
+
+static int read_log(const char *value, struct site_file *site, struct drover_error *err)
+{
+    if (strlen(value) >= sizeof site->log || strpbrk(value, "\"\\") || text_has_control(value))
+        return INVALID(err, "the log needs a shorter path, with no quote, backslash or line break");
+    snprintf(site->log, sizeof site->log, "%s", value);
+    return log_check_destination(value, err);
+}
 
 static int read_setting(const config_setting_t *setting, struct site_file *site,
                         struct drover_error *err)
@@ -23,10 +33,13 @@ static int read_setting(const config_setting_t *setting, struct site_file *site,
         return address_parse(value, &site->master, err);
     if (strcasecmp(name, "execd_port") == 0)
         return parse_integer(value, 0, PORT_MAX, &site->execd_port, err);
-    return INVALID(err,
-                   "\"%s\" is none of listen, master and execd_port; the cluster's settings go in "
-                   "the files of \"drover config\"",
-                   name);
+    if (strcasecmp(name, "log") == 0)
+        return read_log(value, site, err);
+    return INVALID(
+        err,
+        "\"%s\" is none of listen, master, execd_port and log; the cluster's settings go in "
+        "the files of \"drover config\"",
+        name);
 }
 
 static int read_settings(const char *text, const char *path, struct site_file *site,

@@ -62,6 +62,10 @@ static int check_state(const struct match *match, const struct instance *instanc
     if (match->when_idle)
         return 0;
     bool tells = match->obstacles;
+    if (instance->host->drain_reason)
+        return match_refuse(match, WAIT_FOR_SETUP, instance,
+                            tells ? xstrdup(instance->host->drain_reason) : NULL,
+                            "the host is drained");
     if (!instance->host->up)
         return match_refuse(match, WAIT_FOR_SETUP, instance, NULL, "the execd is not running");
     if (instance->flags & QUEUE_ERROR)

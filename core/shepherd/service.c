@@ -1,4 +1,5 @@
 #include "shepherd/service.h"
+#include "base/log.h"
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -50,7 +51,11 @@ static int receive_start(struct shepherd *shepherd)
     }
     shepherd->execd.cancel_fd = -1;
     bool has_grant = (size_t)shepherd->start.grant < shepherd->start.allocation.grants.count;
-    return shepherd->record >= 0 && has_grant ? 0 : -1;
+    if (shepherd->record < 0 || !has_grant)
+        return -1;
+    const struct start *start = &shepherd->start;
+    log_set_topic(start->job.id, text_or(start->allocation.grants.items[start->grant].host, ""));
+    return 0;
 }
 
 /* Leaves only what outlasts a run. */

@@ -6,6 +6,10 @@ const char *const host_role_names[] = { "exec", "submit", "admin", NULL };
 SCHEMA(host_order, REQUIRED(1, host), FIELD(2, roles), FIELD(3, seconds), FIELD(4, is_master));
 #undef RECORD
 
+#define RECORD struct drain_order
+SCHEMA(drain_order, FIELD(1, hosts), FIELD(2, resumes), FIELD(3, reason));
+#undef RECORD
+
 #define RECORD struct invitation
 SCHEMA(invitation, REQUIRED(1, host), REQUIRED(2, secret), MOMENT(3, expiry),
        REQUIRED(4, addresses), FIELD(5, is_master));
@@ -18,7 +22,7 @@ SCHEMA(joining, REQUIRED(1, key), FIELD(2, slots), FIELD(3, addresses));
 #define RECORD struct member_row
 SCHEMA(member_row, REQUIRED(1, name), FIELD(2, roles), REQUIRED(3, state), FIELD(4, address),
        MOMENT(5, join_time), MOMENT(6, token_expiry), FIELD(7, runs), FIELD(8, front),
-       FIELD(9, fault));
+       FIELD(9, fault), FIELD(10, drained));
 #undef RECORD
 
 #define RECORD struct pulse

@@ -31,6 +31,13 @@ struct host_order {
     bool is_master; /* it is to run a master that stands by */
 };
 
+/* Drains hosts or lets them resume; or names the one whose log is wanted. */
+struct drain_order {
+    struct texts hosts;
+    bool resumes;
+    char *reason;
+};
+
 /* What a token holds. */
 struct invitation {
     char *host;
@@ -84,8 +91,9 @@ struct member_row {
     int64_t join_time;
     int64_t token_expiry;
     int64_t runs;
-    char *front; /* of a node that runs no daemon */
-    char *fault; /* why that cannot reach it */
+    char *front;   /* of a node that runs no daemon */
+    char *fault;   /* why that cannot reach it */
+    char *drained; /* why; NULL while it is in service */
 };
 
 struct member_rows {
@@ -201,7 +209,8 @@ struct crossing {
     struct pass pass; /* otherwise */
 };
 
-extern const struct schema enrolment_schema, handover_schema, archive_entry_schema;
+extern const struct schema drain_order_schema, enrolment_schema, handover_schema,
+    archive_entry_schema;
 extern const struct schema host_order_schema, invitation_schema, joining_schema, member_row_schema,
     pulse_schema, door_schema, permit_schema, pass_schema, file_query_schema, file_pass_schema,
     output_query_schema, parcel_schema, remote_node_schema, node_fault_schema, crossing_schema;

@@ -104,6 +104,8 @@ enum {
     X(162, REVOKE_HOST, host_order)                                                       \
     X(163, DECLARE_DEAD, host_order)                                                      \
     X(164, LIST_MEMBERS, nothing)                                                         \
+    X(180, DRAIN_HOSTS, drain_order)                                                      \
+    X(181, READ_HOST_LOG, drain_order)                                                    \
     X(165, MEMBER_ROW, member_row)                                                        \
     /* Between the master and the execd of another host. */                               \
     X(166, JOIN, joining)                                                                 \

@@ -113,8 +113,8 @@ static bool run(const struct visit *visit, const char *const *words)
     int error = spawn(words, &machine->command);
     if (error) {
         machine->command = 0;
-        visit->core->log(DROVER_LOG_WARNING, "host %s: cannot run %s: %s", machine->name, words[0],
-                         strerror(error));
+        visit->core->log_about(DROVER_LOG_WARNING, 0, machine->name, "host %s: cannot run %s: %s",
+                               machine->name, words[0], strerror(error));
         return false;
     }
     machine->command_since = visit->now;
@@ -142,7 +142,8 @@ static void lengthen_pause(struct machine *machine)
 /* The host takes no job from this moment on. The command follows as soon as it may. */
 static void stop(const struct visit *visit, const char *reason)
 {
-    visit->core->log(DROVER_LOG_INFO, "stopping host %s, %s", visit->machine->name, reason);
+    visit->core->log_about(DROVER_LOG_INFO, 0, visit->machine->name, "stopping host %s, %s",
+                           visit->machine->name, reason);
     *visit->on_count -= visit->machine->phase != UNKNOWN;
     enter(visit, STOPPING);
     visit->machine->next_try = visit->now;
@@ -161,7 +162,8 @@ static void start(const struct visit *visit)
     if (commands_running >= MAX_COMMANDS_AT_ONCE)
         return;
     const struct drover_template *template = visit->template;
-    visit->core->log(DROVER_LOG_INFO, "starting host %s", visit->machine->name);
+    visit->core->log_about(DROVER_LOG_INFO, 0, visit->machine->name, "starting host %s",
+                           visit->machine->name);
     enter(visit, STARTING);
     ++*visit->on_count;
     switch_host(visit, true, 0);
@@ -174,8 +176,9 @@ static void fail_stop(const struct visit *visit)
     struct machine *machine = visit->machine;
     lengthen_pause(machine);
     machine->next_try = visit->now + machine->pause;
-    visit->core->log(DROVER_LOG_WARNING, "the stop_command of host %s failed; again in %.0f s",
-                     machine->name, machine->pause);
+    visit->core->log_about(DROVER_LOG_WARNING, 0, machine->name,
+                           "the stop_command of host %s failed; again in %.0f s", machine->name,
+                           machine->pause);
 }
 
 static void reap(const struct visit *visit)

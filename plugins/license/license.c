@@ -316,6 +316,16 @@ static void sampled(void *self, int64_t tag, const struct drover_sample *sample,
     readings_take(self, tag, sample, fault);
 }
 
+static const char *staleness(void *self, const char *name)
+{
+    const struct office *office = self;
+    const struct feature *feature = book_find_feature(&office->book, name);
+    if (!feature || feature->source != SOURCE_SERVER ||
+        feature_is_known(feature, office_now(office)))
+        return NULL;
+    return feature->fault ? feature->fault : "its server has not answered yet";
+}
+
 DROVER_EXPORT const struct drover_broker_ops drover_plugin = {
     .head = DROVER_PLUGIN_HEAD(struct drover_broker_ops, DROVER_KIND_BROKER, "license"),
     .create = create,
@@ -329,6 +339,7 @@ DROVER_EXPORT const struct drover_broker_ops drover_plugin = {
     .count_behind = count_behind,
     .judge_exit = judge_exit,
     .restore = restore,
+    .staleness = staleness,
     .command = command,
     .abandon = abandon,
     .linked = linked,

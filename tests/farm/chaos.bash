@@ -77,6 +77,8 @@ join_supervised() { # join_supervised MACHINE [--master]
 configure_for_faults() {
     set_silence 2 4
     qconf -mattr global load_report_time 1 global
+    # Failed runs may wait for a verdict on their host, but chance is not to drain one.
+    qconf -mattr global bad_host_failures 50 global
     add_complex licence INT '<=' YES YES 0
     qconf -mattr exechost complex_values "licence=$LICENCES" global
     local name

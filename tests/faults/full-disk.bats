@@ -39,6 +39,8 @@ queue_is_in_alarm() {
 
 @test "a full disk refuses new work, keeps results, and recovers when there is room" {
     move_cluster_to_small_disk
+    script tell.sh "cat >>$WORK/told"
+    printf '%s\n' 'alert_name store' 'measure store_failing' 'delay 0' "command $WORK/tell.sh" | load_object -Aalert
     master=$(daemon_pid master)
     waiting=$(submit -h counted.sh)
     active=$(submit held.sh 7)
@@ -53,9 +55,11 @@ queue_is_in_alarm() {
     release "$active"
     eventually results_are_spooled
     in_state "$waiting" hqw
+    eventually grep -q 'store raised' told
 
     make_room
     eventually is_healthy
+    eventually grep -q 'store cleared' told
     prints "$master" daemon_pid master
     ended_with "$active" 7
     qrls "$waiting"

@@ -96,6 +96,7 @@ tests_unit_test_drmaa_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
 
 check_PROGRAMS += tests/unit/test-observers
 tests_unit_test_observers_SOURCES = \
+	tests/unit/observers/inquiry.c $(BADHOST_RULES) \
 	tests/unit/observers/outbox.c tests/unit/observers/report_file.c \
 	plugins/mail/letter.c plugins/mail/outbox.c plugins/reporting/file.c
 tests_unit_test_observers_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/plugins

@@ -123,6 +123,9 @@ struct drover_broker_ops {
 
     /* Either `sample` or `fault` is NULL. */
     void (*sampled)(void *self, int64_t tag, const struct drover_sample *sample, const char *fault);
+
+    /* Why a licence's readings are too old to grant seats on, until the next call; or NULL. */
+    const char *(*staleness)(void *self, const char *name);
 };
 
 #endif

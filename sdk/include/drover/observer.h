@@ -55,6 +55,51 @@ struct drover_template {
     void (*switch_host)(void *context, const char *host, bool is_on, double pause_seconds);
 };
 
+/* A batch run on one host that failed by itself within bad_host_time, or could not start. */
+struct drover_failed_run {
+    uint32_t size;
+    int64_t job;
+    int64_t task;
+    bool is_array;
+    const char *name;
+    const char *owner;
+    const char *host;
+    int64_t exit_status;
+    const char *reason; /* NULL if it only exited */
+};
+
+/* A chance to judge hosts. */
+struct drover_inspection {
+    uint32_t size;
+    double quick_seconds;     /* bad_host_time */
+    int64_t failures;         /* bad_host_failures */
+    int64_t hosts_in_service; /* up, and not drained */
+    int64_t bad_hosts;        /* drained by an observer */
+    void *context;            /* for what follows */
+    /* Drains a host. Its failed runs that wait go back into the queue. */
+    void (*drain)(void *context, const char *host, const char *evidence);
+    /* Undoes that. A host that a person has drained stays so. */
+    void (*resume)(void *context, const char *host, const char *reason);
+    /* Lets the host's failed runs that wait end as they did. */
+    void (*acquit)(void *context, const char *host);
+};
+
+/* A rule of the configuration's alerts, and what its measure shows now. */
+struct drover_alert {
+    uint32_t size;
+    const char *name;
+    const char *measure;
+    bool is_known; /* false, with the value 0, while the master has no state to measure */
+    int64_t value;
+    const char *details; /* printable lines about what was counted */
+    int64_t above;
+    double delay_seconds;
+    double repeat_seconds;
+    const char *const *command;   /* its words, if any, and then NULL */
+    const char *const *addresses; /* likewise */
+    const char *mailer;
+};
+
 #define DROVER_OBSERVER_BUSY (-1)
 
 struct drover_observer_ops {
@@ -81,6 +126,17 @@ struct drover_observer_ops {
     void (*stop)(void);
     /* Optional, and last. It may block until they have; the next master may be running already. */
     void (*finish)(void);
+    /*
+     * Optional, with `inspect`. Returns true if the run's host may be to blame. If the run could
+     * start again, it then waits for an inspection's verdict, for a bounded time.
+     */
+    bool (*suspect)(const struct drover_observer_services *services,
+                    const struct drover_failed_run *run);
+    /* Is called ten times a second from a failed run on, until it returns false. */
+    bool (*inspect)(const struct drover_observer_services *services,
+                    const struct drover_inspection *inspection);
+    /* Optional. Is called for each rule once a second. `setting` gives NULL meanwhile. */
+    void (*alert)(const struct drover_observer_services *services, const struct drover_alert *rule);
 };
 
 #endif

@@ -78,6 +78,10 @@ struct drover_services {
      */
     int (*script_refresh)(struct drover_script *script, drover_script_load *load, void *context,
                           struct drover_error *err);
+
+    /* As `log`, with the job and the host that the line concerns as fields; 0 and NULL for none. */
+    void (*log_about)(enum drover_log_level level, int64_t job, const char *host,
+                      const char *format, ...) __attribute__((format(printf, 4, 5)));
 };
 
 #endif
