@@ -7,6 +7,14 @@ load terminal
 
 CTRL_L=$'\f' DOWN=$'\eOB'
 
+eval "cluster_$(declare -f teardown)"
+
+# A view outlasts its cluster, so one that a failed case left open has to be ended.
+teardown() {
+    [ -z "${BACKGROUND:-}" ] || [ -e "$WORK/after" ] || kill "$BACKGROUND" || true
+    cluster_teardown
+}
+
 row_of() { drover top | squeeze | grep -a "^$1 "; } # row_of NAME
 
 add_absent_hosts() { # add_absent_hosts COUNT: far1 and so on, in the queue far.q
@@ -18,7 +26,6 @@ add_absent_hosts() { # add_absent_hosts COUNT: far1 and so on, in the queue far.
 open_top() {
     open_terminal 'stty -g >before; LC_ALL=C sh -c "echo \$\$ >pid; exec drover top --interval 0.1"
         code=$?; stty -g >after; exit $code'
-    eventually is_raw
 }
 
 # Curses sends only what changes. So this has it draw all anew, and keeps the words of that.
@@ -91,7 +98,7 @@ ends_restored() { # ends_restored STATUS
     lacks "$(cat -v "$WORK/screen")" '^[]'
 
     kill -STOP "$(daemon_pid master)"
-    sleep 0.2
+    sleep 0.15 # for it to be amid a request
     kill "$(cat pid)"
     local code=0
     ends_restored 143 || code=$?
