@@ -148,6 +148,7 @@ libwire_la_SOURCES = \
 	core/wire/precheck.c core/wire/precheck.h \
 	core/wire/quota_messages.c core/wire/quota_messages.h \
 	core/wire/readiness.h \
+	core/wire/report_messages.c core/wire/report_messages.h \
 	core/wire/reservation_messages.c core/wire/reservation_messages.h \
 	core/wire/share_messages.c core/wire/share_messages.h \
 	core/wire/socket.c core/wire/socket.h \
@@ -228,6 +229,7 @@ drover_SOURCES = \
 	core/cli/drover_license_seats.c \
 	core/cli/drover_logs.c \
 	core/cli/drover_maintenance.c \
+	core/cli/drover_report.c \
 	core/cli/drover_run.c \
 	core/cli/drover_shares.c \
 	core/cli/drover_store.c \
@@ -287,6 +289,7 @@ drover_SOURCES = \
 	core/cli/qstat_xml.c \
 	core/cli/qsub.c \
 	core/cli/queues.c core/cli/queues.h \
+	core/cli/report_output.c core/cli/report_output.h \
 	core/cli/reservations.c core/cli/reservations.h \
 	core/cli/session.c core/cli/session.h \
 	core/cli/session_plan.c core/cli/session_plan.h \
@@ -332,6 +335,8 @@ droverd_SOURCES = \
 	core/master/file_passes.c \
 	core/master/fronts.c core/master/fronts.h \
 	core/master/history.c core/master/history.h \
+	core/master/history_rows.c core/master/history_rows.h \
+	core/master/history_views.c core/master/history_views.h \
 	core/master/hook_worker.c core/master/hook_worker.h \
 	core/master/hooks.c core/master/hooks.h \
 	core/master/import.c core/master/import.h \
@@ -358,10 +363,13 @@ droverd_SOURCES = \
 	core/master/personal.c core/master/personal.h \
 	core/master/predecessors.c core/master/predecessors.h \
 	core/master/preempt.c core/master/preempt.h \
+	core/master/queries.c core/master/queries.h \
+	core/master/query_run.c core/master/query_run.h \
 	core/master/queue_control.c \
 	core/master/quota_listing.c \
 	core/master/ratings.c core/master/ratings.h \
 	core/master/relocation.c core/master/relocation.h \
+	core/master/report_sql.c core/master/report_sql.h \
 	core/master/reprioritize.c core/master/reprioritize.h \
 	core/master/requests.c core/master/requests.h \
 	core/master/reservation_control.c \

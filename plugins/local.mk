@@ -36,7 +36,9 @@ reporting_la_CFLAGS = $(PLUGIN_CFLAGS)
 reporting_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
 plugin_LTLIBRARIES += sqlite.la
-sqlite_la_SOURCES = plugins/sqlite/sqlite.c
+sqlite_la_SOURCES = plugins/sqlite/database.c plugins/sqlite/database.h \
+	plugins/sqlite/query.c plugins/sqlite/query.h plugins/sqlite/sqlite.c \
+	plugins/sqlite/views.c plugins/sqlite/views.h
 sqlite_la_CPPFLAGS = $(SDK_CPPFLAGS) $(SQLITE_CFLAGS)
 sqlite_la_CFLAGS = $(PLUGIN_CFLAGS)
 sqlite_la_LDFLAGS = $(PLUGIN_LDFLAGS)
@@ -79,9 +81,11 @@ dist_hookexample_DATA = plugins/lua/examples/health.lua plugins/lua/examples/rou
 if HAVE_POSTGRES
 plugin_LTLIBRARIES += postgres.la
 postgres_la_SOURCES = plugins/postgres/columns.c plugins/postgres/columns.h \
-	plugins/postgres/connection.c plugins/postgres/connection.h plugins/postgres/postgres.c
-postgres_la_CPPFLAGS = $(SDK_CPPFLAGS) $(PQ_CFLAGS)
+	plugins/postgres/connection.c plugins/postgres/connection.h plugins/postgres/postgres.c \
+	plugins/postgres/query.c plugins/postgres/query.h \
+	plugins/postgres/views.c plugins/postgres/views.h
+postgres_la_CPPFLAGS = $(SDK_CPPFLAGS) $(PQ_CFLAGS) $(JANSSON_CFLAGS)
 postgres_la_CFLAGS = $(PLUGIN_CFLAGS)
 postgres_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-postgres_la_LIBADD = $(PQ_LIBS)
+postgres_la_LIBADD = $(PQ_LIBS) $(JANSSON_LIBS)
 endif

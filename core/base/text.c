@@ -96,6 +96,21 @@ static bool is_high_control(const char *text)
     return (unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0;
 }
 
+char *text_as_utf8(const char *text)
+{
+    static const char replacement[] = "\xef\xbf\xbd";
+    struct buffer valid = { 0 };
+    while (*text) {
+        size_t length = text_utf8_length(text);
+        if (length)
+            buffer_add(&valid, text, length);
+        else
+            buffer_add_text(&valid, replacement);
+        text += length ? length : 1;
+    }
+    return buffer_take_text(&valid);
+}
+
 void text_add_printable(struct buffer *out, const char *text)
 {
     const char *clean = text;

@@ -27,6 +27,8 @@ char *text_in_lower_case(const char *text) NEVER_NULL;
 bool text_has_control(const char *text);
 /* The length of the UTF-8 character that starts `text`, or 0 if that is not valid UTF-8. */
 size_t text_utf8_length(const char *text);
+/* A copy with U+FFFD for each byte that is not UTF-8. The caller frees it. */
+char *text_as_utf8(const char *text) NEVER_NULL;
 /* Appends `text` with control characters and stray bytes as \xNN: safe in terminals and logs. */
 void text_add_printable(struct buffer *out, const char *text);
 

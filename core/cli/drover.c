@@ -31,6 +31,7 @@ static const struct {
     { "why", drover_why_main, "say why a job waits, or why it ended" },
     { "logs", drover_logs_main, "print a job's output from any host, or follow it" },
     { "events", drover_events_main, "print what has happened, or follow it" },
+    { "report", drover_report_main, "sum up the history, or query it in SQL" },
     { "simulate", drover_simulate_main, "replay a trace, or the history, under a policy" },
     { "hook", drover_hook_main, "try a Lua hook, with no cluster" },
 };

@@ -16,6 +16,7 @@ command_main drover_hook_main;
 command_main drover_top_main;
 command_main drover_web_main;
 command_main drover_logs_main;
+command_main drover_report_main;
 command_main drover_license_main;
 command_main drover_backup_main, drover_failover_main, drover_restore_main, drover_store_main;
 command_main drover_host_main, drover_join_main;

@@ -8,7 +8,6 @@
 #include "cli/queues.h"
 #include "model/cluster.h"
 
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 #define LARGEST_EXACT_INTEGER 9e15
 #define FORMAT (JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 
@@ -16,17 +15,9 @@ json_t *json_from_text(const char *text)
 {
     if (!text)
         return json_null();
-    struct buffer valid = { 0 };
-    while (*text) {
-        size_t length = text_utf8_length(text);
-        if (length)
-            buffer_add(&valid, text, length);
-        else
-            buffer_add_text(&valid, REPLACEMENT_CHARACTER);
-        text += length ? length : 1;
-    }
-    json_t *string = json_string(buffer_text(&valid));
-    buffer_clear(&valid);
+    char *valid = text_as_utf8(text);
+    json_t *string = json_string(valid);
+    free(valid);
     return string;
 }
 

@@ -1,6 +1,7 @@
 #include "master/history.h"
 #include "master/parts.h"
 #include "master/run_files.h"
+#include "model/license.h"
 #include "model/reservation.h"
 #include "wire/codec.h"
 
@@ -93,7 +94,9 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
         add(state, &record, (int64_t)i + 1, &result->steps.items[i]);
     }
     place(&record, run, &result->main);
+    record.licenses = license_seats_only(allocation->licenses);
     add(state, &record, 0, &result->main);
+    free(record.licenses);
     free(record.category);
     bytes_clear(&record.outline);
     record_clear(&job_record_schema, &job);

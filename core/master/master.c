@@ -12,11 +12,13 @@
 #include "master/dispatch.h"
 #include "master/entrance.h"
 #include "master/feeds.h"
+#include "master/history_views.h"
 #include "master/hooks.h"
 #include "master/leadership.h"
 #include "master/logs.h"
 #include "master/masters.h"
 #include "master/observers.h"
+#include "master/queries.h"
 #include "master/rows.h"
 #include "master/session.h"
 #include "master/silence.h"
@@ -87,6 +89,7 @@ void master_begin_epoch(struct master *master)
     silence_begin(master);
     templates_follow_config(master);
     alerting_follow_config(master);
+    history_views_begin(master);
 }
 
 static void on_committed(void *owner, const struct events *events)
@@ -99,6 +102,7 @@ static void on_committed(void *owner, const struct events *events)
     followers_notify(master, events);
     observers_notify(master->observers, master->state->cluster, events);
     feeds_update(master);
+    history_views_follow(master);
 }
 
 static void retry_store(uv_timer_t *timer)
@@ -187,6 +191,8 @@ int master_open(struct master *master, struct drover_error *err)
     uv_timer_init(loop, &master->alert_review);
     uv_timer_init(loop, &master->inspecting);
     feeds_open(master);
+    history_views_open(master);
+    queries_open(master);
     uv_prepare_start(&master->turn, take_turn);
     if (master->state)
         master_begin_epoch(master);
@@ -207,6 +213,8 @@ void master_stop(struct daemon *daemon)
     silence_stop(master);
     hooks_stop(master);
     feeds_stop(master);
+    history_views_stop(master);
+    queries_stop(master);
     verifier_stop(master);
     uv_close((uv_handle_t *)&master->turn, NULL);
     uv_close((uv_handle_t *)&master->hurry, NULL);
@@ -223,6 +231,8 @@ void master_close(struct master *master)
     journal_destroy(master->journal);
     feeds_close(master);
     alerting_close(master);
+    history_views_close(master);
+    queries_close(master);
     if (master->stopping && master->state && !master->fault)
         memories_save_last(&master->state->memories, &master->state->setup.policies,
                            &master->store);

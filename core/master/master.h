@@ -44,6 +44,8 @@ struct master {
     struct observers *observers;
     struct feeds *feeds;
     struct alerting *alerting; /* NULL while there are no alerts */
+    struct history_views *views;
+    struct queries *queries;
     struct hooks *hooks;       /* NULL until one is called */
     struct verifier *verifier; /* NULL until a submission meets a JSV */
 

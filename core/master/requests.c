@@ -25,6 +25,7 @@ const struct request_handler *request_handler(enum message_type type)
         [MESSAGE_SET_CONFIG] = &set_config_handler,
         [MESSAGE_READ_REVISIONS] = &read_revisions_handler,
         [MESSAGE_READ_HISTORY] = &read_history_handler,
+        [MESSAGE_REPORT] = &report_handler,
         [MESSAGE_READ_EVENTS] = &read_events_handler,
         [MESSAGE_GET_STATUS] = &get_status_handler,
         [MESSAGE_GET_TICKET] = &get_ticket_handler,

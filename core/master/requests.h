@@ -36,6 +36,8 @@ extern const struct request_handler import_history_handler;
 extern const struct request_handler read_revisions_handler;
 /* logs.c */
 extern const struct request_handler read_history_handler, read_events_handler;
+/* queries.c */
+extern const struct request_handler report_handler;
 /* enrolment.c */
 extern const struct request_handler invite_host_handler, join_handler, revoke_host_handler,
     declare_dead_handler;

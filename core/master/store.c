@@ -118,6 +118,7 @@ void store_close(struct store *store)
     if (store->handle)
         store->plugin->ops.store.close(store->handle);
     store->handle = NULL;
+    store->has_views = false;
 }
 
 void store_destroy(struct store *store)
@@ -237,4 +238,49 @@ int store_read_entries(struct store *store, struct drover_store_query query,
 {
     struct entry_reader reader = { .schema = schema, .visit = visit, .context = context };
     return store_read_log(store, query, decode_entry, &reader, err) < 0 ? -1 : reader.count;
+}
+
+bool store_offers_sql(const struct store *store)
+{
+    const struct drover_store_ops *ops = &store->plugin->ops.store;
+    return ops->open_views && ops->add_to_views && ops->prune && ops->query;
+}
+
+/* After a failure it is in doubt how far the views reach, so the store is asked again. */
+static int note_views(struct store *store, int status, const struct drover_error *err)
+{
+    store->has_views = status == 0;
+    return note_loss(store, status, err);
+}
+
+int store_open_views(struct store *store, const struct drover_sql_view *first,
+                     struct drover_error *err)
+{
+    if (store->has_views)
+        return 0;
+    int status = store->plugin->ops.store.open_views(store->handle, first, &store->viewed, err);
+    return note_views(store, status, err);
+}
+
+int store_add_to_views(struct store *store, const struct drover_sql_row *first, int64_t last,
+                       struct drover_error *err)
+{
+    int status = first ? store->plugin->ops.store.add_to_views(store->handle, first, err) : 0;
+    if (status == 0)
+        store->viewed = last;
+    return note_views(store, status, err);
+}
+
+int store_prune(struct store *store, enum drover_store_log log, const struct integers *numbers,
+                struct drover_error *err)
+{
+    const struct drover_store_ops *ops = &store->plugin->ops.store;
+    int status = ops->prune(store->handle, log, numbers->items, numbers->count, err);
+    return note_views(store, status, err);
+}
+
+int store_query(const struct store *store, struct drover_sql_query query, struct drover_error *err)
+{
+    query.size = sizeof query;
+    return store->plugin->ops.store.query(&core_services, store->location, &query, err);
 }

@@ -33,6 +33,8 @@ struct store {
     char *location; /* it may hold a password, and is never shown */
     void *handle;   /* NULL while it is closed */
     int64_t epoch;  /* of the lease under which a shared one is written; set before opening it */
+    bool has_views; /* they are open, and reach to the history's entry `viewed` */
+    int64_t viewed;
     struct drover_error
         lost; /* why a read could not reach it; the code is 0 if none has failed so */
 };
@@ -70,5 +72,18 @@ int store_read_log(struct store *store, struct drover_store_query query, drover_
 int store_read_entries(struct store *store, struct drover_store_query query,
                        const struct schema *schema, store_visit *visit, void *context,
                        struct drover_error *err);
+
+/* Whether it has the operations that follow. */
+bool store_offers_sql(const struct store *store);
+/* Opens the views, unless they are open. The next two need that, and close them if they fail. */
+int store_open_views(struct store *store, const struct drover_sql_view *first,
+                     struct drover_error *err);
+/* Adds the rows, if any, of the history's entries up to `last`. */
+int store_add_to_views(struct store *store, const struct drover_sql_row *first, int64_t last,
+                       struct drover_error *err);
+int store_prune(struct store *store, enum drover_store_log log, const struct integers *numbers,
+                struct drover_error *err);
+/* This one may run on any thread, beside the others. The query's size is filled in here. */
+int store_query(const struct store *store, struct drover_sql_query query, struct drover_error *err);
 
 #endif

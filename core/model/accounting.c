@@ -17,7 +17,7 @@ SCHEMA(accounting, FIELD(1, number), FIELD(2, job), FIELD(3, array),
        FIELD(20, uid), FIELD(21, department), FIELD(22, reservation), MOMENT(23, reservation_time),
        HIDDEN(24, outlet, outlet_schema), FIELD(90, outline), HIDDEN_LIST(91, grants, grant_schema),
        MOMENT(100, import_time), INTERNAL(101, is_from_file),
-       NESTED(102, stated, stated_usage_schema));
+       NESTED(102, stated, stated_usage_schema), FIELD(103, licenses));
 #undef RECORD
 
 double accounting_wall_seconds(const struct accounting *record)

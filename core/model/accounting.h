@@ -45,6 +45,7 @@ struct accounting {
     int64_t import_time;  /* 0 for a job of this cluster; another's may have the same id */
     bool is_from_file;    /* it was read from a line, which stated the following */
     struct stated_usage stated;
+    char *licenses; /* the seats that the run was granted, as "a=1&&b=2"; only with its script */
 };
 
 struct accountings {

@@ -14,6 +14,7 @@
 #include "wire/host_messages.h"
 #include "wire/import_messages.h"
 #include "wire/quota_messages.h"
+#include "wire/report_messages.h"
 #include "wire/reservation_messages.h"
 #include "wire/share_messages.h"
 
@@ -65,6 +66,8 @@ enum {
     X(200, IMPORT_HISTORY, history_import)                                                \
     X(201, IMPORTED, import_receipt)                                                      \
     X(202, CLEAR_USERS_USAGE, selection)                                                  \
+    X(230, REPORT, report_query)                                                          \
+    X(231, REPORT_ROW, report_row)                                                        \
     /* Between the master and drover-jsv. */                                              \
     X(42, VERIFY, jsv_request)                                                            \
     X(43, VERIFIED, submission)                                                           \

@@ -10,7 +10,9 @@
 #define PROBE_SECONDS "2"
 
 enum {
+    TEXT = 0,
     BINARY = 1,
+    GLANCE_MS = 100,
     MS_PER_SECOND = 1000
 };
 
@@ -118,6 +120,29 @@ int64_t row_number(const PGresult *row, int column)
     return (int64_t)be64toh(number);
 }
 
+int row_keep_number(void *context, const PGresult *row, struct drover_error *err)
+{
+    (void)err;
+    *(int64_t *)context = row_number(row, 0);
+    return 0;
+}
+
+static bool is_cancelled(const struct connection *connection)
+{
+    return connection->is_cancelled && connection->is_cancelled(connection->context);
+}
+
+/* As poll. Being cancelled counts as silence. */
+static int await_socket(const struct connection *connection, struct pollfd *socket, int seconds)
+{
+    int left = seconds * MS_PER_SECOND;
+    int step = connection->is_cancelled ? GLANCE_MS : left;
+    int ready = 0;
+    for (; ready == 0 && left > 0 && !is_cancelled(connection); left -= step)
+        ready = poll(socket, 1, step);
+    return ready;
+}
+
 /* Sends and receives until a result can be had without waiting. */
 static int await_result(struct connection *connection, int seconds, struct drover_error *err)
 {
@@ -125,7 +150,7 @@ static int await_result(struct connection *connection, int seconds, struct drove
     for (int unsent; (unsent = PQflush(server)) || PQisBusy(server);) {
         struct pollfd socket = { .fd = PQsocket(server),
                                  .events = unsent ? POLLIN | POLLOUT : POLLIN };
-        int ready = unsent < 0 ? 0 : poll(&socket, 1, seconds * MS_PER_SECOND);
+        int ready = unsent < 0 ? 0 : await_socket(connection, &socket, seconds);
         if (unsent >= 0 && ready == 0)
             return lose(connection, "it does not answer", err);
         if (unsent < 0 || (ready < 0 && errno != EINTR) || !PQconsumeInput(server))
@@ -143,22 +168,30 @@ static int take_result(const struct connection *connection, const PGresult *resu
     if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK)
         return rows;
     const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    return fail(connection, connection->is_writing ? "write to" : "use",
+    return fail(connection, connection->doing ? connection->doing : "use",
                 cause ? cause : PQresultErrorMessage(result), err);
 }
 
 /* Rows come one at a time, so a million jobs are not held twice. */
-static int collect(struct connection *connection, int seconds, row_visit *visit, void *context,
-                   struct drover_error *err)
+static int collect(struct connection *connection, const struct request *request, row_visit *visit,
+                   void *context, struct drover_error *err)
 {
     PQsetSingleRowMode(connection->server);
-    for (int rows = 0; await_result(connection, seconds, err) == 0;) {
+    for (int rows = 0; await_result(connection, request->seconds, err) == 0;) {
         PGresult *result = PQgetResult(connection->server);
         if (!result)
             return rows;
         if (rows >= 0)
             rows = take_result(connection, result, rows, visit, context, err);
+        bool is_last = PQresultStatus(result) == PGRES_TUPLES_OK;
+        if (rows >= 0 && is_last && request->wants_text && visit(context, result, err) < 0)
+            rows = -1;
         PQclear(result);
+        /* The rest of a query's rows may have no end. */
+        if (rows < 0 && request->wants_text) {
+            connection_close(connection);
+            return -1;
+        }
     }
     return -1;
 }
@@ -172,15 +205,18 @@ int connection_run(struct connection *connection, const struct request *request,
     if (!connection->server)
         return fail(connection, "reach", "the connection was lost", err);
     if (!PQsendQueryParams(connection->server, request->sql, request->count, NULL, request->values,
-                           request->sizes, formats, BINARY))
+                           request->sizes, formats, request->wants_text ? TEXT : BINARY))
         return lose(connection, PQerrorMessage(connection->server), err);
-    return collect(connection, request->seconds, visit, context, err);
+    return collect(connection, request, visit, context, err);
 }
 
 int connection_run_script(struct connection *connection, const char *sql, int seconds,
                           struct drover_error *err)
 {
+    if (!connection->server)
+        return fail(connection, "reach", "the connection was lost", err);
     if (!PQsendQuery(connection->server, sql))
         return lose(connection, PQerrorMessage(connection->server), err);
-    return collect(connection, seconds, NULL, NULL, err) < 0 ? -1 : 0;
+    return collect(connection, &(struct request){ .seconds = seconds }, NULL, NULL, err) < 0 ? -1
+                                                                                             : 0;
 }

@@ -7,19 +7,24 @@
 #include <drover/store.h>
 
 enum {
-    MAX_VALUES = 8
+    MAX_VALUES = 8,
+    WORK_SECONDS = 30
 };
 
 struct connection {
     const struct drover_services *core;
-    bool is_writing; /* only for the wording of errors */
-    PGconn *server;  /* NULL once it is broken; it is never opened again */
+    const char *doing; /* optional: the verb of "cannot use its database" in errors */
+    PGconn *server;    /* NULL once it is broken; it is never opened again */
+    /* Optional. Once it is true, the connection is broken off. */
+    bool (*is_cancelled)(void *context);
+    void *context;
 };
 
 /* A statement, and its values in PostgreSQL's binary forms. */
 struct request {
     const char *sql;
-    int seconds; /* of silence, after which the connection counts as broken */
+    int seconds;     /* of silence, after which the connection counts as broken */
+    bool wants_text; /* its rows come as text, and the last visit has only their columns */
     int count;
     const char *values[MAX_VALUES];
     int sizes[MAX_VALUES];
@@ -48,5 +53,7 @@ int connection_run_script(struct connection *connection, const char *sql, int se
 
 /* A column of type bigint. */
 int64_t row_number(const PGresult *row, int column);
+/* Puts the first column, which is one, in its context, an int64_t. */
+row_visit row_keep_number;
 
 #endif

@@ -5,14 +5,15 @@
 
 #include "columns.h"
 #include "connection.h"
+#include "query.h"
+#include "views.h"
 
 #define TEXT_OF(number) #number
 #define NUMBER(macro) TEXT_OF(macro)
 #define FORMAT 1
 
 enum {
-    LEASE_SECONDS = 3,
-    WORK_SECONDS = 30
+    LEASE_SECONDS = 3
 };
 
 /*
@@ -87,6 +88,7 @@ static const char swap_sql[] =
 struct store {
     struct connection connection;
     int64_t epoch;
+    const struct drover_sql_view *views;
 };
 
 struct reader {
@@ -94,17 +96,10 @@ struct reader {
     void *context;
 };
 
-static int keep_number(void *number, const PGresult *row, struct drover_error *err)
-{
-    (void)err;
-    *(int64_t *)number = row_number(row, 0);
-    return 0;
-}
-
 static int ask(struct store *store, const char *sql, int64_t *number, struct drover_error *err)
 {
     struct request request = { .sql = sql, .seconds = LEASE_SECONDS };
-    return connection_run(&store->connection, &request, keep_number, number, err);
+    return connection_run(&store->connection, &request, row_keep_number, number, err);
 }
 
 /* Nothing is written until the tables are known to be ours. */
@@ -163,10 +158,10 @@ static int commit(void *self, const struct drover_store_change *first, struct dr
     request_add_number(&request, store->epoch);
     for (enum column column = 0; column < COLUMN_COUNT; column++)
         request_add_bytes(&request, columns.data[column], columns.sizes[column]);
-    store->connection.is_writing = true;
+    store->connection.doing = "write to";
     if (rows == 0)
         rows = connection_run(&store->connection, &request, NULL, NULL, err);
-    store->connection.is_writing = false;
+    store->connection.doing = NULL;
     columns_clear(&columns);
     if (rows == 0)
         return core->fail(err, "cannot write to its database, which another master has taken over");
@@ -270,6 +265,28 @@ static void fence(void *self, int64_t epoch)
     ((struct store *)self)->epoch = epoch;
 }
 
+static int open_views(void *self, const struct drover_sql_view *first, int64_t *last,
+                      struct drover_error *err)
+{
+    struct store *store = self;
+    store->views = first;
+    return views_open(&store->connection, first, last, err);
+}
+
+static int add_to_views(void *self, const struct drover_sql_row *first, struct drover_error *err)
+{
+    struct store *store = self;
+    return views_add(&store->connection, store->views, first, err);
+}
+
+static int prune(void *self, enum drover_store_log log, const int64_t *numbers, size_t count,
+                 struct drover_error *err)
+{
+    struct store *store = self;
+    struct pruning pruning = { store->epoch, log, numbers, count };
+    return views_prune(&store->connection, store->views, &pruning, err);
+}
+
 DROVER_EXPORT const struct drover_store_ops drover_plugin = {
     .head = DROVER_PLUGIN_HEAD(struct drover_store_ops, DROVER_KIND_STORE, "postgres"),
     .open = open_store,
@@ -281,4 +298,8 @@ DROVER_EXPORT const struct drover_store_ops drover_plugin = {
     .read_lease = read_lease,
     .swap_lease = swap_lease,
     .fence = fence,
+    .open_views = open_views,
+    .add_to_views = add_to_views,
+    .prune = prune,
+    .query = query_run,
 };

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <drover/store.h>
+#include "database.h"
+#include "query.h"
+#include "views.h"
 
-#define FILE_NAME "drover.db"
 #define TEXT_OF(number) #number
 #define NUMBER(macro) TEXT_OF(macro)
 
@@ -18,10 +19,10 @@ enum {
     SQL_SIZE = 256
 };
 
-/* Only the master opens the file. Saying so spares every commit the locks, and a shared index. */
-static const char exclusive_sql[] = "PRAGMA locking_mode = EXCLUSIVE";
+/* The log grows for as long as a query reads, and the limit gives that room back. */
 static const char settings_sql[] =
-    "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+    "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+    "PRAGMA journal_size_limit = 67108864";
 
 /* Uses are counted apart from the blobs so that counting does not rewrite a large one. */
 static const char schema_sql[] =
@@ -98,27 +99,16 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
 };
 
 struct store {
-    const struct drover_services *core;
-    char *path;
-    sqlite3 *db;
+    struct database file;
+    const struct drover_sql_view *views;
     sqlite3_stmt *statements[DROVER_STORE_TABLES][STATEMENT_COUNT]; /* each made at its first use */
     bool settled; /* all that was in the log at opening has been written and synced again */
 };
 
-static int fail(const struct store *store, const char *doing, struct drover_error *err)
-{
-    int code = sqlite3_errcode(store->db);
-    int system_error = sqlite3_system_errno(store->db);
-    bool has_cause = system_error && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
-    return store->core->fail(err, "cannot %s %s: %s%s%s", doing, store->path,
-                             sqlite3_errmsg(store->db), has_cause ? ": " : "",
-                             has_cause ? strerror(system_error) : "");
-}
-
 static int read_pragma(const struct store *store, const char *sql, int *value)
 {
     sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(store->file.db, sql, -1, &statement, NULL) != SQLITE_OK)
         return -1;
     int status = sqlite3_step(statement) == SQLITE_ROW ? 0 : -1;
     *value = sqlite3_column_int(statement, 0);
@@ -126,22 +116,18 @@ static int read_pragma(const struct store *store, const char *sql, int *value)
     return status;
 }
 
-static int execute(const struct store *store, const char *sql)
-{
-    return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : -1;
-}
-
 static int create_schema(const struct store *store)
 {
-    int status = execute(store, "BEGIN");
+    int status = database_execute(&store->file, "BEGIN");
     for (int table = 0; status == 0 && table < DROVER_STORE_TABLES; table++) {
         char sql[SQL_SIZE];
         snprintf(sql, sizeof sql, rows_sql, table);
-        status = execute(store, sql);
+        status = database_execute(&store->file, sql);
     }
-    if (status < 0 || execute(store, schema_sql) < 0 || execute(store, format_sql) < 0)
+    if (status < 0 || database_execute(&store->file, schema_sql) < 0 ||
+        database_execute(&store->file, format_sql) < 0)
         return -1;
-    return execute(store, "COMMIT");
+    return database_execute(&store->file, "COMMIT");
 }
 
 /* Nothing is written until the file is known to be ours. */
@@ -150,33 +136,31 @@ static int check_format(struct store *store, bool create, struct drover_error *e
     int application;
     int format;
     int schema_changes;
-    if (execute(store, exclusive_sql) < 0 ||
-        read_pragma(store, "PRAGMA application_id", &application) < 0 ||
+    if (read_pragma(store, "PRAGMA application_id", &application) < 0 ||
         read_pragma(store, "PRAGMA user_version", &format) < 0 ||
         read_pragma(store, "PRAGMA schema_version", &schema_changes) < 0)
-        return fail(store, "read", err);
+        return database_fail(&store->file, "read", err);
 
     bool is_new = create && schema_changes == 0;
     if (!is_new && application != APPLICATION_ID)
-        return store->core->fail(err, "%s is not a Drover store; restore it from a copy",
-                                 store->path);
+        return store->file.core->fail(err, "%s is not a Drover store; restore it from a copy",
+                                      store->file.path);
     if (!is_new && format != FORMAT)
-        return store->core->fail(err, "%s has format %d, and this Drover reads %d; upgrade Drover",
-                                 store->path, format, FORMAT);
-    if (execute(store, settings_sql) < 0 || (is_new && create_schema(store) < 0))
-        return fail(store, "set up", err);
+        return store->file.core->fail(err,
+                                      "%s has format %d, and this Drover reads %d; upgrade Drover",
+                                      store->file.path, format, FORMAT);
+    if (database_execute(&store->file, settings_sql) < 0 || (is_new && create_schema(store) < 0))
+        return database_fail(&store->file, "set up", err);
     return 0;
 }
 
-static int connect_to_file(struct store *store, bool create, struct drover_error *err)
+static int connect_to_file(struct store *store, const char *location, bool create,
+                           struct drover_error *err)
 {
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(store->path, &store->db, flags, NULL) != SQLITE_OK)
-        return fail(store, "open", err);
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    if (check_format(store, create, err) < 0)
+    if (database_open(&store->file, location, create, err) < 0 ||
+        check_format(store, create, err) < 0)
         return -1;
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    sqlite3_db_config(store->file.db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return 0;
 }
 
@@ -186,8 +170,7 @@ static void close_store(void *self)
     for (size_t table = 0; table < DROVER_STORE_TABLES; table++)
         for (size_t i = 0; i < STATEMENT_COUNT; i++)
             sqlite3_finalize(store->statements[table][i]);
-    sqlite3_close(store->db);
-    sqlite3_free(store->path);
+    database_close(&store->file);
     free(store);
 }
 
@@ -195,15 +178,10 @@ static int open_store(const struct drover_services *services, const char *locati
                       void **self, struct drover_error *err)
 {
     struct store *store = calloc(1, sizeof *store);
-    char *path = sqlite3_mprintf("%s/" FILE_NAME, location);
-    if (!store || !path) {
-        free(store);
-        sqlite3_free(path);
+    if (!store)
         return services->fail(err, "out of memory");
-    }
-    store->core = services;
-    store->path = path;
-    if (connect_to_file(store, create, err) < 0) {
+    store->file.core = services;
+    if (connect_to_file(store, location, create, err) < 0) {
         close_store(store);
         return -1;
     }
@@ -224,8 +202,8 @@ static sqlite3_stmt *prepare(struct store *store, enum statement which, int tabl
     char sql[SQL_SIZE];
     if (mark)
         snprintf(sql, sizeof sql, "%.*s%d%s", (int)(mark - pattern), pattern, table, mark + 1);
-    sqlite3_prepare_v3(store->db, mark ? sql : pattern, -1, SQLITE_PREPARE_PERSISTENT, statement,
-                       NULL);
+    sqlite3_prepare_v3(store->file.db, mark ? sql : pattern, -1, SQLITE_PREPARE_PERSISTENT,
+                       statement, NULL);
     return *statement;
 }
 
@@ -258,7 +236,7 @@ static int run(struct store *store, enum statement which, const struct drover_st
         return -1;
     int result = sqlite3_step(statement);
     sqlite3_reset(statement);
-    return result == SQLITE_DONE ? sqlite3_changes(store->db) : -1;
+    return result == SQLITE_DONE ? sqlite3_changes(store->file.db) : -1;
 }
 
 /* Changes a blob's count, or else, at the first or last use, runs the two other statements. */
@@ -295,8 +273,8 @@ static int make_change(struct store *store, const struct drover_store_change *ch
 static int settle(struct store *store)
 {
     if (!store->settled)
-        store->settled = sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_RESTART, NULL,
-                                                   NULL) == SQLITE_OK;
+        store->settled = sqlite3_wal_checkpoint_v2(store->file.db, NULL, SQLITE_CHECKPOINT_RESTART,
+                                                   NULL, NULL) == SQLITE_OK;
     return store->settled ? 0 : -1;
 }
 
@@ -310,9 +288,9 @@ static int commit(void *self, const struct drover_store_change *first, struct dr
         status = make_change(store, change);
     if (status >= 0 && run(store, COMMIT, &no_values) >= 0)
         return 0;
-    fail(store, "write", err);
-    if (!sqlite3_get_autocommit(store->db))
-        execute(store, "ROLLBACK");
+    database_fail(&store->file, "write", err);
+    if (!sqlite3_get_autocommit(store->file.db))
+        database_execute(&store->file, "ROLLBACK");
     return -1;
 }
 
@@ -320,7 +298,7 @@ static int visit_results(const struct store *store, sqlite3_stmt *statement,
                          drover_store_visit *visit, void *context, struct drover_error *err)
 {
     if (!statement)
-        return fail(store, "read", err);
+        return database_fail(&store->file, "read", err);
     int status = 0;
     int result = SQLITE_DONE;
     while (status == 0 && (result = sqlite3_step(statement)) == SQLITE_ROW) {
@@ -329,7 +307,7 @@ static int visit_results(const struct store *store, sqlite3_stmt *statement,
         status = visit(context, sqlite3_column_int64(statement, 0), data, size, err);
     }
     if (status == 0 && result != SQLITE_DONE)
-        status = fail(store, "read", err);
+        status = database_fail(&store->file, "read", err);
     sqlite3_reset(statement);
     return status;
 }
@@ -366,6 +344,29 @@ static int read_log(void *self, const struct drover_store_query *query, drover_s
     return visit_results(self, statement, visit, context, err);
 }
 
+static int open_views(void *self, const struct drover_sql_view *first, int64_t *last,
+                      struct drover_error *err)
+{
+    struct store *store = self;
+    store->views = first;
+    if (settle(store) < 0)
+        return database_fail(&store->file, "write", err);
+    return views_open(&store->file, first, last, err);
+}
+
+static int add_to_views(void *self, const struct drover_sql_row *first, struct drover_error *err)
+{
+    const struct store *store = self;
+    return views_add(&store->file, store->views, first, err);
+}
+
+static int prune(void *self, enum drover_store_log log, const int64_t *numbers, size_t count,
+                 struct drover_error *err)
+{
+    const struct store *store = self;
+    return views_prune(&store->file, store->views, log, numbers, count, err);
+}
+
 DROVER_EXPORT const struct drover_store_ops drover_plugin = {
     .head = DROVER_PLUGIN_HEAD(struct drover_store_ops, DROVER_KIND_STORE, "sqlite"),
     .open = open_store,
@@ -374,4 +375,8 @@ DROVER_EXPORT const struct drover_store_ops drover_plugin = {
     .read_rows = read_rows,
     .read_blob = read_blob,
     .read_log = read_log,
+    .open_views = open_views,
+    .add_to_views = add_to_views,
+    .prune = prune,
+    .query = query_run,
 };

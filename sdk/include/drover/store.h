@@ -5,6 +5,8 @@
  *   blobs  scripts and environments, by digest, with a count of their users
  *   logs   events and history, numbered, and indexed by job; history also by the job's name
  *
+ * It may also keep SQL views of the history, whose columns and rows the master supplies.
+ *
  * Operations may block. They are called one at a time, but not always from the same thread.
  */
 #ifndef DROVER_STORE_H
@@ -65,6 +67,57 @@ struct drover_store_lease {
     char holder[DROVER_HOLDER_SIZE];
 };
 
+enum drover_sql_type {
+    DROVER_SQL_NULL = 0,
+    DROVER_SQL_INTEGER = 1,
+    DROVER_SQL_REAL = 2,
+    DROVER_SQL_TEXT = 3,
+};
+
+/* This and the next are kept in arrays, and never grow. Only the member of its type counts. */
+struct drover_sql_value {
+    enum drover_sql_type type;
+    int64_t integer;
+    double real;
+    const char *text;
+};
+
+struct drover_sql_column {
+    const char *name; /* a plain SQL identifier, like a view's */
+    enum drover_sql_type type;
+};
+
+/*
+ * A view's first column is `number`, that of an entry of the history, and it is searched by its
+ * column `end_time`. The first view has at most one row for an entry, and the others any number.
+ */
+struct drover_sql_view {
+    const struct drover_sql_view *next;
+    const char *name;
+    const struct drover_sql_column *columns;
+    size_t column_count;
+};
+
+struct drover_sql_row {
+    const struct drover_sql_row *next;
+    const struct drover_sql_view *view;
+    const struct drover_sql_value *values; /* one for each column; text is UTF-8 */
+};
+
+struct drover_sql_query {
+    uint32_t size;
+    const char *sql;
+    const char *const *parameters; /* the texts that $1, $2 and so on stand for */
+    size_t parameter_count;
+    int64_t milliseconds; /* after which `is_cancelled` will be true */
+    /* Receives the names of the columns, and then each row. Returning -1 fails the query. */
+    int (*visit)(void *context, const struct drover_sql_value *values, size_t count,
+                 struct drover_error *err);
+    /* To be asked several times a second. Once it is true, the query fails. */
+    bool (*is_cancelled)(void *context);
+    void *context;
+};
+
 /* The operations up to `read_log` are required. */
 struct drover_store_ops {
     struct drover_plugin_head head;
@@ -103,6 +156,25 @@ struct drover_store_ops {
                       struct drover_error *err);
     /* From now on a commit fails, and changes nothing, unless the lease has this epoch. */
     void (*fence)(void *store, int64_t epoch);
+
+    /*
+     * A store that offers reports and retention has all of these. The first comes before the next
+     * two. It makes the views that are missing, keeps `first` until `close`, and gives the highest
+     * number in that view, or 0.
+     */
+    int (*open_views)(void *store, const struct drover_sql_view *first, int64_t *last,
+                      struct drover_error *err);
+    /* Adds all the rows or none. A power cut may undo that, until the next commit. */
+    int (*add_to_views)(void *store, const struct drover_sql_row *first, struct drover_error *err);
+    /* Deletes entries of a log, with their rows in the views. It is fenced as a commit is. */
+    int (*prune)(void *store, enum drover_store_log log, const int64_t *numbers, size_t count,
+                 struct drover_error *err);
+    /*
+     * Runs one SQL statement, and refuses any that could change something. It is called on a thread
+     * of its own, beside the other operations, and must not hold them up.
+     */
+    int (*query)(const struct drover_services *services, const char *location,
+                 const struct drover_sql_query *query, struct drover_error *err);
 };
 
 #endif
