@@ -186,6 +186,9 @@ static int serve_report(struct session *session, void *request, struct drover_er
         return FAIL(err, "%s", query->run.error.message);
     if (query->chunks_sent == query->run.chunks.count)
         return REQUEST_DONE;
+    /* An answer that a user leaves unread counts against that user's memory. */
+    if (query->chunks_sent == 0 && !session->is_manager)
+        session->request_weight += query->run.size;
     struct buffer *chunk = &query->run.chunks.items[query->chunks_sent++];
     buffer_add(&session->draft, chunk->data, chunk->size);
     buffer_clear(chunk);

@@ -7,6 +7,10 @@
  */
 #define ONE_PROCESS_VFS "unix-excl"
 
+enum {
+    BUSY_MS = 1000 /* as a reader begins, it can hold the lock for writing for an instant */
+};
+
 /* Even a query opens it for writing: a read-only connection would undo the process's lock. */
 int database_open(struct database *file, const char *directory, bool create,
                   struct drover_error *err)
@@ -18,6 +22,7 @@ int database_open(struct database *file, const char *directory, bool create,
     if (sqlite3_open_v2(file->path, &file->db, flags, ONE_PROCESS_VFS) != SQLITE_OK)
         return database_fail(file, "open", err);
     sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_busy_timeout(file->db, BUSY_MS);
     return 0;
 }
 

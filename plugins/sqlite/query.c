@@ -9,7 +9,6 @@ enum {
     MAX_COLUMNS = 200,
     MAX_VALUE_SIZE = 1024 * 1024,
     STEPS_BETWEEN_GLANCES = 10000,
-    BUSY_MS = 1000,
 };
 
 static int allow_only_reading(void *context, int action, const char *first, const char *second,
@@ -33,7 +32,6 @@ static int glance(void *context)
 
 static int confine(const struct database *file, const struct drover_sql_query *query)
 {
-    sqlite3_busy_timeout(file->db, BUSY_MS);
     if (database_execute(file, "PRAGMA query_only = ON; PRAGMA temp_store = FILE") < 0)
         return -1;
     sqlite3_db_config(file->db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);

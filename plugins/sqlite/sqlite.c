@@ -344,6 +344,13 @@ static int read_log(void *self, const struct drover_store_query *query, drover_s
     return visit_results(self, statement, visit, context, err);
 }
 
+/* The views are written with no sync, so a failure leaves the log as doubtful as at opening. */
+static int note_failure(struct store *store, int status)
+{
+    store->settled = store->settled && status == 0;
+    return status;
+}
+
 static int open_views(void *self, const struct drover_sql_view *first, int64_t *last,
                       struct drover_error *err)
 {
@@ -351,20 +358,20 @@ static int open_views(void *self, const struct drover_sql_view *first, int64_t *
     store->views = first;
     if (settle(store) < 0)
         return database_fail(&store->file, "write", err);
-    return views_open(&store->file, first, last, err);
+    return note_failure(store, views_open(&store->file, first, last, err));
 }
 
 static int add_to_views(void *self, const struct drover_sql_row *first, struct drover_error *err)
 {
-    const struct store *store = self;
-    return views_add(&store->file, store->views, first, err);
+    struct store *store = self;
+    return note_failure(store, views_add(&store->file, store->views, first, err));
 }
 
 static int prune(void *self, enum drover_store_log log, const int64_t *numbers, size_t count,
                  struct drover_error *err)
 {
-    const struct store *store = self;
-    return views_prune(&store->file, store->views, log, numbers, count, err);
+    struct store *store = self;
+    return note_failure(store, views_prune(&store->file, store->views, log, numbers, count, err));
 }
 
 DROVER_EXPORT const struct drover_store_ops drover_plugin = {

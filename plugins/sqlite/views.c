@@ -1,12 +1,25 @@
 #include "views.h"
 
+enum {
+    CHECKPOINT_PAGES = 1000 /* SQLite's default */
+};
+
 static const char *const type_names[] = {
     [DROVER_SQL_INTEGER] = "INTEGER", [DROVER_SQL_REAL] = "REAL", [DROVER_SQL_TEXT] = "TEXT"
 };
 
+/* As SQLite's own hook, but a failure is told: it may be the only news of a write that was lost. */
+static int checkpoint_if_due(void *context, sqlite3 *db, const char *name, int pages)
+{
+    (void)context;
+    int result = pages < CHECKPOINT_PAGES ? SQLITE_OK : sqlite3_wal_checkpoint(db, name);
+    return result == SQLITE_BUSY ? SQLITE_OK : result;
+}
+
 /* None of this needs a sync of its own: what a power cut undoes is done again. */
 static int begin(const struct database *file)
 {
+    sqlite3_wal_hook(file->db, checkpoint_if_due, NULL);
     return database_execute(file, "PRAGMA synchronous = NORMAL; BEGIN");
 }
 
@@ -17,6 +30,7 @@ static int end(const struct database *file, int status, struct drover_error *err
         status = database_fail(file, "write", err);
     if (!sqlite3_get_autocommit(file->db))
         database_execute(file, "ROLLBACK");
+    sqlite3_wal_autocheckpoint(file->db, CHECKPOINT_PAGES);
     if (database_execute(file, "PRAGMA synchronous = FULL") == 0)
         return status;
     /* Commits would no longer be durable, so have the master open the store afresh. */

@@ -27,6 +27,9 @@ is_whole_and_runs() { # is_whole_and_runs NEXT-JOB
         '4 broken Eqw 2 array hqw 1,7-9:2 3 after hqw'
     prints 3 acct_field 1 exit_status
     same "$(qacct -j array | field taskid | xargs)" '3 5'
+    prints $'job,task,exit_status\n1,,3\n2,3,1' drover report --csv --sql \
+        'SELECT job, task, exit_status FROM job_history WHERE job < 3 ORDER BY job, task LIMIT 2'
+    same "$(drover report --csv --sql 'SELECT sum(tasks) FROM job_history' | sed 1d)" "$(qacct -j --json | jq length)"
     prints 2 job_field 3 jid_predecessor_list
     prints h_rt=600 job_field 2 'hard resource_list'
     has "$(qstat -j 4)" /nonexistent/out
