@@ -375,6 +375,7 @@ droverd_SOURCES = \
 	core/master/reservation_control.c \
 	core/master/reservations.c core/master/reservations.h \
 	core/master/reserve.c \
+	core/master/retention.c core/master/retention.h \
 	core/master/retries.c core/master/retries.h \
 	core/master/revisions.c \
 	core/master/rows.c core/master/rows.h \

@@ -26,6 +26,7 @@ struct accounting_file {
     char *path;
     bool located; /* `written` is known to agree with the file */
     bool failing;
+    bool cannot_rotate;
     int64_t written;
 };
 
@@ -147,8 +148,54 @@ static int update(struct accounting_file *file, struct store *store, int64_t las
     return status;
 }
 
+/* Renames the file with this suffix to the next; -1 stands for the file itself. */
+static int shift(const char *path, int64_t suffix)
+{
+    char *from = suffix < 0 ? xstrdup(path) : xformat("%s.%" PRId64, path, suffix);
+    char *to = xformat("%s.%" PRId64, path, suffix + 1);
+    int status = rename(from, to);
+    free(from);
+    free(to);
+    return status;
+}
+
+static bool has_rotated(const char *path, int64_t suffix)
+{
+    char *name = xformat("%s.%" PRId64, path, suffix);
+    bool exists = access(name, F_OK) == 0;
+    free(name);
+    return exists;
+}
+
+/* Files move only up to the first gap, so a rotation that was cut short costs none. */
+static int rotate(const char *path, int64_t kept)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int status = fd < 0 ? -1 : fdatasync(fd);
+    close_fd(&fd);
+    int64_t gap = 0;
+    while (gap < kept - 1 && has_rotated(path, gap))
+        gap++;
+    while (status == 0 && gap >= 0)
+        status = shift(path, --gap);
+    return status;
+}
+
+/* Returns whether the file has been rotated away. */
+static bool rotate_if_full(struct accounting_file *file, struct rotation rotation)
+{
+    struct stat status;
+    if (!rotation.size || stat(file->path, &status) < 0 || status.st_size < rotation.size)
+        return false;
+    bool is_rotated = rotate(file->path, rotation.kept) == 0;
+    if (!is_rotated && !file->cannot_rotate)
+        log_warning("cannot rotate %s: %m; it goes on growing", file->path);
+    file->cannot_rotate = !is_rotated;
+    return is_rotated;
+}
+
 void accounting_file_update(struct accounting_file *file, struct store *store, int64_t previous,
-                            int64_t last)
+                            int64_t last, struct rotation rotation)
 {
     if (file->written < 0)
         file->written = previous;
@@ -156,6 +203,9 @@ void accounting_file_update(struct accounting_file *file, struct store *store, i
         return;
     struct drover_error err;
     file->located = update(file, store, last, &err) == 0;
+    /* The new file gets its heading before the next commit, so that a crash finds its place. */
+    if (file->located && rotate_if_full(file, rotation))
+        file->located = update(file, store, last, &err) == 0;
     if (!file->located && !file->failing)
         log_warning("cannot write %s: %s; it will catch up later", file->path, err.message);
     file->failing = !file->located;

@@ -9,6 +9,12 @@
 
 struct accounting_file;
 
+/* A file that has reached `size` becomes NAME.0, that becomes NAME.1, and so on. */
+struct rotation {
+    int64_t size; /* 0 for never */
+    int64_t kept; /* at least 1 */
+};
+
 struct accounting_file *accounting_file_create(const char *root) NEVER_NULL;
 void accounting_file_destroy(struct accounting_file *file);
 
@@ -17,6 +23,6 @@ void accounting_file_destroy(struct accounting_file *file);
  * away, goes on after `previous`. A failure is logged, and made good by a later call.
  */
 void accounting_file_update(struct accounting_file *file, struct store *store, int64_t previous,
-                            int64_t last);
+                            int64_t last, struct rotation rotation);
 
 #endif

@@ -17,6 +17,7 @@
 #include "master/preempt.h"
 #include "master/requests.h"
 #include "master/reservations.h"
+#include "master/retention.h"
 #include "master/templates.h"
 
 enum {
@@ -105,6 +106,8 @@ static int adopt(struct master *master, const struct config *config, bool only_c
     if (status == 0)
         status = templates_check(master, setup.cluster, err);
     if (status == 0)
+        status = retention_check(master, setup.cluster, err);
+    if (status == 0)
         status = alerting_check(master, setup.cluster, err);
     if (status == 0 && config_all(config, &license_kind).count && !broker_fault())
         status = broker_provide(master, setup.cluster, err);
@@ -118,6 +121,7 @@ static int adopt(struct master *master, const struct config *config, bool only_c
         fronts_enforce(master);
         nodes_send_config(master);
         broker_configure();
+        retention_configure(master);
         preempt_follow_calendars(master, clock_now());
     }
     setup_clear(&setup);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "master/accounting_file.h"
 #include "wire/codec.h"
 
 #define FULL_BYTES (4 * MIB)
@@ -22,6 +21,7 @@ struct batch {
     struct buffer data;
     struct events events;
     int64_t last_history; /* 0 if it adds none */
+    struct rotation rotation;
     STAILQ_HEAD(, errand) errands;
     STAILQ_HEAD(, errand) latecomers; /* posted during the commit; they read nothing */
     int status;
@@ -34,6 +34,7 @@ struct journal {
     const struct journal_handlers *handlers;
     void *owner;
     struct accounting_file *accounting;
+    struct rotation rotation;
     struct batch *open;
     struct batch *committing; /* or NULL */
     uv_work_t work;
@@ -97,6 +98,11 @@ void journal_rewind(struct journal *journal, int64_t last_event, int64_t last_hi
 {
     journal->last_event = last_event;
     journal->last_history = last_history;
+}
+
+void journal_set_rotation(struct journal *journal, struct rotation rotation)
+{
+    journal->rotation = rotation;
 }
 
 static struct drover_store_change *
@@ -221,7 +227,8 @@ static void write_batch(uv_work_t *work)
         if (batch->status < 0)
             return;
         accounting_file_update(journal->accounting, journal->store, journal->last_history,
-                               batch->last_history ? batch->last_history : journal->last_history);
+                               batch->last_history ? batch->last_history : journal->last_history,
+                               batch->rotation);
     }
     struct errand *errand;
     STAILQ_FOREACH(errand, &batch->errands, in_batch)
@@ -270,6 +277,7 @@ void journal_commit(struct journal *journal)
     if (batch_is_empty(journal->open))
         return;
     journal->committing = journal->open;
+    journal->committing->rotation = journal->rotation;
     journal->open = batch_create();
     uv_queue_work(journal->loop, &journal->work, write_batch, after_write);
 }

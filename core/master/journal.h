@@ -8,6 +8,7 @@
 #include <sys/queue.h>
 #include <uv.h>
 
+#include "master/accounting_file.h"
 #include "master/store.h"
 #include "model/accounting.h"
 #include "model/event.h"
@@ -40,6 +41,8 @@ struct journal *journal_create(uv_loop_t *loop, struct store *store, const char 
 void journal_destroy(struct journal *journal);
 /* Says how far the store's logs reach, after it has been opened. */
 void journal_rewind(struct journal *journal, int64_t last_event, int64_t last_history);
+/* Says how the accounting file is rotated, from the next commit on. */
+void journal_set_rotation(struct journal *journal, struct rotation rotation);
 
 /* Each adds to the open batch, and copies what it needs. */
 void journal_put_row(struct journal *journal, enum table table, int64_t key,

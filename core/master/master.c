@@ -19,6 +19,7 @@
 #include "master/masters.h"
 #include "master/observers.h"
 #include "master/queries.h"
+#include "master/retention.h"
 #include "master/rows.h"
 #include "master/session.h"
 #include "master/silence.h"
@@ -90,6 +91,7 @@ void master_begin_epoch(struct master *master)
     templates_follow_config(master);
     alerting_follow_config(master);
     history_views_begin(master);
+    retention_configure(master);
 }
 
 static void on_committed(void *owner, const struct events *events)
@@ -193,6 +195,7 @@ int master_open(struct master *master, struct drover_error *err)
     feeds_open(master);
     history_views_open(master);
     queries_open(master);
+    retention_open(master);
     uv_prepare_start(&master->turn, take_turn);
     if (master->state)
         master_begin_epoch(master);
@@ -215,6 +218,7 @@ void master_stop(struct daemon *daemon)
     feeds_stop(master);
     history_views_stop(master);
     queries_stop(master);
+    retention_stop(master);
     verifier_stop(master);
     uv_close((uv_handle_t *)&master->turn, NULL);
     uv_close((uv_handle_t *)&master->hurry, NULL);
@@ -233,6 +237,7 @@ void master_close(struct master *master)
     alerting_close(master);
     history_views_close(master);
     queries_close(master);
+    retention_close(master);
     if (master->stopping && master->state && !master->fault)
         memories_save_last(&master->state->memories, &master->state->setup.policies,
                            &master->store);

@@ -46,6 +46,7 @@ struct master {
     struct alerting *alerting; /* NULL while there are no alerts */
     struct history_views *views;
     struct queries *queries;
+    struct retention *retention;
     struct hooks *hooks;       /* NULL until one is called */
     struct verifier *verifier; /* NULL until a submission meets a JSV */
 

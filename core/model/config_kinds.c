@@ -35,6 +35,7 @@
 #define ADDED .is_added = true
 #define COMMAS .has_commas = true
 
+#define MOST_ROTATED_FILES 1000
 #define LONGEST_SILENCE_SECONDS (366 * 24 * 60 * 60)
 #define LONGEST_BAD_HOST_SECONDS 120
 #define MOST_BAD_HOST_FAILURES 50
@@ -42,6 +43,12 @@
 static int check_not_negative(const char *value, struct drover_error *err)
 {
     return strtod(value, NULL) < 0 ? INVALID(err, "it may not be less than 0") : 0;
+}
+
+static int check_rotated_files(const char *value, struct drover_error *err)
+{
+    int64_t count;
+    return parse_integer(value, 1, MOST_ROTATED_FILES, &count, err);
 }
 
 static int check_depth(const char *value, struct drover_error *err)
@@ -186,6 +193,10 @@ static const struct attribute global_attributes[] = {
     { IS("bad_host_failures", COUNT, "5"), .check = check_bad_host_failures, ADDED, .help = "How many jobs must fail at once, in a row, for a [bad host](monitoring.md#bad-hosts) to be drained; 0 for never" },
     { IS("bad_host_time", TIME, "00:00:05"), .check = check_bad_host_time, ADDED, .help = "A job that fails within this time has failed at once" },
     { IS("mail_rate", COUNT, "100"), ADDED, .help = "Letters a minute about one user's jobs, past which they are [gathered into one](events.md#mail); 0 for no limit" },
+    { IS("history_days", REAL, "0"), ADDED, .check = check_not_negative, .help = "Days for which the [history is kept](history.md#retention); 0 for ever" },
+    { IS("event_days", REAL, "0"), ADDED, .check = check_not_negative, .help = "Days for which events are kept, if fewer; 0 for as long as the history" },
+    { IS("rotate_mib", COUNT, "0"), ADDED, .help = "The size in MiB at which the `accounting` and `reporting` files are [rotated](history.md#rotation); 0 for never" },
+    { IS("rotate_keep", COUNT, "10"), ADDED, .check = check_rotated_files, .help = "How many rotated files of each are kept" },
     { EMPTY("lsf_params", PAIRS), ADDED, .check = check_lsf_params, .help = "Units and defaults of [LSF's commands](from-lsf.md#settings)" },
     { EMPTY("lsf_old_cluster", TEXT), ADDED, .check = check_absolute_path, .help = "A command that runs its arguments, such as `bjobs -w`, on [an LSF cluster that is being left](from-lsf.md#two-clusters-at-once)" },
     { EMPTY("lsf_forward_queues", NAMES), ADDED, .help = "The queues, or patterns, whose jobs `bsub` sends to that cluster" },

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -140,6 +141,45 @@ int report_file_save(const struct report_file *file)
     if (fd >= 0 && close_with(fd, fdatasync(fd)) < 0)
         return -1;
     return save_bookmark(file, &file->bookmark);
+}
+
+/* The name with this suffix; -1 stands for the file itself. Returns false if that is too long. */
+static bool name_rotated(char name[PATH_MAX], const char *path, int64_t suffix)
+{
+    int length = suffix < 0 ? snprintf(name, PATH_MAX, "%s", path)
+                            : snprintf(name, PATH_MAX, "%s.%" PRId64, path, suffix);
+    errno = ENAMETOOLONG;
+    return length < PATH_MAX;
+}
+
+/* Files move only up to the first gap, so a rotation that was cut short costs none. */
+static int shift_files(const char *path, int64_t kept)
+{
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+    int64_t gap = 0;
+    while (gap < kept - 1 && name_rotated(to, path, gap) && access(to, F_OK) == 0)
+        gap++;
+    for (; gap >= 0; gap--)
+        if (!name_rotated(to, path, gap) || !name_rotated(from, path, gap - 1) ||
+            rename(from, to) < 0)
+            return -1;
+    return 0;
+}
+
+/*
+ * The bookmark is saved first, so a crash repeats nothing in the new file. A file that is longer
+ * than the bookmark says holds text that is yet to be offered again, and stays.
+ */
+int report_file_rotate(struct report_file *file, struct rotation rotation)
+{
+    struct stat status;
+    if (!rotation.size || file->bookmark.offset < rotation.size || stat(file->path, &status) < 0 ||
+        status.st_size != file->bookmark.offset)
+        return 0;
+    if (report_file_save(file) < 0 || shift_files(file->path, rotation.kept) < 0)
+        return -1;
+    return report_file_append(file, "", 0, file->bookmark.position);
 }
 
 void report_file_close(struct report_file *file)

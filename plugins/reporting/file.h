@@ -19,6 +19,12 @@ struct bookmark {
     int64_t offset; /* where the next event's text belongs */
 };
 
+/* A file that has reached `size` becomes NAME.0, that becomes NAME.1, and so on. */
+struct rotation {
+    int64_t size; /* 0 for never */
+    int64_t kept; /* at least 1 */
+};
+
 struct report_file {
     const char *path;
     const char *bookmark_path;
@@ -32,6 +38,8 @@ int report_file_open(struct report_file *file);
 int report_file_append(struct report_file *file, const char *text, size_t size, int64_t position);
 /* Makes the text durable, and then the bookmark. */
 int report_file_save(const struct report_file *file);
+/* Starts a new file if this one is full. */
+int report_file_rotate(struct report_file *file, struct rotation rotation);
 void report_file_close(struct report_file *file);
 
 #endif

@@ -4,13 +4,17 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "params.h"
 #include "records.h"
 #include "writer.h"
 
+#define MIB (INT64_C(1024) * 1024)
+
 static char *params_text;
 static struct params params;
+static struct rotation rotation;
 
 static struct writer *writer; /* NULL until reporting is first turned on */
 static bool has_origin;
@@ -39,7 +43,7 @@ static bool hand_over(void)
         return true;
     bool is_whole = !draft || fclose(draft) == 0;
     draft = NULL;
-    if (is_whole && !writer_offer(writer, draft_text, observed))
+    if (is_whole && !writer_offer(writer, draft_text, observed, rotation))
         return false;
     if (!is_whole) { /* memory ran out, so those events must come again */
         free(draft_text);
@@ -68,6 +72,8 @@ static int64_t position(const struct drover_observer_services *services, int64_t
     refresh_params(services);
     if (!params.reporting && !writer)
         return newest;
+    rotation.size = MIN(strtoll(services->setting("rotate_mib"), NULL, 10), INT32_MAX) * MIB;
+    rotation.kept = strtoll(services->setting("rotate_keep"), NULL, 10);
     if (!find_origin(services, newest) || !hand_over())
         return DROVER_OBSERVER_BUSY;
     if (!params.reporting)

@@ -24,6 +24,7 @@ struct writer {
     /* Only its thread uses these. */
     struct report_file file;
     bool is_failing;
+    bool cannot_rotate;
     bool is_unsaved;
     struct timespec save_time;
 
@@ -33,6 +34,7 @@ struct writer {
     bool has_offer;
     char *text;
     int64_t position;
+    struct rotation rotation;
     bool is_stopping;
 };
 
@@ -96,6 +98,15 @@ static bool append(struct writer *writer, const char *text, int64_t position)
     return true;
 }
 
+static void rotate(struct writer *writer, struct rotation rotation)
+{
+    bool has_failed = report_file_rotate(&writer->file, rotation) < 0;
+    if (has_failed && !writer->cannot_rotate)
+        writer->core->log(DROVER_LOG_WARNING, "cannot rotate %s: %s; it goes on growing",
+                          writer->path, strerror(errno));
+    writer->cannot_rotate = has_failed;
+}
+
 /* A failure costs nothing yet: the last bookmark still holds. */
 static void save(struct writer *writer)
 {
@@ -123,12 +134,15 @@ static bool take_turn(struct writer *writer)
     bool goes_on = has_offer || !writer->is_stopping;
     char *text = writer->text;
     int64_t position = writer->position;
+    struct rotation rotation = writer->rotation;
     writer->has_offer = false;
     writer->text = NULL;
     pthread_mutex_unlock(&writer->lock);
 
     if (has_offer)
         goes_on = append(writer, text ? text : "", position);
+    if (has_offer && goes_on)
+        rotate(writer, rotation);
     free(text);
     if (is_save_due(writer))
         save(writer);
@@ -192,7 +206,7 @@ int64_t writer_origin(struct writer *writer)
     return origin;
 }
 
-bool writer_offer(struct writer *writer, char *text, int64_t position)
+bool writer_offer(struct writer *writer, char *text, int64_t position, struct rotation rotation)
 {
     pthread_mutex_lock(&writer->lock);
     bool is_taken = !writer->has_offer;
@@ -200,6 +214,7 @@ bool writer_offer(struct writer *writer, char *text, int64_t position)
         writer->has_offer = true;
         writer->text = text;
         writer->position = position;
+        writer->rotation = rotation;
         pthread_cond_signal(&writer->changed);
     }
     pthread_mutex_unlock(&writer->lock);

@@ -22,7 +22,7 @@ int64_t writer_origin(struct writer *writer);
  * Takes over the text of the events up to `position`, which may be NULL, or NO_POSITION when
  * reporting is turned off. Returns false, and takes nothing, while other text is waiting.
  */
-bool writer_offer(struct writer *writer, char *text, int64_t position);
+bool writer_offer(struct writer *writer, char *text, int64_t position, struct rotation rotation);
 /* Tells it to end once it has written what it has. */
 void writer_stop(struct writer *writer);
 /* Waits for that, and frees it. */

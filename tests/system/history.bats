@@ -79,6 +79,7 @@ sql_is_confined() {
     drover backup copy
     sql_is_confined
 
+    rejected locked sqlite3 "$DROVER_ROOT/store/drover.db" 'SELECT count(*) FROM job_history'
     rejected 'no report "bills"' drover report bills
     rejected 'goes by "colour"' drover report --by colour
     rejected 'no date' drover report --since lately
@@ -100,4 +101,76 @@ sql_is_confined() {
     reports_are_right
     sql_is_confined
     prints 9 sql 'SELECT count(*) FROM job_history'
+}
+
+jobs_with_events() { drover events --json | jq -s -c 'map(.job) - [0] | unique'; }
+history_is() { prints "$1" ask 'SELECT job FROM job_history ORDER BY number'; }
+
+# Job 2 is watched by 4, and job 3 is live with one task ended. The last record always stays.
+old_history_goes() {
+    qconf -mattr global history_days 0.0000001 global
+    eventually history_is '2 3 107'
+    prints '2 3 107' xargs < <(qacct -j --json | jq '.[].job')
+    prints '[2,3,4]' jobs_with_events
+    prints 0 ask 'SELECT count(*) FROM license_history'
+    rejected 'no trace of job 1' submit -depend 'done(1)' ok.sh
+    drover stop master
+    drover start master
+    qrls 4
+    finished 4
+    prints 'succeeded' ask 'SELECT outcome FROM job_history WHERE job = 4'
+}
+
+@test "retention deletes old events and history from both stores, but not what live jobs need" {
+    start_database
+    drover license add solve --count 1
+    run_job -l solve=1 ok.sh
+    run_job -b y exit 3
+    submit -h -t 1-2 ok.sh
+    qdel 3.1
+    submit -h -depend 'exit(2,3)' ok.sh
+    import_february
+    qdel "$(submit -h ok.sh)"
+    rejected 'less than 0' qconf -mattr global history_days -1 global
+    qconf -mattr global history_days 1 global
+    qconf -mattr global event_days 0.0000001 global
+    eventually prints '[2,3,4]' jobs_with_events
+    history_is '1 2 3 101 102 103 104 105 106 107'
+    qconf -mattr global event_days 0 global
+    drover backup copy
+    old_history_goes
+
+    remove_cluster
+    export DROVER_ROOT=$WORK/restored
+    drover restore --store "$URL" copy
+    drover start
+    old_history_goes
+}
+
+jobs_in() { cat "$@" | awk -F: '$2 == "acct" { print $8; next } $1 == "all.q" { print $6 }' | xargs; }
+
+@test "full accounting and reporting files are rotated, with no line lost or repeated" {
+    common=$DROVER_ROOT/default/common
+    rejected 'from 1 to 1000' qconf -mattr global rotate_keep 0 global
+    qconf -mattr global reporting_params reporting=true global
+    qconf -mattr global rotate_keep 2 global
+    qconf -mattr global rotate_mib 1 global
+    # A submission adds to the reporting file, and so rotates it before the job's acct line.
+    for job in 1 2 3; do
+        for file in "$common"/{accounting,reporting}; do
+            eventually test -s "$file"
+            printf '#%1048576s\n' '' >>"$file"
+        done
+        submit -h ok.sh
+        eventually grep -qs ":new_job:[0-9]*:$job:" "$common/reporting.0"
+        qrls "$job"
+        eventually prints "$job" jobs_in "$common/accounting.0"
+        eventually prints "$job" jobs_in "$common/reporting"
+    done
+    crash master
+    drover start master
+    run_job ok.sh
+    prints '2 3 4' jobs_in "$common"/accounting{.1,.0,}
+    eventually prints '1 2 3 4' jobs_in "$common"/reporting{.1,.0,}
+    prints '' find "$common" -name '*.2'
 }

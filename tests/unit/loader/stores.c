@@ -329,11 +329,14 @@ TEST(a_lease_is_taken_once_and_fences_its_last_holder)
     assert_true(swaps(store, 0, 0, "first"));
     assert_false(swaps(rival, 0, 0, "late"));
     ops->fence(store, 1);
-    assert_succeeds(COMMIT(put(JOBS, 1, "led")));
+    assert_succeeds(COMMIT(put(JOBS, 1, "led"), append(DROVER_LOG_HISTORY, 1, 1, "kept")));
 
     assert_true(swaps(rival, 1, 1, "second"));
     assert_refused(COMMIT(put(JOBS, 1, "deposed"), append(DROVER_LOG_EVENTS, 1, 1, "deposed")),
                    "another master has taken over");
+    assert_refused(ops->prune(store, DROVER_LOG_HISTORY, (int64_t[]){ 1 }, 1, &test_error),
+                   "another master has taken over");
+    assert_text(entries(DROVER_LOG_HISTORY, 0, 0, NO_LIMIT), "1=kept");
     assert_text(rows(JOBS, 0), "1=led");
     assert_text(entries(DROVER_LOG_EVENTS, 0, 0, NO_LIMIT), "");
     struct drover_store_lease lease = { .size = sizeof lease };
