@@ -25,6 +25,7 @@ as_nobody() { on_as "$1" nobody "${@:2}"; }
     qsub -sync y -cwd -l h=node2 -o near -j y -b y hostname
     file_is near node2
     same "$(as_nobody node2 qacct -j 2 | field hostname)" node2
+    prints "node1 node2" xargs < <(as_nobody node2 drover report --by host --json | jq ".[].host" | sort)
 }
 
 @test "a token works once, expires, and is read as people paste it" {
