@@ -84,7 +84,7 @@ static void count_entry(struct census *census, const struct entry *entry)
 static enum host_state judge_host(const struct tally *host)
 {
     int64_t flags = 0;
-    bool is_shut = true;
+    bool is_shut = host->instances.count > 0;
     ARRAY_EACH(instance, &host->instances) {
         flags |= (*instance)->flags;
         is_shut = is_shut && ((*instance)->flags & QUEUE_SHUT);

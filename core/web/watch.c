@@ -23,9 +23,19 @@ static void show(struct watch *watch, struct snapshot *snapshot, struct census *
     series_record(&watch->series, watch->snapshot.time, &watch->census.queues);
 }
 
+/* One slow reading may have met a slow disk, which is no reason to look away for a minute. */
+static int64_t lasting_cost(const struct watch *watch)
+{
+    int64_t least = watch->durations[0];
+    for (size_t i = 1; i < WATCH_DURATIONS; i++)
+        least = MIN(least, watch->durations[i]);
+    return least;
+}
+
 static void note_reading(struct watch *watch, int64_t duration, const char *fault)
 {
-    int64_t earned = fault ? 0 : MIN(duration * REST_PER_READING, LONGEST_REST_MS);
+    watch->durations[watch->readings % WATCH_DURATIONS] = fault ? 0 : duration;
+    int64_t earned = MIN(lasting_cost(watch) * REST_PER_READING, LONGEST_REST_MS);
     watch->rest = MAX(watch->interval, earned);
     watch->readings++;
     watch->reading_time += duration;

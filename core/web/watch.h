@@ -10,15 +10,21 @@
 #include "web/endings.h"
 #include "web/series.h"
 
-/* It starts zeroed, but for the first two members. */
+enum {
+    WATCH_DURATIONS = 3
+};
+
+/* It starts zeroed, but for the first two members. Times are in milliseconds. */
 struct watch {
-    pthread_mutex_t lock;     /* all other threads hold it to look at the rest */
-    int64_t interval;         /* the shortest rest between two readings, in milliseconds */
-    int64_t rest;             /* the present one */
-    int64_t readings;         /* tried so far */
-    int64_t reading_time;     /* milliseconds that they took */
-    char *fault;              /* why the last one failed, or NULL */
-    struct snapshot snapshot; /* of the last that did not; its time is 0 if there is none */
+    pthread_mutex_t lock; /* all other threads hold it to look at the rest */
+    int64_t interval;     /* the shortest rest between two readings */
+    int64_t rest;         /* the present one */
+    int64_t readings;     /* tried so far */
+    int64_t reading_time; /* that they took */
+    char *fault;          /* why the last one failed, or NULL */
+
+    int64_t durations[WATCH_DURATIONS]; /* of the last few */
+    struct snapshot snapshot; /* of the last that worked; its time is 0 if none has */
     struct census census;
     struct endings endings;
     struct series series;

@@ -37,7 +37,8 @@ function update(drawn, { data, options }) {
     const known = new Map(drawn.data.datasets.map((dataset) => [dataset.label, dataset]));
     drawn.data.labels = data.labels;
     drawn.data.datasets = data.datasets.map((dataset) =>
-        Object.assign(known.get(dataset.label) ?? {}, dataset));
+        Object.assign(known.get(dataset.label) ?? {}, dataset),
+    );
     drawn.options = options;
     drawn.update();
 }

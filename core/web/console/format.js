@@ -5,15 +5,23 @@ export const MS_PER_SECOND = 1000;
 
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 const KIB = 1024;
-const TIME_UNITS = [["d", 86400], ["h", 3600], ["min", 60], ["s", 1]];
+const TIME_UNITS = [
+    ["d", 86400],
+    ["h", 3600],
+    ["min", 60],
+    ["s", 1],
+];
 const ANY_QUEUE = "*";
 
-const momentFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const momentFormat = new Intl.DateTimeFormat(undefined, {
+    dateStyle: "medium",
+    timeStyle: "medium",
+});
 let clockOffset = 0;
 
 // Ages are measured by the server's clock, since a browser's may be wrong.
-export function setServerTime(moment) {
-    clockOffset = Date.parse(moment) - Date.now();
+export function setServerTime(time) {
+    clockOffset = Date.parse(time) - Date.now();
 }
 
 export function now() {
@@ -38,7 +46,10 @@ export function percent(fraction, decimals = 0) {
 
 export function bytes(size) {
     if (!size) return NOTHING;
-    const power = Math.max(0, Math.min(Math.floor(Math.log(size) / Math.log(KIB)), BYTE_UNITS.length - 1));
+    const power = Math.max(
+        0,
+        Math.min(Math.floor(Math.log(size) / Math.log(KIB)), BYTE_UNITS.length - 1),
+    );
     return `${number(size / KIB ** power, power > 1 ? 1 : 0)} ${BYTE_UNITS[power]}`;
 }
 

@@ -17,25 +17,69 @@ function resourceText(name, value) {
 }
 
 function figures({ slots, used_slots: used, tasks, resources }) {
-    const { np_load_avg: load, num_proc: processors, mem_used: memory, mem_total: total } = resources;
-    return box("div.figures",
-        figure("Slots in use", [number(used), box("small", `of ${number(slots)}`)], meter(slots, ["running", used])),
-        figure("Tasks running", number(tasks.running), tasks.suspended > 0 && `${number(tasks.suspended)} suspended`),
-        figure("Load", [percent(load), processors && box("small", `of ${counted(processors, "processor")}`)],
-            meter(1, ["running", load ?? 0])),
-        figure("Memory in use", [bytes(memory), total && box("small", `of ${bytes(total)}`)],
-            meter(total, ["running", memory ?? 0])));
+    const {
+        np_load_avg: load,
+        num_proc: processors,
+        mem_used: memory,
+        mem_total: total,
+    } = resources;
+    return box(
+        "div.figures",
+        figure(
+            "Slots in use",
+            [number(used), box("small", `of ${number(slots)}`)],
+            meter(slots, ["running", used]),
+        ),
+        figure(
+            "Tasks running",
+            number(tasks.running),
+            `${tasks.suspended ? number(tasks.suspended) : "None"} suspended`,
+        ),
+        figure(
+            "Load",
+            [percent(load), processors && box("small", `of ${counted(processors, "processor")}`)],
+            meter(1, ["running", load ?? 0]),
+        ),
+        figure(
+            "Memory in use",
+            [bytes(memory), total && box("small", `of ${bytes(total)}`)],
+            meter(total, ["running", memory ?? 0]),
+        ),
+    );
 }
 
 function queueTable(queues) {
-    const reasons = (queue) => [queue.error_reason, queue.disabled_reason, queue.alarm, queue.suspend_alarm,
-        queue.subordinate_reason, queue.calendar_reason, ...queue.maintenance].filter(Boolean).join("; ");
-    return table([
-        { title: "Queue", cell: (queue) => link(linkTo("jobs", { queue: queue.queue }), queue.queue) },
-        { title: "Slots in use", kind: "wide", cell: (queue) => slotMeter(queue.used, queue.slots) },
-        { title: "State", cell: (queue) => (queue.state ? box("code", queue.state) : badge("ok")) },
-        { title: "Why", kind: "wrap", cell: (queue) => reasons(queue) || NOTHING },
-    ], queues);
+    const reasons = (queue) =>
+        [
+            queue.error_reason,
+            queue.disabled_reason,
+            queue.alarm,
+            queue.suspend_alarm,
+            queue.subordinate_reason,
+            queue.calendar_reason,
+            ...queue.maintenance,
+        ]
+            .filter(Boolean)
+            .join("; ");
+    return table(
+        [
+            {
+                title: "Queue",
+                cell: (queue) => link(linkTo("jobs", { queue: queue.queue }), queue.queue),
+            },
+            {
+                title: "Slots in use",
+                kind: "wide",
+                cell: (queue) => slotMeter(queue.used, queue.slots),
+            },
+            {
+                title: "State",
+                cell: (queue) => (queue.state ? box("code", queue.state) : badge("ok")),
+            },
+            { title: "Why", kind: "wrap", cell: (queue) => reasons(queue) || NOTHING },
+        ],
+        queues,
+    );
 }
 
 export async function hostPage({ operand }) {
@@ -44,12 +88,22 @@ export async function hostPage({ operand }) {
     const { arch, os_vendor: vendor, os_version: version, cpu_model: model } = host.resources;
     const resources = Object.entries(host.resources).sort(([a], [b]) => a.localeCompare(b));
     return [
-        heading([host.host, badge(host.state)],
-            [arch, vendor && `${vendor} ${version ?? ""}`, model].filter(Boolean).join(" · ")),
+        heading(
+            [host.host, badge(host.state)],
+            [arch, vendor && `${vendor} ${version ?? ""}`, model].filter(Boolean).join(" · "),
+        ),
         figures(host),
         card("Queues", host.queues.length ? queueTable(host.queues) : empty("It is in no queue")),
-        card(["Jobs", link(linkTo("jobs", { host: host.host }), "All")],
-            jobs.total ? taskTable(jobs.rows) : empty("Nothing has run here lately")),
-        card("Resources", box("div.columns", facts(resources.map(([name, value]) => [name, resourceText(name, value)])))),
+        card(
+            ["Jobs", link(linkTo("jobs", { host: host.host }), "All")],
+            jobs.total ? taskTable(jobs.rows) : empty("Nothing has run here lately"),
+        ),
+        card(
+            "Resources",
+            box(
+                "div.columns",
+                facts(resources.map(([name, value]) => [name, resourceText(name, value)])),
+            ),
+        ),
     ];
 }

@@ -2,7 +2,16 @@
 import { get } from "./api.js";
 import { box } from "./dom.js";
 import {
-    MS_PER_SECOND, NOTHING, bytes, counted, duration, moment, now, number, percent, taskRange,
+    MS_PER_SECOND,
+    NOTHING,
+    bytes,
+    counted,
+    duration,
+    moment,
+    now,
+    number,
+    percent,
+    taskRange,
 } from "./format.js";
 import { linkTo } from "./route.js";
 import { cpuSeconds, taskTable } from "./task-table.js";
@@ -13,20 +22,39 @@ const SHOWN_FINDINGS = 6;
 const FINDING_STATES = { ended: "succeeded" };
 
 function finding({ tasks, state, summary, reasons }, isArray) {
-    const subject = isArray ? `Task${tasks.first === tasks.last ? "" : " range"} ${taskRange(tasks)}` : "It";
-    return box(`div.finding.${FINDING_STATES[state] ?? state}`,
+    const subject = isArray
+        ? `${tasks.first === tasks.last ? "Task" : "Each of tasks"} ${taskRange(tasks)}`
+        : "It";
+    return box(
+        `div.finding.${FINDING_STATES[state] ?? state}`,
         box("p", `${subject} ${summary}${reasons.length ? ":" : "."}`),
-        reasons.length > 0 && box("ul", reasons.map((reason) => box("li", reason))));
+        reasons.length > 0 &&
+            box(
+                "ul",
+                reasons.map((reason) => box("li", reason)),
+            ),
+    );
 }
 
 function why({ findings, succeeded, left_out: leftOut, rows }) {
     const isWaiting = findings.some(({ state }) => state === "waiting");
     const size = ({ tasks }) => (tasks.last - tasks.first) / tasks.step + 1;
-    const untold = findings.slice(SHOWN_FINDINGS).reduce((sum, item) => sum + size(item), leftOut);
-    return card(isWaiting ? "Why is it waiting?" : "What has become of it?",
-        findings.slice(0, SHOWN_FINDINGS).map((item) => finding(item, rows[0].array)),
-        succeeded > 0 && box("div.finding.succeeded", box("p", `${counted(succeeded, "task")} ended with status 0.`)),
-        untold > 0 && box("p.quiet", `And ${counted(untold, "more task")}.`));
+    // The table of tasks already says where each of an array's runs.
+    const notable = findings.filter(({ state, reasons }) => state !== "running" || reasons.length);
+    const shown = (notable.length ? notable : findings).slice(0, SHOWN_FINDINGS);
+    const untold = findings
+        .filter((item) => !shown.includes(item))
+        .reduce((sum, item) => sum + size(item), leftOut);
+    return card(
+        isWaiting ? "Why is it waiting?" : "What has become of it?",
+        shown.map((item) => finding(item, rows[0].array)),
+        succeeded > 0 &&
+            box(
+                "div.finding.succeeded",
+                box("p", `${counted(succeeded, "task")} ended with status 0.`),
+            ),
+        untold > 0 && box("p.quiet", `See below for its ${counted(untold, "other task")}.`),
+    );
 }
 
 function wallSeconds({ start_time: start, end_time: end }) {
@@ -38,25 +66,43 @@ function usage({ rows, more_rows: isCut }) {
     if (!started.length) return null;
     const sum = (measure) => started.reduce((total, row) => total + measure(row), 0);
     const most = (measure) => Math.max(...started.map(measure));
-    const scope = rows[0].array ? `Over ${isCut ? "the " : ""}${counted(started.length, "task")}${isCut ? " below" : ""}` : "";
+    const scope = rows[0].array
+        ? `Over ${isCut ? "the " : ""}${counted(started.length, "task")}${isCut ? " below" : ""}`
+        : "";
     const busy = sum(cpuSeconds) / sum((row) => wallSeconds(row) * row.slots);
     const virtual = most((row) => row.usage.max_virtual_bytes);
-    return box("div.figures",
-        figure("Run time", duration(sum(wallSeconds)), scope || `On ${counted(started[0].slots, "slot")}`),
+    return box(
+        "div.figures",
+        figure(
+            "Run time",
+            duration(sum(wallSeconds)),
+            scope || `On ${counted(started[0].slots, "slot")}`,
+        ),
         figure("Processor time", duration(sum(cpuSeconds)), `${percent(busy)} of its slots' time`),
-        figure("Peak memory", bytes(most((row) => row.usage.max_resident_bytes)), virtual > 0 && `${bytes(virtual)} virtual`),
-        figure("Disk traffic", bytes(BLOCK_BYTES * sum((row) => row.usage.blocks_in + row.usage.blocks_out)),
-            "Read and written"));
+        figure(
+            "Peak memory",
+            bytes(most((row) => row.usage.max_resident_bytes)),
+            virtual > 0 && `${bytes(virtual)} virtual`,
+        ),
+        figure(
+            "Disk traffic",
+            bytes(BLOCK_BYTES * sum((row) => row.usage.blocks_in + row.usage.blocks_out)),
+            "Read and written",
+        ),
+    );
 }
 
 function resourceList(resources) {
-    return Object.entries(resources).map(([name, value]) => (value === null ? name : `${name}=${value}`)).join(", ");
+    return Object.entries(resources)
+        .map(([name, value]) => (value === null ? name : `${name}=${value}`))
+        .join(", ");
 }
 
 function requestFacts(options) {
     const { request } = options;
     const code = (text) => text && box("code", text);
-    const slots = request.max_slots > request.min_slots ? `${request.min_slots} or more` : request.min_slots;
+    const slots =
+        request.max_slots > request.min_slots ? `${request.min_slots} or more` : request.min_slots;
     return [
         ["Submitted from", options.submit_host],
         ["Tasks", options.tasks.first > 0 && taskRange(options.tasks)],
@@ -78,12 +124,15 @@ function requestFacts(options) {
 }
 
 function details({ rows: [first], options, category }) {
-    return card("Request", facts([
-        ["Owner", link(linkTo("jobs", { owner: first.owner }), first.owner)],
-        ["Project", first.project ?? NOTHING],
-        ["Submitted", moment(first.submit_time)],
-        ...(options ? requestFacts(options) : [["Options", category && box("code", category)]]),
-    ]));
+    return card(
+        "Request",
+        facts([
+            ["Owner", link(linkTo("jobs", { owner: first.owner }), first.owner)],
+            ["Project", first.project ?? NOTHING],
+            ["Submitted", moment(first.submit_time)],
+            ...(options ? requestFacts(options) : [["Options", category && box("code", category)]]),
+        ]),
+    );
 }
 
 export async function jobPage({ operand }) {
@@ -93,6 +142,9 @@ export async function jobPage({ operand }) {
         heading([box("bdi", job.name), states.map((state) => badge(state))], `Job ${job.job}`),
         usage(job),
         box("div.halves.uneven", why(job), details(job)),
-        card(["Tasks", job.more_rows && box("span.quiet", "Only the first are listed")], taskTable(job.rows)),
+        card(
+            ["Tasks", job.more_rows && box("span.quiet", "Only the first are listed")],
+            taskTable(job.rows),
+        ),
     ];
 }

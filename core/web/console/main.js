@@ -37,13 +37,26 @@ let latestUpdate = 0;
 let timer;
 
 function showNavigation(route) {
-    patch(document.getElementById("navigation"), [...PAGES].map(([name, { title }]) =>
-        element("a", { href: linkTo(name), "aria-current": name === route.page && "page" }, title)));
-    document.title = [route.operand, PAGES.get(route.page)?.title, "Drover"].filter(Boolean).join(" · ");
+    patch(
+        document.getElementById("navigation"),
+        [...PAGES].map(([name, { title }]) =>
+            element(
+                "a",
+                { href: linkTo(name), "aria-current": name === route.page && "page" },
+                title,
+            ),
+        ),
+    );
+    document.title = [route.operand, PAGES.get(route.page)?.title, "Drover"]
+        .filter(Boolean)
+        .join(" · ");
 }
 
 function showPulse(state, text, hint, warning) {
-    patch(document.getElementById("pulse"), text && element("span", { title: hint }, box(`i.${state}`), text));
+    patch(
+        document.getElementById("pulse"),
+        text && element("span", { title: hint }, box(`i.${state}`), text),
+    );
     patch(document.getElementById("banner"), warning && box("p", warning));
 }
 
@@ -51,7 +64,12 @@ function showStatus(status) {
     const age = status.read_time ? ` This is the cluster as of ${moment(status.read_time)}.` : "";
     if (!status.up) showPulse("down", "Master away", null, `${capitalised(status.fault)}.${age}`);
     else if (status.fault) showPulse("error", "Master at fault", null, capitalised(status.fault));
-    else showPulse("ok", `Live · ${status.master}`, `Read every ${duration(status.interval_seconds)}`);
+    else
+        showPulse(
+            "ok",
+            `Live · ${status.master}`,
+            `Read every ${duration(status.interval_seconds)}`,
+        );
 }
 
 function showPage(route, nodes) {
@@ -88,7 +106,12 @@ function showFailure(route, error) {
         main.querySelector("input").select();
         return null;
     }
-    showPulse("down", "Offline", null, `No answer from drover web (${error.message}). Trying again.`);
+    showPulse(
+        "down",
+        "Offline",
+        null,
+        `No answer from drover web (${error.message}). Trying again.`,
+    );
     return MOST_PAUSE_MS;
 }
 
@@ -107,7 +130,10 @@ async function update() {
         if (turn !== latestUpdate) return;
         showStatus(status);
         showPage(route, nodes);
-        pause = Math.min(Math.max(status.interval_seconds * MS_PER_SECOND, LEAST_PAUSE_MS), MOST_PAUSE_MS);
+        pause = Math.min(
+            Math.max(status.interval_seconds * MS_PER_SECOND, LEAST_PAUSE_MS),
+            MOST_PAUSE_MS,
+        );
     } catch (error) {
         if (turn !== latestUpdate) return;
         pause = showFailure(route, error);

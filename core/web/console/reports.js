@@ -11,7 +11,13 @@ const LABEL_LENGTH = 24;
 const GIB = 2 ** 30;
 const SECONDS_PER_MINUTE = 60;
 const KEYS = ["user", "project", "queue", "host", "department"];
-const PERIODS = [["24h", "Day"], ["7d", "Week"], ["30d", "30 days"], ["365d", "Year"], ["all", "All"]];
+const PERIODS = [
+    ["24h", "Day"],
+    ["7d", "Week"],
+    ["30d", "30 days"],
+    ["365d", "Year"],
+    ["all", "All"],
+];
 const USUAL_PERIOD = "30d";
 
 const tenths = (value) => number(value, 1);
@@ -21,36 +27,94 @@ const runs = ["runs", "Runs", number];
 
 // A column is a member, a title and a format. A bar is a member, a label, and perhaps a divisor.
 const REPORTS = new Map([
-    ["usage", {
-        title: "Usage", by: "user", about: "What the runs that ended in the period held and used",
-        columns: [runs, ["slot_hours", "Slot hours", tenths], ["cpu_hours", "CPU hours", tenths],
-            ["wall_hours", "Wall hours", tenths], ["memory_gb_hours", "Memory GiB hours", tenths], ["io_gb", "I/O", gigabytes]],
-        bars: [["slot_hours", "Slot hours"], ["cpu_hours", "CPU hours"]],
-    }],
-    ["waits", {
-        title: "Waiting", by: "queue", about: "The time from submission to start, holds included",
-        columns: [runs, ["mean_seconds", "Mean", duration], ["max_seconds", "Longest", duration],
-            ["within_minute_percent", "Within a minute", percentage], ["within_hour_percent", "Within an hour", percentage]],
-        bars: [["mean_seconds", "Mean wait in minutes", SECONDS_PER_MINUTE]],
-    }],
-    ["failures", {
-        title: "Failures", by: "host", about: "The runs that did not succeed, and how they ended",
-        columns: [runs, ["exited", "Exit status not 0", number], ["killed", "Killed", number],
-            ["over_limit", "Over a limit", number], ["faults", "Faults", number], ["failure_percent", "Failure rate", percentage]],
-        bars: [["failure_percent", "Failure rate in %"]],
-    }],
-    ["efficiency", {
-        title: "Efficiency", by: "user", about: "What the mean run asked for, against what it used",
-        columns: [runs, ["requested_gb", "Memory asked", gigabytes], ["used_gb", "Memory used", gigabytes],
-            ["memory_percent", "Part used", percentage], ["requested_seconds", "Time asked", duration],
-            ["used_seconds", "Time used", duration], ["time_percent", "Part used", percentage]],
-        bars: [["memory_percent", "Memory used, in % of the request"], ["time_percent", "Time used, in % of the request"]],
-    }],
-    ["licenses", {
-        title: "Licences", onlyBy: "license", about: "The seats that runs were granted",
-        columns: [runs, ["seat_hours", "Seat hours", tenths], ["largest_grant", "Largest grant", number]],
-        bars: [["seat_hours", "Seat hours"]],
-    }],
+    [
+        "usage",
+        {
+            title: "Usage",
+            by: "user",
+            about: "What the runs that ended in the period held and used",
+            columns: [
+                runs,
+                ["slot_hours", "Slot hours", tenths],
+                ["cpu_hours", "CPU hours", tenths],
+                ["wall_hours", "Wall hours", tenths],
+                ["memory_gb_hours", "Memory GiB hours", tenths],
+                ["io_gb", "I/O", gigabytes],
+            ],
+            bars: [
+                ["slot_hours", "Slot hours"],
+                ["cpu_hours", "CPU hours"],
+            ],
+        },
+    ],
+    [
+        "waits",
+        {
+            title: "Waiting",
+            by: "queue",
+            about: "The time from submission to start, holds included",
+            columns: [
+                runs,
+                ["mean_seconds", "Mean", duration],
+                ["max_seconds", "Longest", duration],
+                ["within_minute_percent", "Within a minute", percentage],
+                ["within_hour_percent", "Within an hour", percentage],
+            ],
+            bars: [["mean_seconds", "Mean wait in minutes", SECONDS_PER_MINUTE]],
+        },
+    ],
+    [
+        "failures",
+        {
+            title: "Failures",
+            by: "host",
+            about: "The runs that did not succeed, and how they ended",
+            columns: [
+                runs,
+                ["exited", "Exit status not 0", number],
+                ["killed", "Killed", number],
+                ["over_limit", "Over a limit", number],
+                ["faults", "Faults", number],
+                ["failure_percent", "Failure rate", percentage],
+            ],
+            bars: [["failure_percent", "Failure rate in %"]],
+        },
+    ],
+    [
+        "efficiency",
+        {
+            title: "Efficiency",
+            by: "user",
+            about: "What the mean run asked for, against what it used",
+            columns: [
+                runs,
+                ["requested_gb", "Memory asked", gigabytes],
+                ["used_gb", "Memory used", gigabytes],
+                ["memory_percent", "Part used", percentage],
+                ["requested_seconds", "Time asked", duration],
+                ["used_seconds", "Time used", duration],
+                ["time_percent", "Part used", percentage],
+            ],
+            bars: [
+                ["memory_percent", "Memory used, in % of the request"],
+                ["time_percent", "Time used, in % of the request"],
+            ],
+        },
+    ],
+    [
+        "licenses",
+        {
+            title: "Licences",
+            onlyBy: "license",
+            about: "The seats that runs were granted",
+            columns: [
+                runs,
+                ["seat_hours", "Seat hours", tenths],
+                ["largest_grant", "Largest grant", number],
+            ],
+            bars: [["seat_hours", "Seat hours"]],
+        },
+    ],
 ]);
 
 function choose({ report: wanted, by, since = USUAL_PERIOD, month }) {
@@ -68,13 +132,20 @@ function barChart(rows, { name, report, key }) {
         data: {
             labels: shown.map((row) => (row[key] ?? "none").slice(0, LABEL_LENGTH)),
             datasets: report.bars.map(([member, label, divisor = 1], index) => ({
-                label, data: shown.map((row) => (row[member] === null ? null : row[member] / divisor)),
-                backgroundColor: seriesColour(index), borderRadius: 3, maxBarThickness: 36, categoryPercentage: 0.6,
+                label,
+                data: shown.map((row) => (row[member] === null ? null : row[member] / divisor)),
+                backgroundColor: seriesColour(index),
+                borderRadius: 3,
+                maxBarThickness: 36,
+                categoryPercentage: 0.6,
             })),
         },
         options: {
             interaction: { mode: "index", intersect: false },
-            scales: { x: { grid: { display: false } }, y: { grid: { drawBorder: false }, ticks: { maxTicksLimit: 6 } } },
+            scales: {
+                x: { grid: { display: false } },
+                y: { grid: { drawBorder: false }, ticks: { maxTicksLimit: 6 } },
+            },
             plugins: { legend: { position: "bottom", labels: { boxWidth: 10, boxHeight: 10 } } },
         },
     });
@@ -82,16 +153,39 @@ function barChart(rows, { name, report, key }) {
 
 function results(rows, choice) {
     const { report, key } = choice;
-    if (!rows.length) return card(null, empty("Nothing to report", "No run of this kind ended in the period."));
+    if (!rows.length)
+        return card(null, empty("Nothing to report", "No run of this kind ended in the period."));
     const noun = report.onlyBy ? "licence" : key;
-    const size = rows.length > TABLE_ROWS ? `The first ${TABLE_ROWS} of ${counted(rows.length, noun)}` : counted(rows.length, noun);
+    const size =
+        rows.length > TABLE_ROWS
+            ? `The first ${TABLE_ROWS} of ${counted(rows.length, noun)}`
+            : counted(rows.length, noun);
     return [
-        card([`${report.title} by ${noun}`, rows.length > CHART_ROWS && box("span.quiet", `The first ${CHART_ROWS}`)],
-            barChart(rows, choice)),
-        card([size, element("button", { id: "download", type: "button" }, "Download CSV")], table([
-            { title: capitalised(noun), cell: (row) => (row[key] === null ? box("span.faint", "none") : clipped(row[key])) },
-            ...report.columns.map(([member, title, format]) => ({ title, kind: "number", cell: (row) => format(row[member]) })),
-        ], rows.slice(0, TABLE_ROWS))),
+        card(
+            [
+                `${report.title} by ${noun}`,
+                rows.length > CHART_ROWS && box("span.quiet", `The first ${CHART_ROWS}`),
+            ],
+            barChart(rows, choice),
+        ),
+        card(
+            [size, element("button", { id: "download", type: "button" }, "Download CSV")],
+            table(
+                [
+                    {
+                        title: capitalised(noun),
+                        cell: (row) =>
+                            row[key] === null ? box("span.faint", "none") : clipped(row[key]),
+                    },
+                    ...report.columns.map(([member, title, format]) => ({
+                        title,
+                        kind: "number",
+                        cell: (row) => format(row[member]),
+                    })),
+                ],
+                rows.slice(0, TABLE_ROWS),
+            ),
+        ),
     ];
 }
 
@@ -118,12 +212,34 @@ export async function reportsPage({ parameters }) {
     const choice = choose(parameters);
     const { name, report, key, period } = choice;
     return [
-        heading("Reports", report.about,
-            switcher("report", name, [...REPORTS].map(([value, { title }]) => [value, title]), { by: null })),
-        box("div.filters",
+        heading(
+            "Reports",
+            report.about,
+            switcher(
+                "report",
+                name,
+                [...REPORTS].map(([value, { title }]) => [value, title]),
+                { by: null },
+            ),
+        ),
+        box(
+            "div.filters",
             switcher("since", period.since, PERIODS, { month: null }),
-            box("label", box("span.quiet", "or the month "), field("month", "month", period.month ?? "", "YYYY-MM")),
-            !report.onlyBy && box("div.far", switcher("by", key, KEYS.map((value) => [value, `By ${value}`])))),
+            box(
+                "label",
+                box("span.quiet", "or the month "),
+                field("month", "month", period.month ?? "", "YYYY-MM"),
+            ),
+            !report.onlyBy &&
+                box(
+                    "div.far",
+                    switcher(
+                        "by",
+                        key,
+                        KEYS.map((value) => [value, `By ${value}`]),
+                    ),
+                ),
+        ),
         await outcome(choice),
     ];
 }

@@ -4,18 +4,27 @@ import { box, element } from "./dom.js";
 import { NOTHING, number, percent } from "./format.js";
 import { card, clipped, count, empty, heading, legend, meter, table } from "./widgets.js";
 
-const POLICY_NAMES = new Map([["sharetree", "Share tree"], ["fairshare", "Fair share"]]);
+const POLICY_NAMES = new Map([
+    ["sharetree", "Share tree"],
+    ["fairshare", "Fair share"],
+]);
 const TOLERANCE = 0.02; // a node this near its target counts as on it
 
 function nameCell({ path }) {
     const levels = path.split("/").slice(1);
-    return element("div.branch", { style: { "--depth": levels.length - 1 }, "data-top": levels.length === 1 },
-        clipped(levels.at(-1)));
+    return element(
+        "div.branch",
+        { style: { "--depth": levels.length - 1 }, "data-top": levels.length === 1 },
+        clipped(levels.at(-1)),
+    );
 }
 
 function comparison({ target, actual }) {
-    return element("div.bullet", { style: { "--target": target } },
-        meter(1, [actual > target + TOLERANCE ? "alarm" : "running", actual]));
+    return element(
+        "div.bullet",
+        { style: { "--target": target } },
+        meter(1, [actual > target + TOLERANCE ? "alarm" : "running", actual]),
+    );
 }
 
 const COLUMNS = [
@@ -42,16 +51,33 @@ function splitTrees(nodes) {
 
 function treeCard({ root, branches }) {
     const name = POLICY_NAMES.get(root.policy) ?? root.policy;
-    const key = legend([["running", "Actual"], ["alarm", "Over its target"], ["marker", "Target"]]);
-    return card([root.scope === "global" ? name : `${name} in ${root.scope}`, key],
-        branches.length ? table(COLUMNS, branches) : empty("Nobody has used anything yet"));
+    const key = legend([
+        ["running", "Actual"],
+        ["alarm", "Over its target"],
+        ["marker", "Target"],
+    ]);
+    return card(
+        [root.scope === "global" ? name : `${name} in ${root.scope}`, key],
+        branches.length ? table(COLUMNS, branches) : empty("Nobody has used anything yet"),
+    );
 }
 
 export async function sharesPage() {
     const trees = splitTrees(await get("shares"));
     return [
-        heading("Shares", "What each project and user is entitled to, and its part of recent usage"),
-        trees.length ? trees.map(treeCard) : card(null, empty("No shares are in force",
-            "Give every user an equal one with ", box("code", "qconf -aattr scheduler policies fairshare global"))),
+        heading(
+            "Shares",
+            "What each project and user is entitled to, and its part of recent usage",
+        ),
+        trees.length
+            ? trees.map(treeCard)
+            : card(
+                  null,
+                  empty(
+                      "No shares are in force",
+                      "Give every user an equal one with ",
+                      box("code", "qconf -aattr scheduler policies fairshare global"),
+                  ),
+              ),
     ];
 }

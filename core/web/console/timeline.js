@@ -11,7 +11,10 @@ const SPANS = new Map([
     ["10m", { label: "10 min", length: 10 * MINUTE, tick: 2 * MINUTE, style: CLOCK }],
     ["1h", { label: "Hour", length: HOUR, tick: 10 * MINUTE, style: CLOCK }],
     ["1d", { label: "Day", length: DAY, tick: 4 * HOUR, style: CLOCK }],
-    ["1w", { label: "Week", length: 7 * DAY, tick: DAY, style: { weekday: "short", day: "numeric" } }],
+    [
+        "1w",
+        { label: "Week", length: 7 * DAY, tick: DAY, style: { weekday: "short", day: "numeric" } },
+    ],
 ]);
 // Readings that are further apart than this many steps or rests had an outage between them.
 const GAP_FACTOR = 4;
@@ -23,7 +26,11 @@ export function chosenSpan({ span }) {
 }
 
 export function spanSwitcher(span) {
-    return switcher("span", span, [...SPANS].map(([name, { label }]) => [name, label]));
+    return switcher(
+        "span",
+        span,
+        [...SPANS].map(([name, { label }]) => [name, label]),
+    );
 }
 
 // Round times by the reader's clock.
@@ -40,12 +47,23 @@ function scales({ length, tick, style }) {
     const until = now();
     return {
         x: {
-            type: "linear", min: until - length, max: until, grid: { display: false },
-            afterBuildTicks: (axis) => { axis.ticks = roundTimes(axis.min, axis.max, tick); },
-            ticks: { maxRotation: 0, callback: (time) => new Date(time).toLocaleString(undefined, style) },
+            type: "linear",
+            min: until - length,
+            max: until,
+            grid: { display: false },
+            afterBuildTicks: (axis) => {
+                axis.ticks = roundTimes(axis.min, axis.max, tick);
+            },
+            ticks: {
+                maxRotation: 0,
+                callback: (time) => new Date(time).toLocaleString(undefined, style),
+            },
         },
         y: {
-            stacked: true, min: 0, suggestedMax: LEAST_TOP, ticks: { precision: 0, maxTicksLimit: 6 },
+            stacked: true,
+            min: 0,
+            suggestedMax: LEAST_TOP,
+            ticks: { precision: 0, maxTicksLimit: 6 },
             grid: { color: themeColour("line"), drawBorder: false },
         },
     };
@@ -60,8 +78,12 @@ function datasets(series, measure, restSeconds) {
         .map(({ queue, colour }, place) => ({
             label: queueName(queue.queue),
             data: queue[measure].map((y, i) => ({ x: times[i], y })),
-            borderColor: colour, backgroundColor: colour + FILL_OPACITY,
-            borderWidth: 1.5, pointRadius: 0, fill: place ? "-1" : "origin", spanGaps: gap,
+            borderColor: colour,
+            backgroundColor: colour + FILL_OPACITY,
+            borderWidth: 1.5,
+            pointRadius: 0,
+            fill: place ? "-1" : "origin",
+            spanGaps: gap,
         }));
 }
 

@@ -8,6 +8,11 @@ export async function usersPage() {
     const { users, slots } = await get("overview");
     return [
         heading("Users", `${counted(users.length, "user")} with jobs in the cluster`),
-        card(null, users.length ? userTable(users, slots, ALL_STATES, longestWait) : empty("Nobody has a job")),
+        card(
+            null,
+            users.length
+                ? userTable(users, slots, ALL_STATES, longestWait)
+                : empty("Nobody has a job"),
+        ),
     ];
 }
