@@ -33,7 +33,7 @@ static const struct flag flags[] = {
                             "where it names them (default: " USUAL_PROXY_HEADER ")" },
     [FLAG_USER] = { "--user", "NAME", "whom root becomes (default: nobody)" },
     [FLAG_INTERVAL] = { "--interval", "SECONDS", "read the master at most so often (default: 2)" },
-    [FLAG_CHART_JS] = { "--chart-js", "FILE", "Chart.js 3 or 4, if not that of libjs-chart.js" },
+    [FLAG_CHART_JS] = { "--chart-js", "FILE", "Chart.js 3, if not that of libjs-chart.js" },
 };
 
 /* A daemon's address cannot have the port 0, so address_parse is shown another. */

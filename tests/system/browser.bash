@@ -1,7 +1,7 @@
 # Drives headless Chromium through ChromeDriver, whose protocol is JSON over HTTP.
 # shellcheck shell=bash
 
-start_browser() { # what it downloads lands in $WORK
+start_browser() { # what it downloads lands in $WORK/Downloads
     local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
         --disable-component-update --disable-sync --disable-dev-shm-usage --lang=en-US
         '--window-size=1280,900' '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1')
@@ -14,8 +14,8 @@ start_browser() { # what it downloads lands in $WORK
     session=$(drive '' "$(jq -n --args '$ARGS.positional | { capabilities: { alwaysMatch: {
         timeouts: { script: 40000 },
         "goog:loggingPrefs": { browser: "ALL" },
-        "goog:chromeOptions": { binary: .[0], prefs: { "download.default_directory": .[1] }, args: .[2:] }
-    } } }' -- "$(command -v chromium)" "$WORK" "${flags[@]}")") || return
+        "goog:chromeOptions": { binary: .[0], args: .[1:] }
+    } } }' -- "$(command -v chromium)" "${flags[@]}")") || return
     DRIVER+=/$(jq -r .value.sessionId <<<"$session")
 }
 

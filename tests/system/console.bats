@@ -96,7 +96,7 @@ listed_jobs() { in_page 'return [...document.querySelectorAll("td:first-child")]
     page 'reports?since=7d' 'Usage by user' "$me 1"
     prints '["Slot hours","CPU hours"]' charted usage-chart
     click '#download'
-    eventually grep -q "^$me,1," usage.csv
+    eventually grep -q "^$me,1," Downloads/usage.csv
 
     # A request for anything from elsewhere would be among these, since the policy forbids it.
     prints '' browser_errors
