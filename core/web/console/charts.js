@@ -13,14 +13,14 @@ export function seriesColour(index) {
     return themeColour(`series-${index % SERIES_COLOURS}`);
 }
 
-// A canvas keeps its chart for as long as its `id` stays.
-export function chart(id, description, settings) {
+// A canvas keeps its chart for as long as its `id` stays. `blank` is said over one with no data.
+export function chart(id, description, settings, blank) {
     if (!window.Chart) {
         return empty("Charts need Chart.js", "Install libjs-chart.js where drover web runs.");
     }
     const canvas = element("canvas", { id, role: "img", "aria-label": description });
     canvas.chartSettings = settings;
-    return box("div.chart", canvas);
+    return box("div.chart", canvas, !settings.data.datasets.length && box("p", blank));
 }
 
 function applyTheme() {

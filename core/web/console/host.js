@@ -51,6 +51,7 @@ function figures({ slots, used_slots: used, tasks, resources }) {
 function queueTable(queues) {
     const reasons = (queue) =>
         [
+            queue.state.includes("u") && "the host does not answer",
             queue.error_reason,
             queue.disabled_reason,
             queue.alarm,

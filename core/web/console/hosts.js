@@ -84,7 +84,7 @@ function troubles(hosts) {
                     {
                         title: "Why",
                         kind: "wrap",
-                        cell: (host) => host.notes.join("; ") || silence(host),
+                        cell: (host) => capitalised(host.notes.join("; ")) || silence(host),
                     },
                 ],
                 troubled.slice(0, MOST_TROUBLES),

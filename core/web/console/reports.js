@@ -163,7 +163,7 @@ function results(rows, choice) {
     return [
         card(
             [
-                `${report.title} by ${noun}`,
+                `${report.onlyBy ? "Use" : report.title} by ${noun}`,
                 rows.length > CHART_ROWS && box("span.quiet", `The first ${CHART_ROWS}`),
             ],
             barChart(rows, choice),

@@ -12,6 +12,7 @@ export function signInForm() {
             type: "password",
             name: "token",
             required: "required",
+            autocomplete: "current-password",
             placeholder: "Token",
             "aria-label": "Token",
         }),

@@ -89,7 +89,7 @@ function datasets(series, measure, restSeconds) {
 
 // `measure` is "running" or "waiting".
 export function timeline(series, span, measure, status) {
-    return chart(`${measure}-chart`, `Tasks ${measure} in each queue over time`, {
+    const settings = {
         type: "line",
         data: { datasets: datasets(series, measure, status.interval_seconds) },
         options: {
@@ -106,5 +106,7 @@ export function timeline(series, span, measure, status) {
                 },
             },
         },
-    });
+    };
+    const description = `Tasks ${measure} in each queue over time`;
+    return chart(`${measure}-chart`, description, settings, `No task was seen ${measure}`);
 }
