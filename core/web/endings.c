@@ -40,12 +40,18 @@ static bool take_record(void *context, void *reply)
     return true;
 }
 
-int endings_read(struct drover_client *client, const struct status *master,
-                 const struct endings *known, struct endings *news, struct drover_error *err)
+int endings_read(struct drover_client *client, const struct endings *known, struct endings *news,
+                 struct drover_error *err)
 {
-    bool goes_on = master->start_time == known->master_start;
+    struct status master;
+    *news = (struct endings){ 0 };
+    if (client_ask(client, MESSAGE_GET_STATUS, NULL, MESSAGE_STATUS, &master, err) < 0)
+        return -1;
+    int64_t start_time = master.start_time;
+    record_clear(&status_schema, &master);
+    bool goes_on = start_time == known->master_start;
     *news = (struct endings){ .last_record = goes_on ? known->last_record : 0,
-                              .master_start = master->start_time };
+                              .master_start = start_time };
     struct reader reader = { news, known->master_start ? known->last_record : INT64_MAX };
     struct log_query query = { .after = goes_on ? known->last_record : -KEPT_ENDINGS };
     return client_read_log(client, MESSAGE_READ_HISTORY, query, take_record, &reader, err);

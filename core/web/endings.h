@@ -13,8 +13,8 @@ struct endings {
 };
 
 /* Reads into `news` what follows `known`. The caller clears it, even after a failure. */
-int endings_read(struct drover_client *client, const struct status *master,
-                 const struct endings *known, struct endings *news, struct drover_error *err);
+int endings_read(struct drover_client *client, const struct endings *known, struct endings *news,
+                 struct drover_error *err);
 /* Moves all that `news` holds. */
 void endings_merge(struct endings *known, struct endings *news);
 void endings_clear(struct endings *endings);

@@ -56,6 +56,18 @@ static int read_live(struct drover_client *client, struct dossier *dossier,
     return status;
 }
 
+/* A task that ends between the two questions is in both answers. */
+static void drop_live(struct entries *entries, int64_t task)
+{
+    ARRAY_EACH(entry, entries) {
+        if (entry->row.tasks.first == task && !(entry->row.flags & TASK_FINISHED)) {
+            record_clear(&task_row_schema, &entry->row);
+            ARRAY_REMOVE(entries, entry);
+            return;
+        }
+    }
+}
+
 static bool take_record(void *context, void *reply)
 {
     struct dossier *dossier = context;
@@ -66,6 +78,7 @@ static bool take_record(void *context, void *reply)
         dossier->is_cut = true;
         return false;
     }
+    drop_live(&dossier->entries, record->tasks.first);
     text_replace(&dossier->category, record->category);
     *ARRAY_PUSH(&dossier->entries) = entry_from_history(record);
     return true;

@@ -52,13 +52,14 @@ static void log_change(const struct watch *watch, const struct drover_error *fai
 
 int watch_read(struct watch *watch, struct drover_client *client, struct drover_error *err)
 {
-    struct snapshot snapshot;
-    struct endings news = { 0 };
+    struct snapshot snapshot = { 0 };
+    struct endings news;
     struct census census = { 0 };
     int64_t began = clock_monotonic();
-    int status = snapshot_read(client, &snapshot, err);
+    /* In this order, a task that ends meanwhile misses one reading, and is never listed twice. */
+    int status = endings_read(client, &watch->endings, &news, err);
     if (status == 0)
-        status = endings_read(client, &snapshot.status, &watch->endings, &news, err);
+        status = snapshot_read(client, &snapshot, err);
     int64_t duration = clock_monotonic() - began;
     if (status == 0)
         census = census_take(&snapshot);

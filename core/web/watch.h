@@ -24,7 +24,7 @@ struct watch {
     char *fault;          /* why the last one failed, or NULL */
 
     int64_t durations[WATCH_DURATIONS]; /* of the last few */
-    struct snapshot snapshot; /* of the last that worked; its time is 0 if none has */
+    struct snapshot snapshot;           /* of the last that worked; its time is 0 if none has */
     struct census census;
     struct endings endings;
     struct series series;

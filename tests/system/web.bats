@@ -33,6 +33,7 @@ metrics_are_valid() { http --fail "$URL/metrics" | promtool check metrics; }
     run_job -N broken -q side.q -v "KEY=$SECRET" secret.sh "$SECRET"
     qmod -d side.q --reason 'a "new" disk'
     eventually json_is '["a \"new\" disk"]' .notes api "hosts/$host"
+    eventually finds '[2,3,4,5,1]' ''
 
     json_is '[3,4,0,{"running":1,"suspended":0,"error":0,"waiting":10,"held":1}]' \
         '[.jobs, .used_slots, .free_slots, .tasks]' api overview
@@ -47,7 +48,6 @@ metrics_are_valid() { http --fail "$URL/metrics" | promtool check metrics; }
         '[.step_seconds, .queues[0].waiting[-1] > 0, (.times | length) == (.queues[0].running | length)]' \
         api 'series?span=1h'
 
-    finds '[2,3,4,5,1]' ''
     json_is '["running","waiting","held","failed","succeeded"]' '[.rows[].state]' api jobs
     json_is "$MARKUP" '.rows[0].name' api jobs
     finds '[3]' "q=qUEUED+$me"
