@@ -11,7 +11,7 @@
 #define USUAL_USER "nobody"
 
 enum {
-    NICENESS = 10
+    NICENESS = 5
 };
 
 static int become(const char *name, struct drover_error *err)

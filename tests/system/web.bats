@@ -121,6 +121,19 @@ metrics_are_valid() { http --fail "$URL/metrics" | promtool check metrics; }
         same "$(awk '/^Uid:/ { print $2, $3, $4 }' "/proc/$WEB/status")" "$nobody $nobody $nobody"
         same "$(sed -n 's/^Groups://p' "/proc/$WEB/status" | squeeze)" "$(id -G nobody)"
     fi
+
+    # While the master dwells on one question it is put no other, and the line for it has an end.
+    local crowd status_of_wait=0
+    kill -STOP "$(daemon_pid master)"
+    timeout 60 curl --silent --noproxy '*' --no-buffer --parallel --parallel-immediate \
+        "$URL/api/v1/jobs/[101-140]" >answers 2>/dev/null 3>&- &
+    crowd=$!
+    eventually grep -q 'being spared' answers || status_of_wait=1
+    run metric web_inquiries_total
+    kill -CONT "$(daemon_pid master)"
+    wait "$crowd"
+    same "$status_of_wait" 0
+    same "$output" 3
 }
 
 @test "it demands a token or a proxy beyond loopback, and serves nobody else" {
