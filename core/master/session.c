@@ -396,8 +396,6 @@ void session_post_output(struct session *session)
 static void check_memory(struct session *session)
 {
     struct drover_error err;
-    if (!session->link)
-        return;
     charge_memory(session);
     if (ration_check_memory(link_ration(session->link), &err) < 0)
         turn_away(session, &err);
@@ -408,14 +406,12 @@ void sessions_post_output(struct master *master)
     for (struct session *session = TAILQ_FIRST(&master->busy_sessions), *next; session;
          session = next) {
         next = TAILQ_NEXT(session, in_busy);
-        session_hold(session);
         session_post_output(session);
         if (!can_work(session))
             mark_idle(session);
         if (!session->waiting && session->link && session_is_behind(session))
             turnstile_leave(session);
-        check_memory(session);
-        session_release(session);
+        check_memory(session); /* last, since it may end the session */
     }
 }
 
