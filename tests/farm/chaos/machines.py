@@ -14,6 +14,7 @@ DAEMONS = Path(shutil.which("drover")).resolve().parent.parent / "sbin"
 COMMAND_SECONDS = 600
 BLOCK = 4096
 POLL_SECONDS = 0.05
+EXIT_SIGNAL_FIELD = 35  # in /proc/PID/stat, counted from the state
 
 
 def farm(function, *arguments):
@@ -29,6 +30,11 @@ def wait_for(condition, seconds, pause=POLL_SECONDS):
             return False
         time.sleep(pause)
     return True
+
+
+def is_leak_checker(status):
+    """At exit, LeakSanitizer clones a process of the same name, and spins for ever if that is killed."""
+    return status.rpartition(") ")[2].split()[EXIT_SIGNAL_FIELD] == "0"
 
 
 class Process:
@@ -91,7 +97,7 @@ class Machine:
         for pid in sorted(int(entry) for entry in os.listdir(proc) if entry.isdigit()):
             try:
                 status = (proc / str(pid) / "stat").read_text()
-                if f"({name}) " in status and f"({name}) Z" not in status:
+                if f"({name}) " in status and f"({name}) Z" not in status and not is_leak_checker(status):
                     found.append(Process(proc / str(pid)))
             except (FileNotFoundError, ProcessLookupError):
                 pass

@@ -77,7 +77,8 @@ class Site:
         self.workload.is_over = True
         if not wait_for(lambda: not self.workload.is_busy() and self.is_idle(), SETTLING_SECONDS, SETTLING_PAUSE):
             listing = self.first.run("sh", "-c", "qstat -f -u '*' -explain aE; qstat -j '*'")
-            self.complaints.append(f"jobs or commands do not end:\n{listing.stdout}{listing.stderr}")
+            processes = "".join(host.run("ps", "-eo", "stat,etime,wchan,args").stdout for host in self.hosts())
+            self.complaints.append(f"jobs or commands do not end:\n{listing.stdout}{listing.stderr}{processes}")
         elif not wait_for(lambda: not self.leftovers(), SETTLING_SECONDS):
             self.complaints.append(f"left behind: {self.leftovers()}")
 
