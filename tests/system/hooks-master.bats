@@ -70,14 +70,15 @@ has_seven_seats() { has "$(qhost -F seats)" seats=7; }
 
 @test "a hook that loops, blocks or eats memory is stopped, and the master answers meanwhile" {
     mkfifo pipe
-    cluster_has hook_timeout 1
+    cluster_has hook_timeout 30
     cluster_has submit_hook "$(hook submit 'function submit(job)' \
         'while job.name == "loop" do pcall(function() while true do end end) end' \
         "if job.name == 'block' then io.open('$WORK/pipe'):read() end" \
         'local all = {}; while job.name == "eat" do all[#all + 1] = string.rep("x", 1 << 20) .. #all end' \
         'end')"
-    rejected 'submit.lua:2: it ran for too long' submit -N loop ok.sh
     rejected 'MiB of memory' submit -N eat ok.sh
+    cluster_has hook_timeout 1
+    rejected 'submit.lua:2: it ran for too long' submit -N loop ok.sh
     in_background qsub -N block ok.sh
     no_jobs
     background_exits 1
