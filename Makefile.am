@@ -14,10 +14,11 @@ AM_CPPFLAGS = $(SDK_CPPFLAGS) -I$(top_srcdir)/core -I$(top_srcdir)/sdk \
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-fstack-protector-strong $(WERROR) $(SANITIZERS)
 # Binding at start-up spares every forked shepherd from resolving the same symbols again.
-AM_LDFLAGS = -Wl,--as-needed -Wl,-z,now
+LIBRARY_LDFLAGS = -Wl,--as-needed -Wl,-z,now
+AM_LDFLAGS = $(LIBRARY_LDFLAGS) $(PROGRAM_LDFLAGS)
 
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -include $(top_srcdir)/sdk/bundled.h
-PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
+PLUGIN_LDFLAGS = $(LIBRARY_LDFLAGS) -module -avoid-version -shared
 
 noinst_LTLIBRARIES =
 plugin_LTLIBRARIES =

@@ -59,13 +59,15 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
-dnl Relocating the sanitizers' libraries and tables is half of what a sanitized command costs.
+dnl Relocating the sanitizers' libraries and tables is half of what a sanitized program's start costs.
+dnl Only the commands load no plugins, and so can do without the shared libraries.
 AS_IF([test "$enable_sanitizers" = yes],
-      [AC_MSG_CHECKING([whether the sanitizers can be linked statically])
+      [AC_SUBST([PROGRAM_LDFLAGS], ["-Wc,-no-pie"])
+       AC_MSG_CHECKING([whether the sanitizers can be linked statically])
        saved_LIBS=$LIBS
        LIBS="$SANITIZERS -no-pie -static-libasan -static-libubsan"
        AC_LINK_IFELSE([AC_LANG_PROGRAM([], [])],
-                      [AC_SUBST([COMMAND_LDFLAGS], ["-Wc,-no-pie,-static-libasan,-static-libubsan"])
+                      [AC_SUBST([COMMAND_LDFLAGS], ["-Wc,-static-libasan,-static-libubsan"])
                        AC_MSG_RESULT([yes])],
                       [AC_MSG_RESULT([no])])
        LIBS=$saved_LIBS])

@@ -40,7 +40,7 @@ libclient_la_LIBADD = libwire.la
 lib_LTLIBRARIES = libdrover.la
 libdrover_la_SOURCES =
 libdrover_la_LIBADD = libclient.la
-libdrover_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:0 \
+libdrover_la_LDFLAGS = $(LIBRARY_LDFLAGS) -version-info 1:0:0 \
 	-Wl,--version-script=$(top_srcdir)/sdk/libdrover/libdrover.map
 EXTRA_DIST += sdk/libdrover/libdrover.map
 EXTRA_DIST += sdk/bundled.h
@@ -66,7 +66,7 @@ libdrmaa_la_SOURCES = \
 	sdk/drmaa/translation.c sdk/drmaa/translation.h \
 	sdk/drmaa/wait.c sdk/drmaa/wait.h
 libdrmaa_la_LIBADD = libclient.la
-libdrmaa_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -shrext .so.1.0 -Wl,-z,nodelete \
+libdrmaa_la_LDFLAGS = $(LIBRARY_LDFLAGS) -avoid-version -shrext .so.1.0 -Wl,-z,nodelete \
 	-Wl,--version-script=$(top_srcdir)/sdk/drmaa/libdrmaa.map
 EXTRA_DIST += sdk/drmaa/libdrmaa.map
 
