@@ -6,7 +6,7 @@
 #include "cli/drover.h"
 
 /* Returns only if the program cannot be run. */
-static int become_helper(const char *name, char **words)
+static int become_helper_or(const char *name, char **words, const char *remedy)
 {
     char *program = install_file(INSTALL_HELPERS, name);
     struct texts arguments = { 0 };
@@ -14,10 +14,15 @@ static int become_helper(const char *name, char **words)
     for (; *words; words++)
         texts_add(&arguments, *words);
     execv(program, texts_vector(&arguments));
-    say_on_stderr("drover: cannot run %s: %m; install Drover again", program);
+    say_on_stderr("drover: cannot run %s: %m; %s", program, remedy);
     texts_clear(&arguments);
     free(program);
     return EXIT_FAILURE;
+}
+
+static int become_helper(const char *name, char **words)
+{
+    return become_helper_or(name, words, "install Drover again");
 }
 
 int drover_simulate_main(struct drover_client *client, char **words)
@@ -35,7 +40,7 @@ int drover_top_main(struct drover_client *client, char **words)
 int drover_web_main(struct drover_client *client, char **words)
 {
     (void)client;
-    return become_helper("drover-web", words);
+    return become_helper_or("drover-web", words, "build Drover again, with libmicrohttpd");
 }
 
 int drover_hook_main(struct drover_client *client, char **words)
