@@ -114,8 +114,8 @@ static const struct finding *measure(const struct master *master, const char *na
     finding->is_taken = true;
     if (measures[which].take)
         measures[which].take(master->state->cluster, finding);
-    else if (master->fault && (!master->election || master->is_store_away))
-        count(finding, master->daemon.host, master->fault);
+    else if (master->election ? master->is_store_away : master->fault != NULL)
+        count(finding, master->daemon.host, text_or(master->fault, "it is trying to write again"));
     return finding;
 }
 

@@ -101,6 +101,8 @@ static void on_committed(void *owner, const struct events *events)
         log_info("the store works again");
         text_replace(&master->fault, NULL);
     }
+    if (master->epoch)
+        master->is_store_away = false;
     followers_notify(master, events);
     observers_notify(master->observers, master->state->cluster, events);
     feeds_update(master);

@@ -25,7 +25,7 @@ struct master {
     bool stopping;
     struct election *election; /* these seven only with a store that masters share */
     uv_async_t news;
-    bool is_store_away;    /* that is why it does not lead */
+    bool is_store_away;    /* that is why it does not lead, or it has not committed since */
     bool has_news;         /* the election has had its first round */
     int64_t epoch;         /* of the lease under which it leads; 0 while it does not */
     int64_t resigned;      /* the last such epoch that it has given up */

@@ -6,6 +6,8 @@ load database
 
 export DROVER_WAIT=60
 from_node3() { on_as node3 nobody "$@"; }
+sql() { on node9 psql -qX "$STORE" -c "$1"; }
+notices() { sed -n 's/.*Drover alert store \([a-z]*\):.*/\1/p' disks/node1/cluster/log/droverd.log | xargs; }
 has_events() { (($(grep -c '"type": *"ended"' followed) == $1)); }
 
 @test "a leader that is killed, frozen or cut off is replaced, and every waiter finds the next" {
@@ -98,6 +100,17 @@ has_events() { (($(grep -c '"type": *"ended"' followed) == $1)); }
     echo 'listen = "10.77.0.1:7000";' >disks/node1/cluster/drover.conf
     on node1 drover start
     leads node1
+
+    # The master takes office again after each failed write, which alone clears no alert.
+    printf '%s\n' 'alert_name store' 'measure store_failing' 'delay 0' | load_object -Aalert
+    sql 'CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(1.1); RAISE $e$stalled$e$; END $$;
+        CREATE TRIGGER stall BEFORE INSERT ON drover_rows EXECUTE FUNCTION stall()'
+    DROVER_WAIT=0 run ! qsub -h ok.sh
+    has_failed_twice() { (($(grep -c stalled disks/node1/cluster/log/droverd.log) >= 2)); }
+    eventually has_failed_twice
+    prints raised notices
+    sql 'DROP FUNCTION stall CASCADE'
+    eventually prints 'raised cleared' notices
 
     on node1 drover stop
     on node1 drover store migrate sqlite
