@@ -107,6 +107,9 @@ static void find_running(struct inquiry *inquiry, const struct task_row *row)
         texts_adopt(
             &finding->reasons,
             xformat("its state is unknown, because host %s does not answer", row->silent_host));
+    if (finding && row->awaits_verdict)
+        texts_add(&finding->reasons,
+                  "it has failed at once, and runs again if its host turns out to be bad");
     for (int64_t flag = 1; finding && flag <= TASK_PREEMPTIONS; flag <<= 1)
         if (row->flags & flag & TASK_PREEMPTIONS)
             texts_adopt(&finding->reasons,

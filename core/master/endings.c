@@ -240,6 +240,11 @@ void endings_fail(struct master *master, struct run *run, struct part *part,
 
 void endings_abandon(struct master *master, struct run *run)
 {
+    /* One that only waited for a verdict on its host has a true result. */
+    if (parts_have_ended(run)) {
+        endings_conclude(master, run);
+        return;
+    }
     struct run_result result = { .run = run->record.id,
                                  .main = { .start_time = run->record.start_time,
                                            .exit_status = EXIT_SIGNAL_BASE + SIGKILL,

@@ -5,6 +5,7 @@
 #include "master/condition_report.h"
 #include "master/dependencies.h"
 #include "master/explain.h"
+#include "master/parts.h"
 #include "master/ratings.h"
 #include "master/requests.h"
 #include "master/walk.h"
@@ -56,6 +57,7 @@ static void each_row(const struct state *state, const struct job *job,
             row.grants = allocation->grants;
         row.usage = run->usage;
         row.silent_host = find_silent_host(state, run);
+        row.awaits_verdict = parts_have_ended(run);
         row.rating = ratings_of_task(state->backlog, outlook, &job->sched, row.flags);
         visit(context, &row);
     }

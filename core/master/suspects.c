@@ -48,10 +48,12 @@ static bool settle(struct master *master, const struct held_run *held)
     struct run *run = map_get_id(&master->state->runs, held->id);
     if (!run)
         return false;
-    bool is_wanted_gone = run->record.flags & (TASK_DELETING | TASK_REQUEUING);
-    if (!is_wanted_gone && host_of(master->state, run)->is_condemned)
+    bool is_deleted = run->record.flags & TASK_DELETING;
+    if (!is_deleted && (run->record.flags & TASK_REQUEUING))
+        endings_send_back(master, run, run->record.kill_reason);
+    else if (!is_deleted && host_of(master->state, run)->is_condemned)
         send_back(master, run);
-    else if (is_wanted_gone || clock_monotonic() >= held->until)
+    else if (is_deleted || clock_monotonic() >= held->until)
         endings_conclude(master, run);
     else
         return true;

@@ -66,7 +66,8 @@ SCHEMA(task_row, FIELD(1, job), REQUIRED(2, name), REQUIRED(3, owner), FIELD(4, 
        NESTED(16, usage, usage_schema), FIELD(17, record), FIELD(18, state), FIELD(19, department),
        MOMENT(20, deadline), FIELD(21, override_tickets), NESTED(22, rating, task_rating_schema),
        LIST(23, contributions, contribution_schema), FIELD(24, silent_host),
-       LIST(25, grants, grant_schema), LIST(50, assignments, assignment_schema));
+       LIST(25, grants, grant_schema), FIELD(26, awaits_verdict),
+       LIST(50, assignments, assignment_schema));
 #undef RECORD
 
 #define RECORD struct task_error

@@ -188,6 +188,7 @@ struct task_row {
     struct assignments assignments;
     char *silent_host;    /* one of a running task's hosts that does not answer, or NULL */
     struct grants grants; /* of a task that runs in more than one queue instance; else empty */
+    bool awaits_verdict;  /* it has failed at once, and its host may turn out to be bad */
 };
 
 struct task_rows {

@@ -6,6 +6,7 @@ load farm
 export SLOTS=4
 
 changes() { drover host log "$1" --json | jq -r 'map(.type) | join(" ")'; }
+awaits_verdict() { has "$(drover why "$1")" 'runs again if its host turns out to be bad'; }
 records() { qacct -j "$1" --json | jq -r 'map("\(.host):\(.result.failed):\(.result.exit_status)") | unique | join(" ")'; }
 
 @test "a broken script drains nothing, and a broken host is drained and its victims run elsewhere" {
@@ -36,4 +37,17 @@ records() { qacct -j "$1" --json | jq -r 'map("\(.host):\(.result.failed):\(.res
     qsub -sync y -wd "$DISK/work" -l h=node1 -o /dev/null -j y "$WORK/ok.sh"
     qsub -sync y -wd "$DISK/work" -t 1-10 -o /dev/null -j y "$WORK/ok.sh"
     prints 'host_drained host_resumed host_drained' changes node2
+
+    # A run that waits for a verdict can be rescheduled, and keeps its true result when deleted.
+    drover host resume node2
+    qconf -mattr global bad_host_time 60 global
+    qconf -mattr global bad_host_failures 10 global
+    running "$(submit -l h=node1 needy.sh)"
+    job=$(submit -r y -l h=node2 needy.sh)
+    eventually awaits_verdict "$job"
+    qmod -rj "$job"
+    eventually prints node2:25:127 records "$job"
+    eventually awaits_verdict "$job"
+    qdel -f "$job"
+    prints 'node2:0:127 node2:25:127' records "$job"
 }
