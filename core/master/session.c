@@ -199,9 +199,11 @@ static void on_identified(void *context, const struct user *user)
     session->user.group = xstrdup(user->group);
     if (session->link && link_ration(session->link)->allowance)
         count_against_user(session);
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the look-up holds it, even if it is closed */
     if (session->link)
         link_resume(session->link);
     session_release(session);
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }
 
 static struct session *open_session(struct master *master, struct channel channel)

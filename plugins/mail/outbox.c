@@ -90,6 +90,7 @@ static struct ration *ration_of(struct outbox *outbox, const char *owner, int64_
 {
     struct ration *ration;
     LIST_FOREACH(ration, &outbox->rations, in_outbox)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that LIST_REMOVE moves the head */
         if (strcmp(ration->owner, owner) == 0)
             return ration;
     ration = calloc(1, sizeof *ration);
