@@ -95,8 +95,10 @@ def fault_of(directory, jobs):
             store.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF")
             (verdict,) = store.execute("PRAGMA integrity_check").fetchone()
             known = {job for (job,) in store.execute("SELECT job FROM events")}
-            scripts = b"".join(data for (data,) in store.execute("SELECT data FROM blobs"))
-    except sqlite3.Error as error:
+            # A damaged row can hold a value of any type.
+            blobs = store.execute("SELECT data FROM blobs WHERE typeof(data) = 'blob'")
+            scripts = b"".join(data for (data,) in blobs if data)
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         return str(error)
     missing = [job for job in jobs if job not in known or b"script of job %d." % job not in scripts]
     if missing:
