@@ -100,6 +100,7 @@ libmodel_la_LIBADD = $(PCRE_LIBS) -lm
 
 libsched_la_SOURCES = \
 	core/sched/assigner.c core/sched/assigner.h \
+	core/sched/attempt.c core/sched/attempt.h \
 	core/sched/backlog.c core/sched/backlog.h \
 	core/sched/booking.c core/sched/booking.h \
 	core/sched/candidates.c core/sched/candidates.h \
@@ -124,10 +125,14 @@ libsched_la_SOURCES = \
 	core/sched/quota_wait.c core/sched/quota_wait.h \
 	core/sched/ranking.c core/sched/ranking.h \
 	core/sched/reserved.c core/sched/reserved.h \
+	core/sched/room.c core/sched/room.h \
 	core/sched/sensed.c core/sched/sensed.h \
 	core/sched/share_tree.c core/sched/share_tree.h \
+	core/sched/shortage.c core/sched/shortage.h \
+	core/sched/shortlist.c core/sched/shortlist.h \
 	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \
+	core/sched/taking.c core/sched/taking.h \
 	core/sched/tenancy.c core/sched/tenancy.h \
 	core/sched/timeline.c core/sched/timeline.h \
 	core/sched/vacancy.c core/sched/vacancy.h
