@@ -195,118 +195,10 @@ libloader_la_SOURCES = \
 	core/loader/scripts.c core/loader/scripts.h
 libloader_la_LIBADD = libsched.la $(LTDL_LIBS)
 
-bin_PROGRAMS = drover
 sbin_PROGRAMS = droverd drover-execd
 pkglibexec_PROGRAMS = drover-shepherd drover-sensor
 
-drover_SOURCES = \
-	core/cli/accounting_reader.c core/cli/accounting_reader.h \
-	core/cli/capture.c core/cli/capture.h \
-	core/cli/cli.c core/cli/cli.h \
-	core/cli/cluster_directory.c core/cli/cluster_directory.h \
-	core/cli/config_diff.c core/cli/config_diff.h \
-	core/cli/config_doubts.c core/cli/config_doubts.h \
-	core/cli/config_files.c core/cli/config_files.h \
-	core/cli/config_reader.c core/cli/config_reader.h \
-	core/cli/config_reference.c \
-	core/cli/config_replacement.c \
-	core/cli/config_writer.c core/cli/config_writer.h \
-	core/cli/control.c core/cli/control.h \
-	core/cli/daemons.c \
-	core/cli/drover.c core/cli/drover.h \
-	core/cli/drover_backup.c \
-	core/cli/drover_config.c core/cli/drover_config.h \
-	core/cli/drover_config_files.c \
-	core/cli/drover_config_log.c \
-	core/cli/drover_control.c \
-	core/cli/drover_events.c \
-	core/cli/drover_failover.c \
-	core/cli/drover_helpers.c \
-	core/cli/drover_drain.c \
-	core/cli/drover_host.c \
-	core/cli/drover_import.c \
-	core/cli/drover_init.c \
-	core/cli/drover_join.c \
-	core/cli/drover_license.c core/cli/drover_license.h \
-	core/cli/drover_license_config.c \
-	core/cli/drover_license_links.c \
-	core/cli/drover_license_reports.c \
-	core/cli/drover_license_seats.c \
-	core/cli/drover_logs.c \
-	core/cli/drover_maintenance.c \
-	core/cli/drover_report.c \
-	core/cli/drover_run.c \
-	core/cli/drover_shares.c \
-	core/cli/drover_store.c \
-	core/cli/drover_why.c \
-	core/cli/flags.c core/cli/flags.h \
-	core/cli/import.h \
-	core/cli/import_config.c \
-	core/cli/import_history.c \
-	core/cli/import_objects.c \
-	core/cli/import_repair.c \
-	core/cli/import_source.c \
-	core/cli/job_detail.c core/cli/job_detail.h \
-	core/cli/job_detail_binding.c core/cli/job_detail_binding.h \
-	core/cli/job_detail_xml.c \
-	core/cli/job_output.c core/cli/job_output.h \
-	core/cli/json.c core/cli/json.h \
-	core/cli/main.c \
-	core/cli/qacct.c core/cli/qacct.h \
-	core/cli/qacct_record.c \
-	core/cli/qacct_summary.c \
-	core/cli/qalter.c \
-	core/cli/qalter_report.c core/cli/qalter_report.h \
-	core/cli/qconf.c core/cli/qconf.h \
-	core/cli/qconf_attributes.c \
-	core/cli/qconf_change.c core/cli/qconf_change.h \
-	core/cli/qconf_complexes.c \
-	core/cli/qconf_differences.c \
-	core/cli/qconf_editor.c core/cli/qconf_editor.h \
-	core/cli/qconf_listing.c core/cli/qconf_listing.h \
-	core/cli/qconf_members.c \
-	core/cli/qconf_objects.c \
-	core/cli/qconf_options.c \
-	core/cli/qconf_queues.c \
-	core/cli/qconf_quota_rules.c core/cli/qconf_quota_rules.h \
-	core/cli/qconf_quotas.c \
-	core/cli/qconf_show.c \
-	core/cli/qconf_text.c core/cli/qconf_text.h \
-	core/cli/qconf_tree_change.c \
-	core/cli/qconf_tree_show.c \
-	core/cli/qconf_tree_text.c core/cli/qconf_tree_text.h \
-	core/cli/qdel.c \
-	core/cli/qhost.c \
-	core/cli/qlogin.c \
-	core/cli/qmod.c \
-	core/cli/qquota.c \
-	core/cli/qrdel.c \
-	core/cli/qresub.c \
-	core/cli/qrsh.c core/cli/qrsh.h \
-	core/cli/qrstat.c \
-	core/cli/qrsub.c \
-	core/cli/qselect.c \
-	core/cli/qstat.c core/cli/qstat.h \
-	core/cli/qstat_describe.c \
-	core/cli/qstat_json.c \
-	core/cli/qstat_list.c \
-	core/cli/qstat_text.c \
-	core/cli/qstat_xml.c \
-	core/cli/qsub.c \
-	core/cli/queues.c core/cli/queues.h \
-	core/cli/report_output.c core/cli/report_output.h \
-	core/cli/reservations.c core/cli/reservations.h \
-	core/cli/session.c core/cli/session.h \
-	core/cli/session_plan.c core/cli/session_plan.h \
-	core/cli/submit.c core/cli/submit.h \
-	core/cli/terminal.c core/cli/terminal.h \
-	core/cli/waiting.c core/cli/waiting.h \
-	core/cli/x11.c core/cli/x11.h \
-	core/cli/x11_server.c core/cli/x11_server.h \
-	core/cli/xml.c core/cli/xml.h
-include core/cli/lsf/local.mk
-drover_LDADD = libclient.la $(JANSSON_LIBS) $(CONFIG_LIBS) $(XAU_LIBS)
-drover_LDFLAGS = $(AM_LDFLAGS) $(COMMAND_LDFLAGS)
+include core/cli/local.mk
 
 droverd_SOURCES = \
 	core/master/accounting_file.c core/master/accounting_file.h \
@@ -438,14 +330,6 @@ drover_ferry_LDADD = libcli.a libloader.la libclient.la
 
 drover_sensor_SOURCES = core/execd/sensor_main.c core/execd/sensor_limits.c
 drover_sensor_LDADD = libloader.la libwire.la
-
-# The simulator loads plugins, so it is a program of its own. It shares these objects with drover.
-noinst_LIBRARIES = libcli.a
-libcli_a_SOURCES = \
-	core/cli/cli.c core/cli/config_doubts.c \
-	core/cli/config_files.c core/cli/config_reader.c \
-	core/cli/cluster_directory.c core/cli/daemons.c \
-	core/cli/flags.c core/cli/json.c core/cli/queues.c core/cli/xml.c
 
 pkglibexec_PROGRAMS += drover-simulate
 drover_simulate_SOURCES = \

@@ -9,8 +9,8 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "cli/cluster_directory.h"
-#include "cli/drover.h"
+#include "cli/drover/cluster_directory.h"
+#include "cli/drover/drover.h"
 #include "ferry/ferry.h"
 #include "wire/readiness.h"
 

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/paths.h"
-#include "cli/config_files.h"
+#include "cli/config/files.h"
 #include "libdrover/configure.h"
 
 /* On one host the second parallel environment would only double the matcher's work. */

@@ -2,7 +2,6 @@
 if HAVE_HTTP
 pkglibexec_PROGRAMS += drover-web
 drover_web_SOURCES = \
-	core/cli/capture.c \
 	core/web/assets.c core/web/assets.h \
 	core/web/census.c core/web/census.h \
 	core/web/command.c core/web/command.h \

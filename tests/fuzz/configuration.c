@@ -1,8 +1,8 @@
 /* Targets for what administrators write. */
 #include <string.h>
 
-#include "cli/config_files.h"
-#include "cli/qconf_change.h"
+#include "cli/config/files.h"
+#include "cli/qconf/change.h"
 #include "fuzz.h"
 #include "model/calendar.h"
 #include "model/cluster.h"

@@ -10,7 +10,7 @@
 #include "cli/lsf/listing.h"
 #include "cli/lsf/old_cluster.h"
 #include "cli/lsf/option_values.h"
-#include "cli/qrsh.h"
+#include "cli/qrsh/qrsh.h"
 #include "cli/submit.h"
 #include "libdrover/compose.h"
 #include "libdrover/session_options.h"
