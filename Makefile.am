@@ -32,6 +32,7 @@ include policies/local.mk
 include sensors/local.mk
 include executors/local.mk
 include plugins/local.mk
+include tests/bench/local.mk
 include tests/unit/local.mk
 
 # The one program is every command. Plugins are opened by their .so, so their .la files can go.

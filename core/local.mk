@@ -298,6 +298,7 @@ droverd_SOURCES = \
 droverd_LDADD = libhelper.la libloader.la libnet.la libloop.la libwire.la
 
 drover_execd_SOURCES = \
+	core/execd/backoff.c core/execd/backoff.h \
 	core/execd/door.c core/execd/door.h \
 	core/execd/execd.h \
 	core/execd/ferries.c core/execd/ferries.h \

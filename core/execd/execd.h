@@ -8,6 +8,7 @@
 #include <sys/queue.h>
 
 #include "base/map.h"
+#include "execd/backoff.h"
 #include "net/site_file.h"
 #include "net/splice.h"
 #include "wire/daemon.h"
@@ -32,7 +33,7 @@ struct execd {
     bool reported;        /* and has had a load report on it, so it sends jobs */
     struct welcome settings;
     uv_timer_t reconnect;
-    uint64_t reconnect_delay;
+    struct backoff backoff;
     struct drover_error refusal; /* why it has not joined; the code is 0 if that is not known */
     struct buffer gathered;      /* frames that are to go together */
     uv_timer_t gathering;

@@ -1,11 +1,9 @@
 #include "execd/uplink.h"
 
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "base/paths.h"
-#include "base/random.h"
 #include "execd/door.h"
 #include "execd/ferries.h"
 #include "execd/host_key.h"
@@ -17,26 +15,14 @@
 #include "execd/spawner.h"
 
 enum {
-    GATHER_MS = 15,
-    FIRST_RETRY_MS = 10,
-    LONGEST_RETRY_MS = 250,
-    LONGEST_REMOTE_RETRY_MS = 1000,
-    RETRY_REFUSED_MS = 3000
+    GATHER_MS = 15
 };
 
 static void connect_to_master(uv_timer_t *timer);
 
-/* Chance keeps a whole farm from calling at the same moment. */
 static void retry_later(struct execd *execd)
 {
-    uint64_t longest = execd->is_remote ? LONGEST_REMOTE_RETRY_MS : LONGEST_RETRY_MS;
-    uint64_t delay = MIN(MAX(2 * execd->reconnect_delay, (uint64_t)FIRST_RETRY_MS), longest);
-    execd->reconnect_delay = delay;
-    int code = execd->refusal.code;
-    if (execd->is_remote && (code == DROVER_ERROR_DENIED || code == DROVER_ERROR_NOT_FOUND))
-        delay = RETRY_REFUSED_MS;
-    if (execd->is_remote)
-        delay -= (uint64_t)random_id() % (delay / 2);
+    uint64_t delay = backoff_next(&execd->backoff, execd->is_remote, execd->refusal.code);
     uv_timer_start(&execd->reconnect, connect_to_master, delay, 0);
 }
 
@@ -86,7 +72,7 @@ static void on_welcome(struct execd *execd, const struct welcome *welcome)
     if (!execd->joined) {
         log_info("joined the master");
         execd->joined = true;
-        execd->reconnect_delay = 0;
+        execd->backoff = (struct backoff){ 0 };
         execd->refusal = (struct drover_error){ 0 };
         door_announce(execd);
         runs_resend_results(execd);
