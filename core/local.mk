@@ -104,6 +104,7 @@ libsched_la_SOURCES = \
 	core/sched/backlog.c core/sched/backlog.h \
 	core/sched/booking.c core/sched/booking.h \
 	core/sched/candidates.c core/sched/candidates.h \
+	core/sched/claimant.c core/sched/claimant.h \
 	core/sched/core_choice.c core/sched/core_choice.h \
 	core/sched/demand.c core/sched/demand.h \
 	core/sched/forecast.c core/sched/forecast.h \
@@ -130,6 +131,7 @@ libsched_la_SOURCES = \
 	core/sched/share_tree.c core/sched/share_tree.h \
 	core/sched/shortage.c core/sched/shortage.h \
 	core/sched/shortlist.c core/sched/shortlist.h \
+	core/sched/sieve.c core/sched/sieve.h \
 	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \
 	core/sched/taking.c core/sched/taking.h \

@@ -25,12 +25,12 @@ static const char *job_name(const struct drover_job *job)
 
 static const struct drover_account *job_account(const struct drover_job *job)
 {
-    return &job->bucket->account->shown;
+    return &job->bucket->claimant->account->shown;
 }
 
 static int job_priority(const struct drover_job *job)
 {
-    return job->bucket->priority;
+    return job->bucket->claimant->priority;
 }
 
 static int64_t job_submit_time(const struct drover_job *job)
@@ -149,17 +149,17 @@ static const char *object_name(const struct drover_config *config, const char *k
 
 static int64_t job_share(const struct drover_job *job)
 {
-    return job->bucket->share;
+    return job->bucket->claimant->share;
 }
 
 static int64_t job_override_tickets(const struct drover_job *job)
 {
-    return job->bucket->override_tickets;
+    return job->bucket->claimant->override_tickets;
 }
 
 static int64_t job_deadline(const struct drover_job *job)
 {
-    return job->bucket->deadline;
+    return job->bucket->claimant->deadline;
 }
 
 static int64_t job_max_slots(const struct drover_job *job)

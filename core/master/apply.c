@@ -229,11 +229,11 @@ static void describe_job(struct event *event, const struct job *job)
     event->job = job->sched.id;
     event->name = xstrdup(job->name);
     event->owner = xstrdup(job_owner(job));
-    event->group = xstrdup(job->sched.bucket->owner.group);
+    event->group = xstrdup(job->sched.bucket->claimant->owner.group);
     event->project = xstrdup(extras->project);
     event->department = xstrdup(extras->department);
     event->account = xstrdup(extras->account);
-    event->priority = job->sched.bucket->priority;
+    event->priority = job->sched.bucket->claimant->priority;
     event->submit_time = job->sched.submit_time;
     event->array = job->array;
     event->drmaa_session = extras->drmaa_session;

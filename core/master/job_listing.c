@@ -32,15 +32,15 @@ static void each_row(const struct state *state, const struct job *job,
     const struct bucket *bucket = job->sched.bucket;
     const struct task_row common = { .job = job->sched.id,
                                      .name = job->name,
-                                     .owner = bucket->account->record.user,
+                                     .owner = bucket->claimant->account->record.user,
                                      .project = job_extras(job)->project,
                                      .department = job_extras(job)->department,
-                                     .priority = bucket->priority,
+                                     .priority = bucket->claimant->priority,
                                      .share = job_extras(job)->share,
                                      .submit_time = job->sched.submit_time,
                                      .array = job->array,
-                                     .deadline = bucket->deadline,
-                                     .override_tickets = bucket->override_tickets };
+                                     .deadline = bucket->claimant->deadline,
+                                     .override_tickets = bucket->claimant->override_tickets };
     const struct run *run;
     TAILQ_FOREACH(run, &job->runs, in_job) {
         const struct allocation *allocation = &run->record.allocation;

@@ -12,7 +12,7 @@ struct task_rating ratings_of_task(const struct backlog *backlog, const struct o
     double score = ranking_report(backlog, outlook, job, is_running, &rating);
     return (struct task_rating){
         .score = score,
-        .priority_rank = (job->bucket->priority + JOB_MAX_PRIORITY) / PRIORITY_SPAN,
+        .priority_rank = (job->bucket->claimant->priority + JOB_MAX_PRIORITY) / PRIORITY_SPAN,
         .ticket_rank = rating.ticket_rank,
         .urgency_rank = rating.urgency_rank,
         .share_tickets = rating.share_tickets,

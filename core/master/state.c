@@ -140,7 +140,7 @@ struct run *job_find_run(const struct job *job, int64_t task)
 
 const char *job_owner(const struct job *job)
 {
-    return job->sched.bucket->account->record.user;
+    return job->sched.bucket->claimant->account->record.user;
 }
 
 void job_read_record(const struct job *job, struct job_record *record)

@@ -1,11 +1,16 @@
 #include "sched/backlog.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "sched/quota_wait.h"
+
+#define BUCKET_KEY_SIZE offsetof(struct bucket, ready)
+
+/* Rating so many takes about half a millisecond. */
+enum {
+    CROWD = 2048
+};
 
 static int64_t duration_of(double seconds)
 {
@@ -21,6 +26,8 @@ struct backlog *backlog_create(struct cluster *cluster, const struct policies *p
     backlog->ledger = ledger;
     backlog->default_duration =
         duration_of(config_get_number(cluster->scheduler, "default_duration"));
+    ARRAY_EACH(instance, &cluster->instances)
+        backlog->slots += instance_slots(instance);
     ledger_set_half_life(ledger, config_get_number(cluster->scheduler, "halftime"), now);
     return backlog;
 }
@@ -29,7 +36,9 @@ void backlog_destroy(struct backlog *backlog)
 {
     if (!backlog)
         return;
+    claimants_clear(&backlog->claimants);
     map_clear(&backlog->shapes);
+    map_clear(&backlog->buckets);
     ARRAY_CLEAR(&backlog->timeline.ends);
     ARRAY_CLEAR(&backlog->reserved);
     free(backlog);
@@ -89,30 +98,19 @@ static struct shape *intern_shape(struct backlog *backlog, const struct job_reco
     return shape;
 }
 
-static struct bucket *intern_bucket(struct backlog *backlog, const struct job_record *record)
+static struct bucket *intern_bucket(struct backlog *backlog, struct shape *shape,
+                                    struct claimant *claimant)
 {
-    struct shape *shape = intern_shape(backlog, record);
-    const struct job_spec *spec = &record->spec;
-    char *key = xformat("%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s", spec->priority,
-                        spec->share, spec->override_tickets, spec->deadline, record->owner.name,
-                        text_or(record->owner.group, ""));
-    struct bucket *bucket = map_get_text(&shape->buckets, key);
-    if (bucket) {
-        free(key);
-        return bucket;
+    struct bucket wanted = { .shape = shape, .claimant = claimant };
+    struct bucket *bucket = map_get(&backlog->buckets, &wanted, BUCKET_KEY_SIZE);
+    if (!bucket) {
+        bucket = xalloc(sizeof *bucket);
+        *bucket = wanted;
+        shape->buckets++;
+        claimant->buckets++;
+        map_put(&backlog->buckets, bucket, BUCKET_KEY_SIZE, bucket);
     }
-    bucket = xalloc(sizeof *bucket);
-    bucket->shape = shape;
-    bucket->key = key;
-    record_copy(&owner_schema, &bucket->owner, &record->owner);
-    bucket->account = ledger_account(backlog->ledger, record->owner.name, record->spec.project);
-    account_set_department(bucket->account,
-                           membership_department(&backlog->cluster->membership, &record->owner));
-    bucket->priority = (int)spec->priority;
-    bucket->share = spec->share;
-    bucket->override_tickets = spec->override_tickets;
-    bucket->deadline = spec->deadline;
-    map_put_text(&shape->buckets, key, bucket);
+    bucket->users++;
     return bucket;
 }
 
@@ -124,8 +122,9 @@ int64_t backlog_duration(const struct backlog *backlog, double seconds)
 void backlog_add(struct backlog *backlog, struct drover_job *job, const struct job_record *record)
 {
     double seconds = request_run_time(&record->spec.request);
-    job->bucket = intern_bucket(backlog, record);
-    job->bucket->users++;
+    struct claimant *claimant =
+        claimants_intern(&backlog->claimants, backlog->cluster, backlog->ledger, record);
+    job->bucket = intern_bucket(backlog, intern_shape(backlog, record), claimant);
     job->id = record->id;
     job->submit_time = record->submit_time;
     job->run_time = isfinite(seconds) ? (int64_t)ceil(seconds) : 0;
@@ -133,20 +132,32 @@ void backlog_add(struct backlog *backlog, struct drover_job *job, const struct j
         (struct lineup_node){ .tie = job->id, .duration = backlog_duration(backlog, seconds) };
 }
 
-static void free_bucket(struct backlog *backlog, struct bucket *bucket)
+void backlog_add_like(struct backlog *backlog, struct drover_job *job,
+                      const struct drover_job *same_claimant, const struct drover_job *same_request)
 {
-    struct shape *shape = bucket->shape;
-    map_remove(&shape->buckets, bucket->key, strlen(bucket->key));
-    free(bucket->key);
-    record_clear(&owner_schema, &bucket->owner);
-    free(bucket);
-    if (shape->buckets.count > 0)
-        return;
+    job->bucket =
+        intern_bucket(backlog, same_request->bucket->shape, same_claimant->bucket->claimant);
+    job->run_time = same_request->run_time;
+    job->node = (struct lineup_node){ .tie = job->id, .duration = same_request->node.duration };
+}
+
+static void free_shape(struct backlog *backlog, struct shape *shape)
+{
     map_remove(&backlog->shapes, shape->key.data, shape->key.size);
-    map_clear(&shape->buckets);
+    ARRAY_CLEAR(&shape->seats);
     need_clear(&shape->need);
     bytes_clear(&shape->key);
     free(shape);
+}
+
+static void free_bucket(struct backlog *backlog, struct bucket *bucket)
+{
+    map_remove(&backlog->buckets, bucket, BUCKET_KEY_SIZE);
+    if (--bucket->shape->buckets == 0)
+        free_shape(backlog, bucket->shape);
+    if (--bucket->claimant->buckets == 0)
+        claimants_remove(&backlog->claimants, bucket->claimant);
+    free(bucket);
 }
 
 void backlog_remove(struct backlog *backlog, struct drover_job *job)
@@ -160,6 +171,43 @@ void backlog_remove(struct backlog *backlog, struct drover_job *job)
 struct drover_job *bucket_head(const struct bucket *bucket)
 {
     return CONTAINER_OF(lineup_first(&bucket->ready), struct drover_job, node);
+}
+
+struct seat *bucket_seat(const struct bucket *bucket)
+{
+    return &bucket->shape->seats.items[bucket->seat];
+}
+
+struct bucket *shape_oldest_bucket(const struct shape *shape)
+{
+    const struct seat *oldest = shape->seats.items;
+    for (size_t i = 1; i < shape->seats.count; i++)
+        if (shape->seats.items[i].job < oldest->job)
+            oldest = &shape->seats.items[i];
+    return oldest->bucket;
+}
+
+struct bucket *shape_newest_bucket(const struct shape *shape)
+{
+    const struct seat *newest = shape->seats.items;
+    for (size_t i = 1; i < shape->seats.count; i++)
+        if (shape->seats.items[i].job > newest->job)
+            newest = &shape->seats.items[i];
+    return newest->bucket;
+}
+
+bool backlog_is_crowded(const struct backlog *backlog, int last_wait)
+{
+    size_t seats = 0;
+    const struct shape *shape;
+    for (int wait = 0; wait <= last_wait; wait++) {
+        LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
+            seats += shape->seats.count;
+            if (seats > CROWD)
+                return true;
+        }
+    }
+    return false;
 }
 
 static double key_of(const struct backlog *backlog, const struct drover_job *job)
@@ -180,43 +228,72 @@ static bool may_change_plan(const struct drover_job *job)
     return (shape->wait & WAIT_FOR_SLOTS) && bucket_head(job->bucket) == job;
 }
 
-static void enter_bucket(struct backlog *backlog, struct drover_job *job)
+static void take_seat(struct backlog *backlog, struct bucket *bucket)
 {
-    struct bucket *bucket = job->bucket;
     struct shape *shape = bucket->shape;
-    if (LIST_EMPTY(&shape->ready_buckets)) {
+    if (shape->seats.count == 0) {
         shape->wait = 0;
         LIST_INSERT_HEAD(&backlog->by_wait[0], shape, in_state);
     }
+    bucket->seat = (uint32_t)shape->seats.count;
+    bucket->claimant->ready_buckets++;
+    *ARRAY_PUSH(&shape->seats) =
+        (struct seat){ .bucket = bucket, .claimant = (uint32_t)bucket->claimant->index };
+}
+
+static void leave_seat(struct bucket *bucket)
+{
+    struct shape *shape = bucket->shape;
+    quota_wait_end(bucket);
+    bucket->claimant->ready_buckets--;
+    const struct seat *last = &shape->seats.items[--shape->seats.count];
+    last->bucket->seat = bucket->seat;
+    *bucket_seat(bucket) = *last;
+    if (shape->seats.count == 0)
+        LIST_REMOVE(shape, in_state);
+}
+
+static void update_seat(const struct bucket *bucket)
+{
+    const struct drover_job *head = bucket_head(bucket);
+    struct seat *seat = bucket_seat(bucket);
+    seat->job = head->id;
+    seat->submit_second = (uint32_t)(head->submit_time / MS_PER_SECOND);
+    seat->shortest = bucket->ready.root->shortest;
+}
+
+static void enter_bucket(struct backlog *backlog, struct drover_job *job)
+{
+    struct bucket *bucket = job->bucket;
     if (!bucket->ready.root)
-        LIST_INSERT_HEAD(&shape->ready_buckets, bucket, in_shape);
+        take_seat(backlog, bucket);
     job->node.key = key_of(backlog, job);
     lineup_add(&bucket->ready, &job->node);
+    update_seat(bucket);
     backlog->has_newcomer = true;
-    if (bucket->wait && bucket_head(bucket) == job)
+    if (bucket->stop && bucket_head(bucket) == job)
         quota_wait_end(bucket);
     if (may_change_plan(job))
-        backlog_park(backlog, shape, 0);
+        backlog_park(backlog, bucket->shape, 0);
 }
 
 static void leave_bucket(struct drover_job *job)
 {
     struct bucket *bucket = job->bucket;
     lineup_remove(&bucket->ready, &job->node);
-    if (!bucket->ready.root) {
-        LIST_REMOVE(bucket, in_shape);
-        quota_wait_end(bucket);
-    }
-    if (LIST_EMPTY(&bucket->shape->ready_buckets))
-        LIST_REMOVE(bucket->shape, in_state);
+    if (bucket->ready.root)
+        update_seat(bucket);
+    else
+        leave_seat(bucket);
 }
 
 void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool ready)
 {
     if (ready == lineup_holds(&job->node))
         return;
-    account_count_ready(job->bucket->account, ready ? 1 : -1);
-    job->bucket->account->shown.job_shares += ready ? job->bucket->share : -job->bucket->share;
+    const struct claimant *claimant = job->bucket->claimant;
+    account_count_ready(claimant->account, ready ? 1 : -1);
+    claimant->account->shown.job_shares += ready ? claimant->share : -claimant->share;
     if (ready)
         enter_bucket(backlog, job);
     else

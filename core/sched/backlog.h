@@ -1,9 +1,9 @@
 /*
  * The backlog: waiting jobs, arranged so that a pass costs what it starts and not what waits.
  *
- * Jobs that ask for the same thing share a *shape*. Within a shape, each account and set of -p,
- * -js, -ot and -dl has a *bucket* that keeps its ready jobs in the policy's order. When a job does
- * not fit, its shape is parked under the reasons, and costs nothing until one of them is woken.
+ * Jobs that ask for the same thing share a *shape*. Within a shape, each claimant has a *bucket*
+ * that keeps its ready jobs in the policy's order. When a job does not fit, its shape is parked
+ * under the reasons, and costs nothing until one of them is woken.
  */
 #ifndef DROVER_SCHED_BACKLOG_H
 #define DROVER_SCHED_BACKLOG_H
@@ -12,7 +12,7 @@
 
 #include "base/heap.h"
 #include "model/job.h"
-#include "sched/ledger.h"
+#include "sched/claimant.h"
 #include "sched/lineup.h"
 #include "sched/match.h"
 
@@ -26,23 +26,25 @@ struct drover_job {
     int64_t run_time; /* as requested, in seconds; or 0 */
 };
 
+/* There can be nearly as many as jobs, so it holds little. */
 struct bucket {
-    struct shape *shape;
-    struct account *account;
-    int priority;
-    int64_t share;
-    int64_t override_tickets;
-    int64_t deadline;
-    char *key;
-    size_t users;
+    struct shape *shape; /* these two together are its key */
+    struct claimant *claimant;
     struct lineup ready;
-    LIST_ENTRY(bucket) in_shape; /* while any job is ready */
-    struct drover_job *offered;  /* in the current pass */
-    struct heap_node candidate;
-    struct owner owner;
-    int wait; /* if a quota has parked it, as for a shape; see quota_wait.h */
-    struct quota_marks marks;
-    LIST_ENTRY(bucket) in_parked;
+    struct quota_stop *stop; /* if a quota has parked it; see quota_wait.h */
+    uint32_t users;
+    uint32_t seat; /* in its shape, while any job is ready */
+};
+
+/* A bucket with ready jobs. It repeats what sieve.h needs, so that a search stays in one array. */
+struct seat {
+    struct bucket *bucket;
+    int64_t job;      /* the id of its first */
+    int64_t shortest; /* of their durations */
+    uint32_t submit_second;
+    uint32_t claimant : 30; /* its index */
+    bool is_parked : 1;
+    bool is_offered : 1; /* in the current pass */
 };
 
 /* What the latest pass to look at a shape has found. */
@@ -56,8 +58,8 @@ struct trial {
 struct shape {
     struct need need;
     struct bytes key;
-    struct map buckets;
-    LIST_HEAD(, bucket) ready_buckets;
+    size_t buckets;
+    ARRAY_OF(struct seat) seats;
     int wait; /* the enum wait_reason that it is parked under; 0 if it is active */
     LIST_ENTRY(shape) in_state; /* while any bucket is ready */
     struct trial trial;
@@ -105,9 +107,12 @@ struct backlog {
     struct drover_ledger *ledger;
     struct timeline timeline;
     int64_t default_duration;
+    int64_t slots; /* of all queue instances together */
+    struct claimants claimants;
     struct map shapes;
+    struct map buckets;
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
-    LIST_HEAD(, bucket) parked_buckets;
+    LIST_HEAD(, quota_stop) quota_stops;
     bool wants_pass;          /* something has changed since the last complete pass */
     bool awaits_start;        /* something may be parked with WAIT_FOR_START */
     bool has_newcomer;        /* a job has become ready since the latest pass began */
@@ -129,12 +134,26 @@ int64_t backlog_duration(const struct backlog *backlog, double seconds);
 
 /* Adds a job, which is not ready yet. */
 void backlog_add(struct backlog *backlog, struct drover_job *job, const struct job_record *record);
+/*
+ * The same without its record, for a job of the same claimant as one in the backlog, and of the
+ * same shape and run time as another. Its id and time of submission are set.
+ */
+void backlog_add_like(struct backlog *backlog, struct drover_job *job,
+                      const struct drover_job *same_claimant,
+                      const struct drover_job *same_request);
 void backlog_remove(struct backlog *backlog, struct drover_job *job);
 /* Says whether the job has a task that may start. */
 void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool ready);
 
-/* The first ready job of a bucket that has one. */
+/* The first ready job of a bucket that has one, and its seat. */
 struct drover_job *bucket_head(const struct bucket *bucket);
+struct seat *bucket_seat(const struct bucket *bucket);
+/* The buckets whose first jobs are the oldest and the newest, in a shape that has ready jobs. */
+struct bucket *shape_oldest_bucket(const struct shape *shape);
+struct bucket *shape_newest_bucket(const struct shape *shape);
+
+/* Whether the shapes parked under reasons up to `last_wait` have too many buckets to rate each. */
+bool backlog_is_crowded(const struct backlog *backlog, int last_wait);
 
 /* Sets a shape aside until one of these enum wait_reason is woken. */
 void backlog_park(struct backlog *backlog, struct shape *shape, int wait);

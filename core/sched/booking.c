@@ -11,7 +11,7 @@ struct match booking_match(struct backlog *backlog, const struct drover_job *job
 {
     return (struct match){ .cluster = backlog->cluster,
                            .need = &job->bucket->shape->need,
-                           .owner = &job->bucket->owner,
+                           .owner = &job->bucket->claimant->owner,
                            .stretch = { now, now, job->node.duration } };
 }
 

@@ -2,36 +2,82 @@
 
 #include "sched/ranking.h"
 
-static void offer(struct candidates *candidates, struct drover_job *job)
+/* Sifting so many seats costs about as much as rating one job. */
+enum {
+    SEATS_PER_RATING = 64
+};
+
+struct candidate {
+    struct heap_node node;
+    struct drover_job *job;
+    bool is_scout;
+};
+
+static void offer(struct candidates *candidates, struct drover_job *job, bool is_scout)
 {
     struct drover_rating rating;
-    struct bucket *bucket = job->bucket;
     double score = ranking_score(candidates->backlog, job, candidates->now, &rating);
-    bucket->offered = job;
-    bucket->candidate = (struct heap_node){ .key = -score, .tie = job->id };
-    heap_add(&candidates->heap, &bucket->candidate);
+    struct candidate *candidate = xalloc(sizeof *candidate);
+    *candidate = (struct candidate){ { .key = -score, .tie = job->id }, job, is_scout };
+    heap_add(&candidates->heap, &candidate->node);
+}
+
+static void send_scout(struct candidates *candidates, struct shape *shape)
+{
+    struct seat *seat =
+        shape->trial.is_closed ? NULL : sieve_pick(&candidates->sieve, shape, candidates->all);
+    if (!seat)
+        return;
+    seat->is_offered = true;
+    *ARRAY_PUSH(&candidates->scouts) = seat->bucket;
+    offer(candidates, bucket_head(seat->bucket), true);
+}
+
+static void recall_scout(const struct bucket *bucket)
+{
+    if (bucket->ready.root)
+        bucket_seat(bucket)->is_offered = false;
+}
+
+static void offer_shape(struct candidates *candidates, struct shape *shape, bool is_crowd)
+{
+    shape->trial = (struct trial){ .too_long = INT64_MAX };
+    if (is_crowd && shape->seats.count > 1) {
+        send_scout(candidates, shape);
+        candidates->effort += shape->seats.count / SEATS_PER_RATING;
+        return;
+    }
+    ARRAY_EACH(seat, &shape->seats)
+        if (candidates->all || !seat->is_parked)
+            offer(candidates, bucket_head(seat->bucket), false);
 }
 
 struct candidates candidates_create(struct backlog *backlog, int64_t now, bool all)
 {
-    struct candidates candidates = { .backlog = backlog, .now = now };
+    struct candidates candidates = {
+        .backlog = backlog, .now = now, .all = all, .sieve = { .backlog = backlog, .now = now }
+    };
     ranking_prepare(backlog, now);
-    for (int wait = 0; wait <= (all ? WAIT_FOR_ANYTHING : 0); wait++) {
+    int last_wait = all ? WAIT_FOR_ANYTHING : 0;
+    bool is_crowd = backlog_is_crowded(backlog, last_wait);
+    for (int wait = 0; wait <= last_wait; wait++) {
         struct shape *shape;
-        struct bucket *bucket;
-        LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
-            shape->trial = (struct trial){ .too_long = INT64_MAX };
-            LIST_FOREACH(bucket, &shape->ready_buckets, in_shape)
-                if (all || !bucket->wait)
-                    offer(&candidates, bucket_head(bucket));
-        }
+        LIST_FOREACH(shape, &backlog->by_wait[wait], in_state)
+            offer_shape(&candidates, shape, is_crowd);
     }
+    candidates.effort += candidates.heap.count + (is_crowd ? backlog->claimants.by_key.count : 0);
     return candidates;
 }
 
 void candidates_clear(struct candidates *candidates)
 {
-    heap_clear(&candidates->heap);
+    ARRAY_EACH(node, &candidates->heap)
+        free(CONTAINER_OF(*node, struct candidate, node));
+    ARRAY_CLEAR(&candidates->heap);
+    ARRAY_EACH(bucket, &candidates->scouts)
+        recall_scout(*bucket);
+    ARRAY_CLEAR(&candidates->scouts);
+    sieve_clear(&candidates->sieve);
 }
 
 static void rank_anew(struct candidates *candidates)
@@ -40,26 +86,43 @@ static void rank_anew(struct candidates *candidates)
     candidates->heap = (struct heap){ 0 };
     candidates->is_stale = false;
     ranking_prepare(candidates->backlog, candidates->now);
-    ARRAY_EACH(node, &old)
-        offer(candidates, CONTAINER_OF(*node, struct bucket, candidate)->offered);
+    sieve_clear(&candidates->sieve);
+    ARRAY_EACH(node, &old) {
+        struct candidate *candidate = CONTAINER_OF(*node, struct candidate, node);
+        if (candidate->is_scout) {
+            recall_scout(candidate->job->bucket);
+            send_scout(candidates, candidate->job->bucket->shape);
+        } else {
+            offer(candidates, candidate->job, false);
+        }
+        free(candidate);
+    }
     ARRAY_CLEAR(&old);
 }
 
 struct drover_job *candidates_take(struct candidates *candidates)
 {
+    if (candidates->without_scout)
+        send_scout(candidates, candidates->without_scout);
+    candidates->without_scout = NULL;
     if (candidates->is_stale && candidates->heap.count > 1)
         rank_anew(candidates);
     struct heap_node *best = heap_first(&candidates->heap);
     if (!best)
         return NULL;
     heap_remove(&candidates->heap, best);
-    return CONTAINER_OF(best, struct bucket, candidate)->offered;
+    struct candidate *candidate = CONTAINER_OF(best, struct candidate, node);
+    struct drover_job *job = candidate->job;
+    if (candidate->is_scout)
+        candidates->without_scout = job->bucket->shape;
+    free(candidate);
+    return job;
 }
 
 void candidates_offer_again(struct candidates *candidates, struct drover_job *job)
 {
     if (lineup_holds(&job->node))
-        offer(candidates, job);
+        offer(candidates, job, false);
     else
         candidates_offer_next(candidates, job, INT64_MAX);
 }
@@ -69,5 +132,5 @@ void candidates_offer_next(struct candidates *candidates, const struct drover_jo
 {
     struct lineup_node *next = lineup_next(&job->bucket->ready, &job->node, limit);
     if (next)
-        offer(candidates, CONTAINER_OF(next, struct drover_job, node));
+        offer(candidates, CONTAINER_OF(next, struct drover_job, node), false);
 }

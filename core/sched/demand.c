@@ -99,7 +99,7 @@ static bool match_within_limits(struct survey_of_demand *survey, const struct bu
     for (;;) {
         struct match match = { .cluster = survey->cluster,
                                .need = &bucket->shape->need,
-                               .owner = &bucket->owner,
+                               .owner = &bucket->claimant->owner,
                                .quota_use = QUOTA_USE_PRESENT,
                                .rank = rank_by_need_to_start,
                                .rank_context = survey,
@@ -151,8 +151,8 @@ static void place_bucket(struct survey_of_demand *survey, const struct bucket *b
  */
 static void place_shape(struct survey_of_demand *survey, const struct shape *shape)
 {
-    const struct bucket *bucket;
-    LIST_FOREACH(bucket, &shape->ready_buckets, in_shape) {
+    for (size_t i = shape->seats.count; i-- > 0 && survey->trials_left > 0;) {
+        const struct bucket *bucket = shape->seats.items[i].bucket;
         if (!shape->need.licenses)
             place_bucket(survey, bucket);
         else if ((shape->wait & WAIT_FOR_GRANT) || place_task(survey, bucket))

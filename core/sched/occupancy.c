@@ -13,7 +13,7 @@ void occupancy_begin(struct backlog *backlog, struct occupant *occupant, struct 
 {
     *occupant = (struct occupant){ .job = job,
                                    .allocation = allocation,
-                                   .entry = { .account = job->bucket->account,
+                                   .entry = { .account = job->bucket->claimant->account,
                                               .start_time = start_time,
                                               .slots = allocation_slots(allocation) } };
     occupancy_enter(backlog, occupant);
@@ -26,7 +26,7 @@ void occupancy_enter(struct backlog *backlog, struct occupant *occupant)
                           expected_end(occupant), 1);
     occupant->entry.allocation = occupant->allocation;
     occupant->entry.scopes = &backlog->cluster->scopes;
-    occupant->entry.job_share = occupant->job->bucket->share;
+    occupant->entry.job_share = occupant->job->bucket->claimant->share;
     ledger_enter(&occupant->entry);
 }
 

@@ -14,6 +14,9 @@ enum {
     /* Each slice ranks every active bucket anew, so with many of them a slice has to do more. */
     BUCKETS_PER_EXTRA_STEP = 16,
     BUCKETS_RANKED_PER_STEP = 64,
+    /* Where a ranking is dear it serves for several starts, which fill a sliver of the cluster. */
+    BUCKETS_RANKED_PER_START = 16,
+    RANKINGS_TO_FILL_CLUSTER = 256,
 };
 
 #define DEFAULT_REVIEW_SECONDS 2.0
@@ -27,6 +30,7 @@ struct drover_pass {
     void *context;
     struct candidates candidates;
     size_t steps_left; /* starts and parkings, which are what no later slice has to do again */
+    size_t starts_unranked;
     bool is_complete;
     bool has_started;
     bool is_inside; /* it serves only the jobs of advance reservations */
@@ -98,8 +102,9 @@ const struct drover_job *pass_next(struct drover_pass *pass)
         pass->is_complete = !job;
         if (!job)
             break;
-        const struct trial *trial = &job->bucket->shape->trial;
-        if (trial->is_closed || (pass->is_inside && !job->bucket->shape->need.reservation))
+        struct trial *trial = &job->bucket->shape->trial;
+        trial->is_closed |= pass->is_inside && !job->bucket->shape->need.reservation;
+        if (trial->is_closed)
             continue;
         /* One job's start can keep another from starting, through -depend. */
         if (lineup_holds(&job->node) && job->node.duration < trial->too_long)
@@ -175,9 +180,13 @@ static void follow_start(struct drover_pass *pass)
 {
     if (!ranking_follows_starts(pass->backlog))
         return;
+    size_t effort = pass->candidates.effort;
+    size_t sliver = (size_t)pass->backlog->slots / RANKINGS_TO_FILL_CLUSTER;
+    if (++pass->starts_unranked < MIN(effort / BUCKETS_RANKED_PER_START, sliver))
+        return;
+    pass->starts_unranked = 0;
     pass->candidates.is_stale = true;
-    size_t steps = pass->candidates.heap.count / BUCKETS_RANKED_PER_STEP;
-    pass->steps_left -= MIN(steps, pass->steps_left);
+    pass->steps_left -= MIN(effort / BUCKETS_RANKED_PER_STEP, pass->steps_left);
 }
 
 /*
@@ -285,8 +294,7 @@ static void conclude(struct drover_pass *pass)
 {
     ARRAY_EACH(each, &pass->cramped) {
         struct shape *shape = *each;
-        if (!shape->trial.has_reservation && !shape->trial.is_closed &&
-            !LIST_EMPTY(&shape->ready_buckets))
+        if (!shape->trial.has_reservation && !shape->trial.is_closed && shape->seats.count)
             backlog_park(pass->backlog, shape, shape->trial.wait);
     }
     if (!pass->is_inside)

@@ -2,6 +2,13 @@
 
 #include "sched/booking.h"
 
+struct quota_stop {
+    struct bucket *bucket;
+    int wait; /* as for a shape */
+    struct quota_marks marks;
+    LIST_ENTRY(quota_stop) in_backlog;
+};
+
 static bool has_reservation(const struct backlog *backlog, const struct drover_job *job)
 {
     ARRAY_EACH(id, &backlog->reserved)
@@ -51,19 +58,24 @@ struct verdict quota_wait_judge(struct backlog *backlog, const struct drover_job
 
 void quota_wait_park(struct backlog *backlog, struct bucket *bucket, struct verdict *verdict)
 {
-    bucket->wait = verdict->wait;
-    bucket->marks = verdict->marks;
+    quota_wait_end(bucket);
+    bucket->stop = xalloc(sizeof *bucket->stop);
+    *bucket->stop =
+        (struct quota_stop){ .bucket = bucket, .wait = verdict->wait, .marks = verdict->marks };
     verdict->marks = (struct quota_marks){ 0 };
-    LIST_INSERT_HEAD(&backlog->parked_buckets, bucket, in_parked);
+    bucket_seat(bucket)->is_parked = true;
+    LIST_INSERT_HEAD(&backlog->quota_stops, bucket->stop, in_backlog);
 }
 
 void quota_wait_end(struct bucket *bucket)
 {
-    if (!bucket->wait)
+    if (!bucket->stop)
         return;
-    bucket->wait = 0;
-    ARRAY_CLEAR(&bucket->marks);
-    LIST_REMOVE(bucket, in_parked);
+    bucket_seat(bucket)->is_parked = false;
+    LIST_REMOVE(bucket->stop, in_backlog);
+    ARRAY_CLEAR(&bucket->stop->marks);
+    free(bucket->stop);
+    bucket->stop = NULL;
 }
 
 static bool any_has_fallen(const struct quota_marks *marks)
@@ -76,12 +88,11 @@ static bool any_has_fallen(const struct quota_marks *marks)
 
 void quota_wait_wake(struct backlog *backlog, int wait)
 {
-    for (struct bucket *bucket = LIST_FIRST(&backlog->parked_buckets), *next; bucket;
-         bucket = next) {
-        next = LIST_NEXT(bucket, in_parked);
-        if ((bucket->wait & wait) || ((wait & WAIT_FOR_SLOTS) && any_has_fallen(&bucket->marks))) {
-            quota_wait_end(bucket);
-            backlog_park(backlog, bucket->shape, 0);
+    for (struct quota_stop *stop = LIST_FIRST(&backlog->quota_stops), *next; stop; stop = next) {
+        next = LIST_NEXT(stop, in_backlog);
+        if ((stop->wait & wait) || ((wait & WAIT_FOR_SLOTS) && any_has_fallen(&stop->marks))) {
+            backlog_park(backlog, stop->bucket->shape, 0);
+            quota_wait_end(stop->bucket);
         }
     }
 }

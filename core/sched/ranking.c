@@ -7,6 +7,10 @@
 #define SURVEY_PERIOD MS_PER_SECOND
 #define RANK_OF_TIE 0.5
 
+enum {
+    MOST_SHAPES_SURVEYED = 2048
+};
+
 double ranking_tickets(const struct drover_rating *rating)
 {
     return rating->share_tickets + rating->functional_tickets + rating->override_tickets;
@@ -52,21 +56,73 @@ static void survey_bucket(struct backlog *backlog, const struct bucket *bucket, 
     include(&backlog->survey, &rating);
 }
 
-static void survey_shapes(struct backlog *backlog, int wait, int64_t now)
+const struct drover_job *suppose(struct supposition *supposed, const struct drover_job *model,
+                                 struct claimant *claimant)
 {
-    struct shape *shape;
-    struct bucket *bucket;
-    LIST_FOREACH(shape, &backlog->by_wait[wait], in_state)
-        LIST_FOREACH(bucket, &shape->ready_buckets, in_shape)
-            survey_bucket(backlog, bucket, now);
+    supposed->bucket = (struct bucket){ .shape = model->bucket->shape, .claimant = claimant };
+    supposed->job = *model;
+    supposed->job.bucket = &supposed->bucket;
+    return &supposed->job;
+}
+
+static void survey_claimants(struct backlog *backlog, const struct drover_job *model, int64_t now)
+{
+    ARRAY_EACH(claimant, &backlog->claimants.by_index) {
+        if (!*claimant || !(*claimant)->ready_buckets)
+            continue;
+        struct supposition supposed;
+        struct drover_rating rating;
+        rate(backlog, suppose(&supposed, model, *claimant), now, false, &rating);
+        include(&backlog->survey, &rating);
+    }
+}
+
+static void sample_shape(struct backlog *backlog, const struct shape *shape, int64_t now)
+{
+    struct drover_rating rating;
+    rate(backlog, bucket_head(shape->seats.items->bucket), now, false, &rating);
+    include(&backlog->survey, &rating);
+    if (rating.waiting_urgency == 0)
+        return;
+    survey_bucket(backlog, shape_oldest_bucket(shape), now);
+    survey_bucket(backlog, shape_newest_bucket(shape), now);
+}
+
+/* Tickets follow the claimant and urgency the shape, so each of those is looked at once. */
+static void survey_crowd(struct backlog *backlog, int last_wait, int64_t now)
+{
+    size_t left = MOST_SHAPES_SURVEYED;
+    const struct shape *shape;
+    for (int wait = 0; wait <= last_wait; wait++) {
+        LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
+            if (left == MOST_SHAPES_SURVEYED)
+                survey_claimants(backlog, bucket_head(shape->seats.items->bucket), now);
+            sample_shape(backlog, shape, now);
+            if (--left == 0)
+                return;
+        }
+    }
+}
+
+/* Looks at the shapes that are parked under reasons up to `last_wait`. */
+static void survey_shapes(struct backlog *backlog, int last_wait, int64_t now)
+{
+    if (backlog_is_crowded(backlog, last_wait)) {
+        survey_crowd(backlog, last_wait, now);
+        return;
+    }
+    const struct shape *shape;
+    for (int wait = 0; wait <= last_wait; wait++)
+        LIST_FOREACH(shape, &backlog->by_wait[wait], in_state)
+            ARRAY_EACH(seat, &shape->seats)
+                survey_bucket(backlog, seat->bucket, now);
 }
 
 static void survey_afresh(struct backlog *backlog, int64_t now)
 {
     const struct range empty = { INFINITY, -INFINITY };
     backlog->survey = (struct survey){ .tickets = empty, .urgencies = empty, .time = now };
-    for (int wait = 0; wait <= WAIT_FOR_ANYTHING; wait++)
-        survey_shapes(backlog, wait, now);
+    survey_shapes(backlog, WAIT_FOR_ANYTHING, now);
 }
 
 static bool survey_is_old(const struct backlog *backlog, int64_t now)
@@ -144,7 +200,8 @@ void ranking_look(struct backlog *backlog, int64_t now, struct outlook *outlook)
     bool any_rates = prepare_policies(backlog, now);
     if (outlook->now)
         return;
-    if (any_rates)
+    if (any_rates &&
+        (survey_is_old(backlog, now) || !backlog_is_crowded(backlog, WAIT_FOR_ANYTHING)))
         survey_afresh(backlog, now);
     *outlook = (struct outlook){ now, backlog->survey };
 }

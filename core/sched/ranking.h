@@ -14,6 +14,16 @@ bool ranking_follows_starts(const struct backlog *backlog);
 double ranking_score(struct backlog *backlog, const struct drover_job *job, int64_t now,
                      struct drover_rating *rating);
 
+/* A job that is in no backlog, for asking what the policies would make of it. */
+struct supposition {
+    struct drover_job job;
+    struct bucket bucket;
+};
+
+/* Fills it in as `model`, had it another claimant, and gives its job. */
+const struct drover_job *suppose(struct supposition *supposed, const struct drover_job *model,
+                                 struct claimant *claimant);
+
 /* One moment and one scale, by which all the jobs of a report are rated. It starts zeroed. */
 struct outlook {
     int64_t now;

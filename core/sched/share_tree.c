@@ -220,7 +220,7 @@ struct drover_node *tree_node(const struct drover_tree *tree, size_t index)
 
 struct drover_node *tree_leaf(const struct drover_tree *tree, const struct drover_job *job)
 {
-    size_t index = job->bucket->account->shown.index;
+    size_t index = job->bucket->claimant->account->shown.index;
     return index < tree->members.count ? tree->members.items[index].leaf : NULL;
 }
 

@@ -50,6 +50,7 @@ tests_unit_test_model_LDADD = $(UNIT_LIBS) libmodel.la libbase.la
 tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/backfill.c \
 	tests/unit/sched/binding.c \
+	tests/unit/sched/crowds.c \
 	tests/unit/sched/farm.c \
 	tests/unit/sched/farm.h \
 	tests/unit/sched/gate.c \

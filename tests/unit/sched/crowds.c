@@ -1,0 +1,125 @@
+/* Backlogs with too many buckets to rate each, against rating every job. */
+#include "sched/candidates.h"
+#include "sched/farm.h"
+#include "sched/ranking.h"
+#include "support/chance.h"
+#include "support/test.h"
+
+#define ROUNDING 1e-9
+
+enum {
+    USERS = 70,
+    WIDTHS = 3,
+    SIZES = 30,
+    JOBS = 3000,
+    SLOTS = 8,
+    HOSTS = 2,
+    STARTS_CHECKED = 12,
+};
+
+static const char *const project_names[] = { NULL, "chips", "tools" };
+
+static struct config crowd_config(const char *shares, const char *weight_of_waiting)
+{
+    struct config config = farm_config(HOSTS, SLOTS);
+    farm_set(&config, "scheduler", "global", "policies",
+             label_format("priority %s urgency backfill placement", shares).text);
+    farm_set(&config, "scheduler", "global", "weight_waiting_time", weight_of_waiting);
+    farm_set(&config, "scheduler", "global", "usage_weight_list", "wallclock=1");
+    farm_add(&config, "project", "chips");
+    farm_add(&config, "project", "tools");
+    farm_add(&config, "sharenode", "/default");
+    farm_set(&config, "sharenode", "/default", "shares", "1");
+    return config;
+}
+
+/* Users have different pasts, so that their standings differ. */
+static struct farm *crowded_farm(struct config config)
+{
+    struct farm *farm = farm_create(config);
+    for (int user = 0; user < USERS; user += 2) {
+        farm_submit(farm, (struct wish){ .owner = label_format("user%d", user).text });
+        farm_schedule(farm);
+        farm->now += any_between(1, 100) * MS_PER_SECOND;
+        farm_end_run(farm, 0);
+    }
+    for (int job = 0; job < JOBS; job++) {
+        farm->now += MS_PER_SECOND;
+        int64_t slots = any_between(1, WIDTHS);
+        struct label owner = label_format("user%d", (int)any_between(0, USERS - 1));
+        struct label size = label_format("h_fsize=%dM", (int)any_between(1, SIZES));
+        farm_submit(farm, (struct wish){ .owner = owner.text,
+                                         .resources = size.text,
+                                         .project = one_in(8) ? ANY_OF(project_names) : NULL,
+                                         .priority = one_in(50) ? -1 : 0,
+                                         .pe = "smp",
+                                         .min_slots = slots,
+                                         .seconds = any_between(1, 1000) });
+    }
+    assert_true(backlog_is_crowded(farm->backlog, 0));
+    return farm;
+}
+
+static double score_of(const struct farm *farm, const struct drover_job *job)
+{
+    struct drover_rating rating;
+    return ranking_score(farm->backlog, job, farm->now, &rating);
+}
+
+static void check_order(struct farm *farm)
+{
+    struct candidates candidates = candidates_create(farm->backlog, farm->now, true);
+    size_t count = 0;
+    const struct drover_job *before = NULL;
+    for (struct drover_job *job; (job = candidates_take(&candidates)); before = job, count++) {
+        double fall = before ? score_of(farm, before) - score_of(farm, job) : 1;
+        assert_true(fall > -ROUNDING);
+        assert_true(fall != 0 || before->id < job->id);
+        candidates_offer_next(&candidates, job, INT64_MAX);
+    }
+    candidates_clear(&candidates);
+    assert_int_equal(count, JOBS);
+}
+
+TEST(a_crowd_comes_in_the_order_of_its_scores_with_each_job_once)
+{
+    static const char *const setups[][2] = {
+        { "", "0" }, { "sharetree", "0" }, { "fairshare", "0" }, { "sharetree", "0.05" }
+    };
+    for (size_t i = 0; i < LENGTH_OF(setups); i++) {
+        struct farm *farm = crowded_farm(crowd_config(setups[i][0], setups[i][1]));
+        check_order(farm);
+        farm_destroy(farm);
+    }
+}
+
+/* Of the jobs as wide as it, which would all have fitted. */
+static void check_start_is_best(const struct farm *farm, const struct farm_run *run)
+{
+    double score = score_of(farm, &run->job->sched);
+    ARRAY_EACH(job, &farm->jobs)
+        if ((*job)->waiting && (*job)->wish.min_slots == run->job->wish.min_slots &&
+            (*job)->wish.seconds <= run->job->wish.seconds)
+            assert_true(score_of(farm, &(*job)->sched) < score + ROUNDING);
+}
+
+TEST(in_a_crowd_each_start_follows_the_standings_that_the_last_one_left)
+{
+    struct farm *farm = crowded_farm(crowd_config("sharetree", "0"));
+    size_t before = farm->started.count;
+    farm->before_start = check_start_is_best;
+    for (farm_schedule(farm); farm->started.count < before + STARTS_CHECKED; farm_schedule(farm))
+        farm_end_run(farm, 0);
+    farm_destroy(farm);
+}
+
+TEST(a_crowd_is_ranked_by_its_claimants_and_shapes_and_not_by_its_buckets)
+{
+    struct farm *farm = crowded_farm(crowd_config("sharetree", "0"));
+    farm->scores = 0;
+    struct candidates candidates = candidates_create(farm->backlog, farm->now, false);
+    candidates_clear(&candidates);
+    const struct backlog *backlog = farm->backlog;
+    assert_in_range(farm->scores, 1, backlog->claimants.by_key.count + backlog->shapes.count + 2);
+    farm_destroy(farm);
+}
