@@ -22,7 +22,7 @@ PLUGIN_LDFLAGS = $(LIBRARY_LDFLAGS) -module -avoid-version -shared
 
 noinst_LTLIBRARIES =
 plugin_LTLIBRARIES =
-EXTRA_DIST = autogen.sh quickstart LICENSE README.md docs packaging tests
+EXTRA_DIST = autogen.sh quickstart LICENSE README.md CONTRIBUTING.md docs packaging tests
 
 include core/local.mk
 include core/top/local.mk
@@ -33,6 +33,7 @@ include sensors/local.mk
 include executors/local.mk
 include plugins/local.mk
 include tests/bench/local.mk
+include docs/local.mk
 include tests/unit/local.mk
 
 # The one program is every command. Plugins are opened by their .so, so their .la files can go.
