@@ -184,7 +184,10 @@ int share_layout_check(const struct config *config, struct config_place *place,
         texts_adopt(&claims, claim);
         const char *other = map_get_text(&paths, claim);
         if (other)
-            status = INVALID(err, "%s takes the same jobs; remove one of the two", other);
+            status = INVALID(err,
+                             "%s takes the same jobs; remove one of the two, or if a node above "
+                             "one is meant for a project, add that project first",
+                             other);
         else
             map_put_text(&paths, claim, (char *)entry->path);
     }

@@ -46,6 +46,7 @@ two_levels() { node 0 Root 0 1 1,4 && node 1 tools 1 70 2,3 && node 2 zed 0 3 NO
     with_fault 'holds no nodes' d
     rejected 'does not exist' qconf -astnode /a/b=1
     rejected 'same jobs' qconf -astnode /more=1,/more/default=1
+    rejected 'add that project first' qconf -astnode /more=1,/more/default=1
     rejected '16 levels' qconf -astnode "$(printf '/x%.0s' {1..17})=1"
     rejected 'under it' qconf -dstnode /tools
     rejected 'still referenced' qconf -dprj tools
