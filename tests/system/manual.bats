@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The installed man pages, held against the installed programs, and the links of the manual.
+# The installed man pages, held against the installed programs, and the manual's links and examples.
 bats_require_minimum_version 1.5.0
 
 TOP=$BATS_TEST_DIRNAME/../..
@@ -73,6 +73,20 @@ options_in_help() { "$@" --help | awk '/^  -/ && $1 != "--help" { print $1 }'; }
     for page in $(cat "$MAN"/man?/* | grep -oP '\\fI\K[-a-z/\\]+\.md' | tr -d '\134' | sort -u); do
         [ -f "$PREFIX/share/doc/drover/docs/$page" ] || { echo "$page is not installed" && false; }
     done
+}
+
+@test "each example of a configuration in the manual is valid" {
+    local example count=0
+    cd "$BATS_TEST_TMPDIR"
+    awk '/^```/ { is_first = !inside && $0 == "```"; inside = !inside; example = ""; next }
+        is_first && /^[a-z_]+ = [[({]/ { example = FILENAME "-" FNR ".conf"; sub(/.*\//, "", example) }
+        example { print >example }
+        { is_first = 0 }' "$TOP"/docs/*.md "$TOP"/docs/{guides,man}/*.md
+    for example in *.conf; do
+        drover config check --offline "$example"
+        count=$((count + 1))
+    done
+    ((count > 10))
 }
 
 @test "every link of the manual leads to a file and a heading, and every page has a link to it" {
