@@ -193,6 +193,7 @@ libloader_la_SOURCES = \
 	core/loader/inspect.c core/loader/inspect.h \
 	core/loader/loader.c core/loader/loader.h \
 	core/loader/policies.c core/loader/policies.h \
+	core/loader/programs.c core/loader/programs.h \
 	core/loader/rehearsal.c core/loader/rehearsal.h \
 	core/loader/scripts.c core/loader/scripts.h
 libloader_la_LIBADD = libsched.la $(LTDL_LIBS)

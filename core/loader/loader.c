@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "loader/inspect.h"
+#include "loader/programs.h"
 #include "loader/rehearsal.h"
 #include "loader/scripts.h"
 
@@ -38,6 +39,8 @@ const struct drover_services core_services = {
     .script_close = script_close,
     .script_refresh = script_refresh,
     .log_about = log_about,
+    .program_start = program_start,
+    .program_run = program_run,
 };
 
 /*

@@ -1,22 +1,13 @@
 #include "notice.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define SEARCH_PATH "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 enum {
     MAX_SECONDS = 30,
-    CHECKS_PER_SECOND = 100,
-    MICROSECONDS_PER_SECOND = 1000000,
     LINE_SIZE = 512,
 };
 
@@ -69,55 +60,23 @@ static void discard(struct delivery *delivery)
     free(delivery);
 }
 
-/* In a process group of its own, so that all of it can be killed. Returns an error number. */
-static int spawn(const struct delivery *delivery, int input, pid_t *pid)
-{
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    char **arguments = delivery->arguments.items;
-    int error = posix_spawnp(pid, arguments[0], &actions, &attributes, arguments,
-                             delivery->environment.items);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return error;
-}
-
-static bool succeeds(pid_t pid)
-{
-    int status = 0;
-    for (int check = 0; waitpid(pid, &status, WNOHANG) == 0; check++) {
-        if (check >= MAX_SECONDS * CHECKS_PER_SECOND)
-            kill(-pid, SIGKILL);
-        usleep(MICROSECONDS_PER_SECOND / CHECKS_PER_SECOND);
-    }
-    return status == 0;
-}
-
-/* The text goes through a file in memory, so a program that never reads it blocks nobody. */
 static void deliver(void *argument)
 {
     struct delivery *delivery = argument;
-    const char *program = delivery->arguments.items[0];
-    pid_t pid = 0;
-    int input = memfd_create("alert", MFD_CLOEXEC);
-    bool has_input = input >= 0 && pwrite(input, delivery->input, strlen(delivery->input), 0) >= 0;
-    int error = has_input ? spawn(delivery, input, &pid) : errno;
-    if (input >= 0)
-        close(input);
-    if (error)
-        delivery->core->log(DROVER_LOG_WARNING, "cannot run %s for an alert: %s", program,
-                            strerror(error));
-    else if (!succeeds(pid))
-        delivery->core->log(DROVER_LOG_WARNING, "%s failed to pass an alert on", program);
+    const struct drover_services *core = delivery->core;
+    struct drover_program program = {
+        .size = sizeof program,
+        .words = (const char *const *)delivery->arguments.items,
+        .environment = (const char *const *)delivery->environment.items,
+        .input = delivery->input,
+    };
+    struct drover_error err;
+    int status = core->program_run(&program, MAX_SECONDS, &err);
+    if (status < 0)
+        core->log(DROVER_LOG_WARNING, "cannot run %s for an alert: %s", program.words[0],
+                  err.message);
+    else if (status != 0)
+        core->log(DROVER_LOG_WARNING, "%s failed to pass an alert on", program.words[0]);
     discard(delivery);
 }
 

@@ -1,13 +1,10 @@
 /* Starts the hosts of a template when jobs wait for them, and stops them once they are idle. */
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 #include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
 #include <drover/observer.h>
 
@@ -87,36 +84,18 @@ __attribute__((destructor)) static void forget_machines(void)
     }
 }
 
-/* Its output goes to the master's log. Returns an error number. */
-static int spawn(const char *const *words, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-    int error = posix_spawn(pid, words[0], &actions, &attributes, (char *const *)words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
-}
-
 static bool run(const struct visit *visit, const char *const *words)
 {
     struct machine *machine = visit->machine;
-    int error = spawn(words, &machine->command);
-    if (error) {
-        machine->command = 0;
+    struct drover_program program = { .size = sizeof program, .words = words };
+    struct drover_error err;
+    pid_t command = visit->core->program_start(&program, &err);
+    if (command < 0) {
         visit->core->log_about(DROVER_LOG_WARNING, 0, machine->name, "host %s: cannot run %s: %s",
-                               machine->name, words[0], strerror(error));
+                               machine->name, words[0], err.message);
         return false;
     }
+    machine->command = command;
     machine->command_since = visit->now;
     commands_running++;
     return true;

@@ -85,7 +85,7 @@ tests_unit_test_libdrover_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_libdrover_LDADD = $(UNIT_LIBS) libclient.la
 
 tests_unit_test_loader_SOURCES = \
-	tests/unit/loader/loader.c tests/unit/loader/stores.c
+	tests/unit/loader/loader.c tests/unit/loader/programs.c tests/unit/loader/stores.c
 tests_unit_test_loader_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_unit_test_loader_LDADD = $(UNIT_LIBS) libloader.la libwire.la $(SQLITE_LIBS)
 

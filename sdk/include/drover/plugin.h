@@ -58,6 +58,17 @@ struct drover_script; /* an administrator's file, which may be edited at any tim
 typedef int drover_script_load(void *context, const char *path, const char *source,
                                struct drover_error *err);
 
+/*
+ * A program to run, with no shell. It gets a session of its own and ordinary signals, inherits no
+ * descriptor of the daemon's, and what it prints goes to the daemon's log.
+ */
+struct drover_program {
+    uint32_t size;
+    const char *const *words; /* ended by NULL; the first is looked for on the daemon's PATH */
+    const char *const *environment; /* ended by NULL; or NULL for the daemon's own */
+    const char *input;              /* its standard input, which it need not read; or NULL */
+};
+
 /* Services for plugins of every kind. They may be called from any thread. */
 struct drover_services {
     uint32_t size;
@@ -82,6 +93,18 @@ struct drover_services {
     /* As `log`, with the job and the host that the line concerns as fields; 0 and NULL for none. */
     void (*log_about)(enum drover_log_level level, int64_t job, const char *host,
                       const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+    /*
+     * Returns the id of the program's process and process group, which the caller must reap. If it
+     * cannot be started, the error is the bare cause, such as "Permission denied".
+     */
+    int (*program_start)(const struct drover_program *program, struct drover_error *err);
+    /*
+     * The same, but it blocks until the program ends, and kills its group after `seconds`. Returns
+     * the exit status, which is 128 and the signal's number if it was killed.
+     */
+    int (*program_run)(const struct drover_program *program, double seconds,
+                       struct drover_error *err);
 };
 
 #endif
