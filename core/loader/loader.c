@@ -107,10 +107,19 @@ struct plugin *plugin_load_file(const char *path, struct drover_error *err)
     return plugin;
 }
 
+/* A fault that the child survives is met again, and reported, by the parent. */
+static void try_loading(const char *path, struct buffer *report)
+{
+    (void)report;
+    struct drover_error ignored;
+    plugin_load_file(path, &ignored);
+}
+
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind, struct drover_error *err)
 {
     char *path = find_plugin_file(name, err);
-    bool is_fatal = path && inspect_file(path, err) == 0 && rehearse_loading(path, err) < 0;
+    bool is_fatal =
+        path && inspect_file(path, err) == 0 && rehearse_once(path, try_loading, err) < 0;
     struct plugin *plugin = path && !is_fatal ? plugin_load_file(path, err) : NULL;
     free(path);
     if (plugin)

@@ -1,18 +1,22 @@
 #include "loader/rehearsal.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/files.h"
 
+#define REMEDY "the file is damaged, or its constructors or its table are at fault"
+
 enum {
+    END_MARK = '.',
+    MAX_REPORT = 1 << 20,
     PATIENCE_SECONDS = 10,
     MOST_REMEMBERED = 64
 };
@@ -31,40 +35,73 @@ static bool has_passed(const struct stat *file)
     return false;
 }
 
-static _Noreturn void open_and_tell(const char *path, int parent)
+/* A byte after the report shows that the child got that far. */
+static _Noreturn void act_and_report(const char *path, rehearsal_act *act, int fd)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGALRM, SIG_DFL);
     alarm(PATIENCE_SECONDS);
-    dlopen(path, RTLD_NOW);
-    write_all(parent, "", 1);
+    /* What a plugin prints must not end up in a listing. */
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    struct buffer report = { 0 };
+    act(path, &report);
+    buffer_add_char(&report, END_MARK);
+    write_all(fd, report.data, report.size);
     _exit(EXIT_SUCCESS);
 }
 
-/* The verdict comes through a pipe, since a caller that ignores SIGCHLD gets no exit status. */
-int rehearse_loading(const char *path, struct drover_error *err)
+static bool read_report(int fd, struct buffer *report)
 {
-    int ends[2];
-    struct stat file;
-    if (stat(path, &file) < 0 || has_passed(&file) || pipe2(ends, O_CLOEXEC) < 0)
+    struct buffer all = { 0 };
+    bool is_whole = lseek(fd, 0, SEEK_SET) == 0 && read_all(fd, MAX_REPORT, &all) == 0 && all.size;
+    if (is_whole)
+        buffer_add(report, all.data, all.size - 1);
+    buffer_clear(&all);
+    return is_whole;
+}
+
+/* A caller that ignores SIGCHLD gets no exit status, and so only the vaguest of these. */
+static int await_child(const char *path, pid_t child, int fd, struct buffer *report,
+                       struct drover_error *err)
+{
+    int status = 0;
+    bool has_status = TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
+    if (read_report(fd, report))
         return 0;
-    pid_t child = fork();
+    if (!has_status)
+        return INVALID(err, "%s crashes or hangs the process that loads it; " REMEDY, path);
+    if (!WIFSIGNALED(status))
+        return INVALID(err, "%s ends the process that loads it, with status %d; " REMEDY, path,
+                       WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGALRM)
+        return INVALID(err, "%s takes over %d s to load; " REMEDY, path, PATIENCE_SECONDS);
+    return INVALID(err, "%s crashes the process that loads it (%s); " REMEDY, path,
+                   strsignal(WTERMSIG(status)));
+}
+
+int rehearse(const char *path, rehearsal_act *act, struct buffer *report, struct drover_error *err)
+{
+    int fd = memfd_create("rehearsal", MFD_CLOEXEC);
+    pid_t child = fd < 0 ? -1 : fork();
     if (child == 0)
-        open_and_tell(path, ends[1]);
-    close(ends[1]);
-    char sign;
-    bool has_survived = child < 0 || TEMP_FAILURE_RETRY(read(ends[0], &sign, 1)) == 1;
-    close(ends[0]);
-    if (child > 0)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    if (has_survived && child > 0 && passed_count < MOST_REMEMBERED)
-        passed[passed_count++] = file;
-    if (has_survived)
+        act_and_report(path, act, fd);
+    int status = child < 0 ? FAIL(err, "cannot start a process to try %s in: %m", path)
+                           : await_child(path, child, fd, report, err);
+    close_fd(&fd);
+    return status;
+}
+
+int rehearse_once(const char *path, rehearsal_act *act, struct drover_error *err)
+{
+    struct stat file;
+    if (stat(path, &file) < 0 || has_passed(&file))
         return 0;
-    return FAIL(err,
-                "%s crashes or hangs the process that loads it; the file is damaged, or its "
-                "constructors are at fault",
-                path);
+    struct buffer report = { 0 };
+    int status = rehearse(path, act, &report, err);
+    buffer_clear(&report);
+    if (status == 0 && passed_count < MOST_REMEMBERED)
+        passed[passed_count++] = file;
+    return status < 0 && err->code == DROVER_ERROR_INVALID ? -1 : 0;
 }

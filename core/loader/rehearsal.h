@@ -1,11 +1,20 @@
-/* Opening a damaged library, or running its constructors, can end a process. So a child tries
- * first. */
+/* Opening a damaged plugin can end or hang a process, so a child tries it first. */
 #ifndef DROVER_LOADER_REHEARSAL_H
 #define DROVER_LOADER_REHEARSAL_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 
-/* Fails only if opening the file would crash or hang. Lesser faults are for the caller to meet. */
-int rehearse_loading(const char *path, struct drover_error *err);
+/* What the child does with the file. It may append to `report`. */
+typedef void rehearsal_act(const char *path, struct buffer *report);
+
+/*
+ * Runs `act` in a child, and appends what it reports. Fails with DROVER_ERROR_INVALID if the child
+ * crashed, exited or hung first, and with another code if there could be no child.
+ */
+int rehearse(const char *path, rehearsal_act *act, struct buffer *report, struct drover_error *err);
+
+/* Fails only if the child did not survive, and skips a file that has passed and not changed. */
+int rehearse_once(const char *path, rehearsal_act *act, struct drover_error *err);
 
 #endif
