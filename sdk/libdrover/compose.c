@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/random.h"
+#include "base/saved_text.h"
 #include "libdrover/client_jsv.h"
 #include "libdrover/job_classes.h"
 #include "libdrover/pbs.h"
@@ -120,7 +121,7 @@ static int read_script(struct sources *sources, const char *name, struct drover_
         return errno == EFBIG ? INVALID(err, "the script is larger than the limit of %s",
                                         format_memory(JOB_MAX_SCRIPT, 0).text)
                               : FAIL(err, "cannot read the script from standard input: %m");
-    if (words_normalise(script, name, err) < 0)
+    if (saved_text_normalise(script, name, err) < 0)
         return -1;
     if (script->size == 0)
         return INVALID(err, "the script %s is empty", name);

@@ -22,17 +22,6 @@ struct reader {
 
 static int read_options_file(struct reader reader, const char *path, struct drover_error *err);
 
-static bool starts_with_typographic_dash(const char *word)
-{
-    static const char *const dashes[] = { "\xe2\x80\x90", "\xe2\x80\x91", "\xe2\x80\x92",
-                                          "\xe2\x80\x93", "\xe2\x80\x94", "\xe2\x88\x92",
-                                          "\x96" };
-    for (size_t i = 0; i < LENGTH_OF(dashes); i++)
-        if (text_starts_with(word, dashes[i]))
-            return true;
-    return false;
-}
-
 static bool suits_class(const struct option *option)
 {
     static const char *const unsuited[] = { "-@", "-help", "-inherit", "-jc" };
@@ -45,14 +34,8 @@ static bool suits_class(const struct option *option)
 static int check_option(const struct reader *reader, const struct option *option, const char *word,
                         struct drover_error *err)
 {
-    if (starts_with_typographic_dash(word))
-        return INVALID(err, "\"%s\" starts with a typographic dash; type a plain \"-\" instead",
-                       word);
-    if (word[0] != '-')
-        return INVALID(err,
-                       "\"%s\" is not an option; quote a value that has spaces, and start a "
-                       "comment with \"#\"",
-                       word);
+    if (words_check_dash(word, err) < 0)
+        return -1;
     if (!option)
         return INVALID(err, "invalid option \"%s\"; --help lists the valid ones", word);
     if (!option->apply)
@@ -149,8 +132,7 @@ int mentions_from_words(struct mentions *mentions, enum front_end front_end,
                         const char *const **words, struct drover_error *err)
 {
     struct reader reader = { .mentions = mentions, .front_end = front_end };
-    while (**words &&
-           ((***words == '-' && (**words)[1]) || starts_with_typographic_dash(**words))) {
+    while (**words && ((***words == '-' && (**words)[1]) || words_has_typographic_dash(**words))) {
         if (strcmp(**words, "--") == 0) {
             ++*words;
             break;

@@ -232,14 +232,8 @@ static const struct {
 
 static int refuse_word(const char *word, struct drover_error *err)
 {
-    if ((unsigned char)*word > '~')
-        return INVALID(err, "\"%s\" starts with a typographic dash; type a plain \"-\" instead",
-                       word);
-    if (*word != '-')
-        return INVALID(err,
-                       "\"%s\" is not an option; quote a value that has spaces, and start a "
-                       "comment with \"#\"",
-                       word);
+    if (words_check_dash(word, err) < 0)
+        return -1;
     return INVALID(err, "Drover cannot honour PBS's option \"%s\"; leave it out", word);
 }
 

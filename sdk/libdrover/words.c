@@ -7,15 +7,10 @@
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-int words_normalise(struct buffer *text, const char *source, struct drover_error *err)
-{
-    return saved_text_normalise(text, source, err);
-}
-
 int words_read_file(const char *path, struct buffer *text, struct drover_error *err)
 {
     if (read_file(path, OPTIONS_FILE_MAX_SIZE, text, err) < 0 ||
-        words_normalise(text, path, err) < 0)
+        saved_text_normalise(text, path, err) < 0)
         return -1;
     return strlen(text->data) == text->size ? 0 : INVALID(err, "%s is not a text file", path);
 }
@@ -102,4 +97,28 @@ const char *words_next_line(const char *line)
 {
     const char *end = strchr(line, '\n');
     return end ? end + 1 : NULL;
+}
+
+bool words_has_typographic_dash(const char *word)
+{
+    static const char *const dashes[] = { "\xe2\x80\x90", "\xe2\x80\x91", "\xe2\x80\x92",
+                                          "\xe2\x80\x93", "\xe2\x80\x94", "\xe2\x88\x92",
+                                          "\x96" };
+    for (size_t i = 0; i < LENGTH_OF(dashes); i++)
+        if (text_starts_with(word, dashes[i]))
+            return true;
+    return false;
+}
+
+int words_check_dash(const char *word, struct drover_error *err)
+{
+    if (words_has_typographic_dash(word))
+        return INVALID(err, "\"%s\" starts with a typographic dash; type a plain \"-\" instead",
+                       word);
+    if (word[0] != '-')
+        return INVALID(err,
+                       "\"%s\" is not an option; quote a value that has spaces, and start a "
+                       "comment with \"#\"",
+                       word);
+    return 0;
 }

@@ -7,12 +7,6 @@
 
 #define OPTIONS_FILE_MAX_SIZE (1 << 20)
 
-/*
- * Drops a byte order mark. If the first or last line ends as on Windows, or the first as on an old
- * Mac, gives all lines Unix ends; a CRLF that is only in the middle is taken to be data. Refuses
- * UTF-16, naming the text as `source`.
- */
-int words_normalise(struct buffer *text, const char *source, struct drover_error *err);
 /* Reads a file of options into an empty buffer, normalised. */
 int words_read_file(const char *path, struct buffer *text, struct drover_error *err);
 
@@ -27,5 +21,10 @@ int words_split_as_shell(const char *line, struct texts *words, struct drover_er
 char *words_unquote(const char *word) NEVER_NULL;
 /* The start of the next line, or NULL after the last. */
 const char *words_next_line(const char *line);
+
+/* Whether a word starts with one of the dashes that word processors put for "-". */
+bool words_has_typographic_dash(const char *word);
+/* Refuses a word that stands where an option should, and does not start with a plain "-". */
+int words_check_dash(const char *word, struct drover_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/dates.h"
+#include "base/saved_text.h"
 #include "drmaa/times.h"
 #include "fuzz.h"
 #include "libdrover/mentions.h"
@@ -50,7 +51,7 @@ static void read_directives(const struct buffer *input)
     struct buffer script = { 0 };
     struct mentions mentions = { 0 };
     buffer_add(&script, input->data, input->size);
-    if (words_normalise(&script, INPUT_NAME, &ignored) == 0 &&
+    if (saved_text_normalise(&script, INPUT_NAME, &ignored) == 0 &&
         mentions_from_script(&mentions, FOR_QSUB, script.data, INPUT_NAME, "#$", &ignored) == 0)
         apply_mentions(&mentions);
     mentions_clear(&mentions);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/saved_text.h"
 #include "cli/lsf/draft.h"
 #include "cli/lsf/following.h"
 #include "cli/lsf/listing.h"
@@ -49,7 +50,7 @@ static int read_stdin(struct order_form *form, struct drover_error *err)
         return errno == EFBIG ? INVALID(err, "the script is larger than the limit of %s",
                                         format_memory(JOB_MAX_SCRIPT, 0).text)
                               : FAIL(err, "cannot read the script from standard input: %m");
-    if (words_normalise(script, STDIN_NAME, err) < 0)
+    if (saved_text_normalise(script, STDIN_NAME, err) < 0)
         return -1;
     if (!script->data[strspn(script->data, BLANKS)])
         return INVALID(err, "No command is specified");
@@ -67,7 +68,7 @@ static int read_named_script(struct order_form *form, struct drover_error *err)
     struct drover_error ignored;
     int status = 0;
     if (read_file(path, JOB_MAX_SCRIPT, script, &ignored) == 0 &&
-        words_normalise(script, path, &ignored) == 0)
+        saved_text_normalise(script, path, &ignored) == 0)
         status = choices_from_script(&form->choices, script->data, path, err);
     if (form->choices.count == given)
         buffer_clear(script);

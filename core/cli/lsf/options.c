@@ -143,14 +143,8 @@ static const struct lsf_option *find_attached(const char *word)
 
 static int refuse_word(const char *word, struct drover_error *err)
 {
-    if ((unsigned char)*word > '~')
-        return INVALID(err, "\"%s\" starts with a typographic dash; type a plain \"-\" instead",
-                       word);
-    if (*word != '-')
-        return INVALID(err,
-                       "\"%s\" is not an option; quote a value that has spaces, and start a "
-                       "comment with \"#\"",
-                       word);
+    if (words_check_dash(word, err) < 0)
+        return -1;
     return INVALID(err, "invalid option \"%s\"; --help lists the valid ones", word);
 }
 

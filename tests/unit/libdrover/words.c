@@ -1,5 +1,6 @@
 #include "libdrover/words.h"
 
+#include "base/saved_text.h"
 #include "support/test.h"
 
 static void assert_normalised(const char *data, size_t size, const char *expected,
@@ -7,7 +8,7 @@ static void assert_normalised(const char *data, size_t size, const char *expecte
 {
     struct buffer text = { 0 };
     buffer_add(&text, data, size);
-    assert_succeeds(words_normalise(&text, "job.sh", &test_error));
+    assert_succeeds(saved_text_normalise(&text, "job.sh", &test_error));
     assert_int_equal(text.size, expected_size);
     assert_memory_equal(text.data, expected, expected_size + 1);
     buffer_clear(&text);
@@ -17,7 +18,7 @@ static void assert_utf16(const char *data, size_t size)
 {
     struct buffer text = { 0 };
     buffer_add(&text, data, size);
-    assert_refused(words_normalise(&text, "job.sh", &test_error), "job.sh is saved as UTF-16");
+    assert_refused(saved_text_normalise(&text, "job.sh", &test_error), "job.sh is saved as UTF-16");
     buffer_clear(&text);
 }
 
