@@ -5,6 +5,7 @@
 #ifndef DROVER_BASE_MEMORY_H
 #define DROVER_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -26,5 +27,8 @@ char *xstrdup(const char *text);
 char *xmemdup(const void *data, size_t size) NEVER_NULL;
 /* As asprintf. */
 char *xformat(const char *format, ...) PRINTF_LIKE(1) NEVER_NULL;
+/* As vasprintf. */
+char *xvformat(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0))) NEVER_NULL;
 
 #endif

@@ -10,9 +10,7 @@
 static __attribute__((format(printf, 2, 0))) void say_to(FILE *out, const char *format,
                                                          va_list arguments)
 {
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        return;
+    char *text = xvformat(format, arguments);
     struct buffer line = { 0 };
     text_add_printable(&line, text);
     buffer_add_char(&line, '\n');

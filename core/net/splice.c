@@ -110,11 +110,6 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     watch(other, side);
 }
 
-void splice_open(struct splices *list, uv_loop_t *loop, struct channel first, struct channel second)
-{
-    splice_open_rationed(list, loop, first, second, &(struct ration){ 0 });
-}
-
 void splice_open_rationed(struct splices *list, uv_loop_t *loop, struct channel first,
                           struct channel second, struct ration *ration)
 {

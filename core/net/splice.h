@@ -15,11 +15,9 @@ enum {
 
 /*
  * Takes over both channels, and sends what they have queued first. The splice stays in the list
- * until both peers are done.
+ * until both peers are done. It takes over the ration too, and ends if its user holds too much
+ * memory.
  */
-void splice_open(struct splices *list, uv_loop_t *loop, struct channel first,
-                 struct channel second);
-/* The same for a user. It takes over the ration too, and ends if the user holds too much memory. */
 void splice_open_rationed(struct splices *list, uv_loop_t *loop, struct channel first,
                           struct channel second, struct ration *ration);
 /* Closes those with a peer that tcp_is_unheard. */

@@ -7,7 +7,6 @@ enum {
     /* A row of a host or a queue instance has all its resources, and so costs more than a job's. */
     PLACE_ROWS_PER_SECOND = 500,
     JOB_ROWS_PER_SECOND = 5000,
-    SILENCE_MS = 60000,
 };
 
 static int64_t due_after(int64_t rows, int64_t rows_per_second)
@@ -66,34 +65,37 @@ static int survey_places(struct survey *survey, struct drover_error *err)
     return status;
 }
 
-/*
- * On the connection that the last request left open. client_call would keep every row, which is
- * hundreds of megabytes for a million jobs.
- */
+struct count {
+    struct board *board;
+    struct users *users;
+};
+
+static bool count_row(void *context, void *row)
+{
+    const struct count *count = context;
+    users_add(count->users, row);
+    /* A long listing is no silence. */
+    if (count->users->rows % JOB_ROWS_PER_SECOND == 0)
+        begin_waiting(count->board);
+    return true;
+}
+
+static void count_again(void *context)
+{
+    const struct count *count = context;
+    users_clear(count->users);
+}
+
+/* The rows are not kept: for a million jobs they would be hundreds of megabytes. */
 static int count_jobs(struct survey *survey, struct users *users, struct drover_error *err)
 {
-    struct channel *channel = &survey->client->channel;
     struct job_query query = { 0 };
     texts_add(&query.selection.users, "*");
-    message_encode(&channel->out, MESSAGE_LIST_JOBS, &query);
+    struct count count = { survey->board, users };
+    int status = client_stream(survey->client, MESSAGE_LIST_JOBS, &query, MESSAGE_TASK_ROW,
+                               count_row, count_again, &count, err);
     record_clear(&job_query_schema, &query);
-    struct message message;
-    while (channel_receive(channel, SILENCE_MS, &message, err) == 0) {
-        enum message_type type = message.type;
-        int status = type == MESSAGE_FAILED ? message_to_error(&message, err) : 0;
-        if (type == MESSAGE_TASK_ROW)
-            users_add(users, message.body);
-        message_clear(&message);
-        if (type == MESSAGE_DONE)
-            return 0;
-        if (status < 0)
-            break;
-        /* A long listing is no silence. */
-        if (users->rows % JOB_ROWS_PER_SECOND == 0)
-            begin_waiting(survey->board);
-    }
-    channel_close(channel);
-    return FAIL_IN(err, "the qmaster did not list its jobs");
+    return status;
 }
 
 static int survey_jobs(struct survey *survey, struct drover_error *err)

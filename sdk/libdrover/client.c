@@ -27,8 +27,8 @@ struct call {
     reply_visit *visit;
     void (*restart)(void *context); /* optional: forgets the replies of an attempt that failed */
     void *context;
-    bool
-        endless; /* silence is normal, and the master is waited for as long as its cluster exists */
+    /* Silence is normal, and the master is waited for as long as its cluster exists. */
+    bool endless;
     bool was_cut_off; /* an attempt was sent, and got no answer */
     bool progressed;
 };
@@ -140,9 +140,8 @@ static int perform(struct drover_client *client, struct call *call, struct drove
 {
     int64_t began = clock_since_boot();
     int64_t deadline = 0;
-    struct drover_error excuse = {
-        0
-    }; /* the master's own, which says more than a lost connection */
+    /* The master's own, which says more than a lost connection. */
+    struct drover_error excuse = { 0 };
     for (int pause = FIRST_PAUSE_MS; attempt(client, call, err) < 0;
          pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
         if (err->code != DROVER_ERROR_UNREACHABLE && err->code != DROVER_ERROR_AGAIN)
@@ -243,11 +242,12 @@ int client_tell(struct drover_client *client, enum message_type type, const void
     return client_call(client, type, request, MESSAGE_DONE, &none, err);
 }
 
-int client_stream(struct drover_client *client, enum message_type type,
+int client_stream(struct drover_client *client, enum message_type type, const void *request,
                   enum message_type reply_type, reply_visit *visit, void (*restart)(void *context),
                   void *context, struct drover_error *err)
 {
     struct call call = { .type = type,
+                         .request = request,
                          .reply_type = reply_type,
                          .visit = visit,
                          .restart = restart,

@@ -31,8 +31,8 @@ int client_await(struct drover_client *client, enum message_type type, const voi
 /* The same as client_call for a request whose replies, if any, are of no interest. */
 int client_tell(struct drover_client *client, enum message_type type, const void *request,
                 struct drover_error *err);
-/* Visits the replies to a request with no body. `restart` is called before it is sent again. */
-int client_stream(struct drover_client *client, enum message_type type,
+/* Visits the replies to a request, keeping none. `restart` is called before it is sent again. */
+int client_stream(struct drover_client *client, enum message_type type, const void *request,
                   enum message_type reply_type, reply_visit *visit, void (*restart)(void *context),
                   void *context, struct drover_error *err);
 /* Visits events or accounting records. After a restart it goes on where it was. */

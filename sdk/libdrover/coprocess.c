@@ -144,12 +144,9 @@ void coprocess_printf(struct coprocess *process, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    char *text = xvformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        abort();
-    buffer_add(&process->unsent, text, (size_t)length);
+    buffer_add(&process->unsent, text, strlen(text));
     free(text);
 }
 

@@ -36,8 +36,8 @@ static void start_again(void *context)
 static int fetch(struct drover_client *client, int fd, const char *path, struct drover_error *err)
 {
     struct download download = { .fd = fd, .path = path };
-    if (client_stream(client, MESSAGE_BACK_UP, MESSAGE_DATA, keep_chunk, start_again, &download,
-                      err) < 0)
+    if (client_stream(client, MESSAGE_BACK_UP, NULL, MESSAGE_DATA, keep_chunk, start_again,
+                      &download, err) < 0)
         return -1;
     *err = download.error;
     return download.status == 0 && fsync(fd) < 0 ? FAIL(err, "cannot write %s: %m", path)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/drover/drover.h"
+#include "cli/drover/host.h"
 #include "cli/flags.h"
 #include "cli/json.h"
 #include "wire/token.h"
@@ -70,11 +71,12 @@ static int read_order(const struct syntax *syntax, char **words, struct host_ord
     return EXIT_USAGE;
 }
 
-static int print_token(struct drover_client *client, const struct host_order *order)
+int print_invitation(struct drover_client *client, enum message_type type,
+                     const struct host_order *order)
 {
     struct invitation invitation;
     struct drover_error err;
-    if (client_ask(client, MESSAGE_INVITE_HOST, order, MESSAGE_INVITATION, &invitation, &err) < 0)
+    if (client_ask(client, type, order, MESSAGE_INVITATION, &invitation, &err) < 0)
         return complain(&err, EXIT_FAILURE);
     char *token = token_format(&invitation);
     puts(token);
@@ -99,7 +101,7 @@ static int add(struct drover_client *client, char **words)
                                 .seconds = DEFAULT_TOKEN_SECONDS };
     int status = read_order(&syntax, words, &order);
     if (status == FLAGS_PROCEED)
-        status = print_token(client, &order);
+        status = print_invitation(client, MESSAGE_INVITE_HOST, &order);
     record_clear(&host_order_schema, &order);
     return status;
 }

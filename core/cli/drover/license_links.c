@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "cli/drover/host.h"
 #include "cli/drover/license.h"
 #include "wire/address.h"
 #include "wire/token.h"
@@ -53,15 +54,7 @@ int license_invite_main(struct drover_client *client, char **words)
     int status = read_order(&syntax, words, &order);
     if (status != FLAGS_PROCEED)
         return status;
-    struct invitation invitation;
-    struct drover_error err;
-    if (client_ask(client, MESSAGE_INVITE_PEER, &order, MESSAGE_INVITATION, &invitation, &err) < 0)
-        return complain(&err, EXIT_FAILURE);
-    char *token = token_format(&invitation);
-    puts(token);
-    free(token);
-    record_clear(&invitation_schema, &invitation);
-    return EXIT_SUCCESS;
+    return print_invitation(client, MESSAGE_INVITE_PEER, &order);
 }
 
 static int end_link(struct drover_client *client, const struct syntax *syntax, char **words,

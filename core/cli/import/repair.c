@@ -16,14 +16,12 @@ static char *describe(const struct config_object *object)
 
 void import_lose(struct import *import, const struct config_object *object, const char *format, ...)
 {
-    char *what = NULL;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&what, format, arguments) < 0)
-        what = NULL;
+    char *what = xvformat(format, arguments);
     va_end(arguments);
     char *place = describe(object);
-    texts_adopt(&import->losses, xformat("%s: %s", place, text_or(what, format)));
+    texts_adopt(&import->losses, xformat("%s: %s", place, what));
     free(place);
     free(what);
 }

@@ -32,11 +32,8 @@ void report_paragraph(const struct report *report, int64_t moment, const char *f
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    char *text = xvformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        return;
     struct buffer line = { 0 };
     if (moment)
         buffer_printf(&line, "%s: ", lsf_long_time(moment).text);

@@ -111,11 +111,8 @@ void row_put(struct settings *row, const char *field, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    char *text = xvformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        return;
     settings_put(row, field, text);
     free(text);
 }

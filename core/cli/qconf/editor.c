@@ -69,6 +69,17 @@ static bool was_touched(const char *path, const char *original)
     return touched;
 }
 
+int draft_load(const struct command *command, const char *path, draft_save *save,
+               const void *context, struct drover_error *err)
+{
+    struct document document = { 0 };
+    int status = document_read(&document, path, err);
+    if (status == 0)
+        status = save(command, &document, context, err);
+    document_clear(&document);
+    return status;
+}
+
 static int edit_file(const struct command *command, const struct draft *draft, const char *path,
                      struct drover_error *err)
 {
@@ -78,12 +89,7 @@ static int edit_file(const struct command *command, const struct draft *draft, c
         say_on_stderr("nothing was changed");
         return 0;
     }
-    struct document document = { 0 };
-    int status = document_read(&document, path, err);
-    if (status == 0)
-        status = draft->save(command, &document, draft->context, err);
-    document_clear(&document);
-    return status;
+    return draft_load(command, path, draft->save, draft->context, err);
 }
 
 /* The option that reads a file is that of the editor, with a capital. */

@@ -54,12 +54,7 @@ static int save(const struct command *command, const struct document *document, 
 
 int qconf_load_tree(const struct command *command, struct drover_error *err)
 {
-    struct document document = { 0 };
-    int status = document_read(&document, command->words.items[0], err);
-    if (status == 0)
-        status = save(command, &document, NULL, err);
-    document_clear(&document);
-    return status;
+    return draft_load(command, command->words.items[0], save, NULL, err);
 }
 
 int qconf_edit_tree(const struct command *command, struct drover_error *err)
