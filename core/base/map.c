@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 
-#define FNV_OFFSET UINT64_C(14695981039346656037)
-#define FNV_PRIME UINT64_C(1099511628211)
+/* The golden ratio's bits, which multiplying spreads well. */
+#define SPREADER UINT64_C(0x9e3779b97f4a7c15)
 
 enum {
     FIRST_CAPACITY = 8
@@ -21,12 +21,24 @@ struct map_slot {
     uint32_t hash;
 };
 
-static uint32_t hash_of(const void *key, size_t size)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    uint64_t hash = FNV_OFFSET;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)key)[i]) * FNV_PRIME;
-    return (uint32_t)(hash ^ hash >> 32);
+    hash = (hash ^ word) * SPREADER;
+    return hash ^ hash >> 32;
+}
+
+uint32_t map_hash(const void *key, size_t size)
+{
+    const unsigned char *bytes = key;
+    uint64_t hash = size;
+    uint64_t word;
+    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = mix(hash, word);
+    }
+    for (word = 0; size > 0; size--)
+        word = word << 8 | *bytes++;
+    return (uint32_t)mix(mix(hash, word), 0);
 }
 
 /* The slot that holds the key, or else the free one where it belongs. */
@@ -57,14 +69,14 @@ static void grow(struct map *map)
 
 void *map_get(const struct map *map, const void *key, size_t size)
 {
-    return map->count ? find(map, key, size, hash_of(key, size))->value : NULL;
+    return map->count ? find(map, key, size, map_hash(key, size))->value : NULL;
 }
 
 void map_put(struct map *map, const void *key, size_t size, void *value)
 {
     if (4 * (map->count + 1) > 3 * map->capacity)
         grow(map);
-    uint32_t hash = hash_of(key, size);
+    uint32_t hash = map_hash(key, size);
     *find(map, key, size, hash) =
         (struct map_slot){ .key = key, .value = value, .size = (uint32_t)size, .hash = hash };
     map->count++;
@@ -74,7 +86,7 @@ void map_remove(struct map *map, const void *key, size_t size)
 {
     if (map->count == 0)
         return;
-    struct map_slot *slot = find(map, key, size, hash_of(key, size));
+    struct map_slot *slot = find(map, key, size, map_hash(key, size));
     if (!slot->value)
         return;
     size_t mask = map->capacity - 1;
@@ -129,4 +141,12 @@ void map_clear(struct map *map)
 {
     free(map->slots);
     *map = (struct map){ 0 };
+}
+
+void map_clear_and_free(struct map *map)
+{
+    size_t position = 0;
+    for (void *value; (value = map_next(map, &position));)
+        free(value);
+    map_clear(map);
 }

@@ -32,5 +32,10 @@ void map_remove_id(struct map *map, int64_t key);
 void *map_next(const struct map *map, size_t *position);
 /* Frees the table, but no value. */
 void map_clear(struct map *map);
+/* The same, after passing each value to free. */
+void map_clear_and_free(struct map *map);
+
+/* The hash by which a map files a key. */
+uint32_t map_hash(const void *key, size_t size);
 
 #endif

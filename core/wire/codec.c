@@ -1,5 +1,6 @@
 #include "wire/codec.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <msgpack.h>
 #include <string.h>
@@ -10,6 +11,11 @@
 #define MAX_VALUES_FROM_PEER (1 << 21)
 /* And an empty record in a list takes all the room of a full one. */
 #define MAX_RECORD_BYTES_FROM_PEER (64 << 20)
+
+enum {
+    ZONE_SLACK = 16, /* for alignment */
+    MOST_FIELDS = 128
+};
 
 /* What one decoding may use. */
 struct budget {
@@ -79,16 +85,16 @@ static void pack_value(msgpack_packer *packer, const struct field *field, const 
 
 static void pack_record(msgpack_packer *packer, const struct schema *schema, const void *record)
 {
-    size_t present = 0;
+    const struct field *present[MOST_FIELDS];
+    size_t count = 0;
+    assert(schema->field_count <= MOST_FIELDS);
     for (size_t i = 0; i < schema->field_count; i++)
-        present += !record_field_is_empty(&schema->fields[i], record);
-    msgpack_pack_map(packer, present);
-    for (size_t i = 0; i < schema->field_count; i++) {
-        const struct field *field = &schema->fields[i];
-        if (record_field_is_empty(field, record))
-            continue;
-        msgpack_pack_uint32(packer, field->number);
-        pack_value(packer, field, (const char *)record + field->offset);
+        if (!record_field_is_empty(&schema->fields[i], record))
+            present[count++] = &schema->fields[i];
+    msgpack_pack_map(packer, count);
+    for (size_t i = 0; i < count; i++) {
+        msgpack_pack_uint32(packer, present[i]->number);
+        pack_value(packer, present[i], (const char *)record + present[i]->offset);
     }
 }
 
@@ -201,21 +207,35 @@ static bool read_record(const msgpack_object *object, const struct schema *schem
     return true;
 }
 
+static bool decode_onto(const struct schema *schema, const void *data, size_t size,
+                        struct budget budget, void *record)
+{
+    size_t values = precheck_msgpack(data, size, budget.values);
+    msgpack_zone zone;
+    /* The library's own size would take the allocator's slow path for every small record. */
+    if (!values || !msgpack_zone_init(&zone, values * sizeof(msgpack_object) + ZONE_SLACK))
+        return false;
+    msgpack_object object;
+    size_t offset = 0;
+    bool valid = msgpack_unpack(data, size, &offset, &zone, &object) == MSGPACK_UNPACK_SUCCESS &&
+                 read_record(&object, schema, record, &budget.record_bytes);
+    msgpack_zone_destroy(&zone);
+    return valid;
+}
+
 static int decode(const struct schema *schema, const void *data, size_t size, struct budget budget,
                   void *record, struct drover_error *err)
 {
     memset(record, 0, schema->size);
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
-    size_t offset = 0;
-    bool valid = precheck_msgpack(data, size, budget.values) &&
-                 msgpack_unpack_next(&unpacked, data, size, &offset) == MSGPACK_UNPACK_SUCCESS &&
-                 read_record(&unpacked.data, schema, record, &budget.record_bytes);
-    msgpack_unpacked_destroy(&unpacked);
-    if (valid)
+    if (decode_onto(schema, data, size, budget, record))
         return 0;
     record_clear(schema, record);
     return INVALID(err, "a record is malformed");
+}
+
+void codec_decode_more(const struct schema *schema, const void *data, size_t size, void *record)
+{
+    decode_onto(schema, data, size, (struct budget){ size, SIZE_MAX }, record);
 }
 
 int codec_decode(const struct schema *schema, const void *data, size_t size, void *record,

@@ -21,5 +21,7 @@ int codec_decode(const struct schema *schema, const void *data, size_t size, voi
 /* The same with no limit on the number of values: whatever was written has to be read again. */
 int codec_decode_stored(const struct schema *schema, const void *data, size_t size, void *record,
                         struct drover_error *err);
+/* Adds the fields of an encoding that has been decoded before to a record that has none of them. */
+void codec_decode_more(const struct schema *schema, const void *data, size_t size, void *record);
 
 #endif
