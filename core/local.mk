@@ -145,6 +145,7 @@ libwire_la_SOURCES = \
 	core/wire/channel.c core/wire/channel.h \
 	core/wire/client_messages.c core/wire/client_messages.h \
 	core/wire/codec.c core/wire/codec.h \
+	core/wire/codec_deal.c core/wire/codec_deal.h \
 	core/wire/contact.c core/wire/contact.h \
 	core/wire/farm_messages.c core/wire/farm_messages.h \
 	core/wire/hook_messages.c core/wire/hook_messages.h \
@@ -225,6 +226,7 @@ droverd_SOURCES = \
 	core/master/dependencies.c core/master/dependencies.h \
 	core/master/dependent.c core/master/dependent.h \
 	core/master/dispatch.c core/master/dispatch.h \
+	core/master/dossier.c core/master/dossier.h \
 	core/master/drains.c core/master/drains.h \
 	core/master/election.c core/master/election.h \
 	core/master/endings.c core/master/endings.h \
@@ -247,6 +249,7 @@ droverd_SOURCES = \
 	core/master/keys.c core/master/keys.h \
 	core/master/leadership.c core/master/leadership.h \
 	core/master/logs.c core/master/logs.h \
+	core/master/lookalikes.c core/master/lookalikes.h \
 	core/master/main.c \
 	core/master/master.c core/master/master.h \
 	core/master/masters.c core/master/masters.h \
@@ -293,6 +296,7 @@ droverd_SOURCES = \
 	core/master/suspects.c core/master/suspects.h \
 	core/master/templates.c core/master/templates.h \
 	core/master/tickets.c \
+	core/master/tokens.c core/master/tokens.h \
 	core/master/trust.c core/master/trust.h \
 	core/master/turnstile.c core/master/turnstile.h \
 	core/master/verifier.c core/master/verifier.h \

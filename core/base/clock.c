@@ -6,6 +6,8 @@
 #include <time.h>
 
 #define NS_PER_MS INT64_C(1000000)
+#define NS_PER_US INT64_C(1000)
+#define US_PER_SECOND INT64_C(1000000)
 #define DIGITS "0123456789"
 
 enum {
@@ -32,6 +34,13 @@ int64_t clock_now(void)
 int64_t clock_monotonic(void)
 {
     return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t clock_microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * US_PER_SECOND + now.tv_nsec / NS_PER_US;
 }
 
 int64_t clock_since_boot(void)

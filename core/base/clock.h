@@ -19,6 +19,8 @@ enum time_style {
 int64_t clock_now(void);
 /* Milliseconds on a clock that is never set, for time-outs. */
 int64_t clock_monotonic(void);
+/* The same in microseconds. */
+int64_t clock_microseconds(void);
 /* The same, but it goes on while the machine sleeps, for leases. */
 int64_t clock_since_boot(void);
 void clock_sleep(int64_t milliseconds);

@@ -31,8 +31,7 @@ static void submit(struct state *state, struct change *change)
     job->environment = journal_hold_blob(state->journal, change->environment);
     dependencies_link(state, job, record);
     dependencies_hold_tasks(state, job, 1, TASK_MAX);
-    rows_save_job(state, job);
-    state_add_token(state, change->token, record->id);
+    rows_save_job(state, job, record);
     rows_save_token(state, change->token, record->id);
     state->counters.job = record->id;
     change->job = job;
@@ -56,7 +55,7 @@ static void alter(struct state *state, const struct change *change)
     state_replace_record(state, job, change->record);
     dependencies_link(state, job, change->record);
     dependencies_hold_tasks(state, job, 1, TASK_MAX);
-    rows_save_job(state, job);
+    rows_save_job(state, job, change->record);
 }
 
 static void change_flags(struct state *state, const struct change *change, int64_t set,
@@ -122,7 +121,7 @@ static void forget_errors(struct job *job, const struct task_range *tasks)
 
 static bool keeps_summary(const struct job *job)
 {
-    return job->array || job_extras(job)->mail_when;
+    return job->array || job_terms(job)->mail_when;
 }
 
 static void summarise_run(struct job *job, const struct event *event, const struct usage *usage)
@@ -225,20 +224,20 @@ static void clear_usage(struct state *state, const struct texts *users)
 
 static void describe_job(struct event *event, const struct job *job)
 {
-    const struct job_extras *extras = job_extras(job);
+    const struct job_terms *terms = job_terms(job);
     event->job = job->sched.id;
-    event->name = xstrdup(job->name);
+    event->name = xstrdup(job->dossier->name);
     event->owner = xstrdup(job_owner(job));
     event->group = xstrdup(job->sched.bucket->claimant->owner.group);
-    event->project = xstrdup(extras->project);
-    event->department = xstrdup(extras->department);
-    event->account = xstrdup(extras->account);
+    event->project = xstrdup(terms->project);
+    event->department = xstrdup(terms->department);
+    event->account = xstrdup(terms->account);
     event->priority = job->sched.bucket->claimant->priority;
     event->submit_time = job->sched.submit_time;
     event->array = job->array;
-    event->drmaa_session = extras->drmaa_session;
+    event->drmaa_session = terms->drmaa_session;
     if (event->type == EVENT_FINISHED)
-        record_copy(&job_summary_schema, &event->summary, &extras->summary);
+        record_copy(&job_summary_schema, &event->summary, &job_extras(job)->summary);
 }
 
 /* Fills in what the event does not say yet about the job, task and queue that it concerns. */
@@ -397,8 +396,8 @@ void state_apply(struct state *state, struct change *change)
     event.history_before = event.history_count ? history_before : 0;
 
     struct job *job = change->job;
-    if (job && event_deserves_mail(&event, job_extras(job)->mail_when))
-        event.mail_to = xstrdup(job_extras(job)->mail_to);
+    if (job && event_deserves_mail(&event, job_terms(job)->mail_when))
+        event.mail_to = xstrdup(job_terms(job)->mail_to);
     struct task_range tasks = event.tasks;
     journal_add_event(state->journal, &event);
     if (!job)

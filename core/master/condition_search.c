@@ -39,7 +39,7 @@ static int begin(struct condition_search *search, const struct state *state, con
 /* The live jobs come before the history, so one that finishes meanwhile is found in either. */
 static void scan_live_jobs(struct condition_search *search, const struct state *state)
 {
-    for (int64_t end = clock_monotonic() + SLICE_MS; clock_monotonic() < end;) {
+    for (int64_t end = clock_microseconds() + SLICE_MICROSECONDS; clock_microseconds() < end;) {
         const struct job *job = job_table_before(&state->jobs, search->position);
         if (!job) {
             search->names.history_end = state->counters.history;

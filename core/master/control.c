@@ -225,7 +225,7 @@ static bool control_job(struct session *session, struct job *job, const struct t
         act(&action);
     task_map_clear(&action.waiting);
     ARRAY_CLEAR(&action.runs);
-    return !journal_is_full(session->master->journal);
+    return !journal_is_ample(session->master->journal);
 }
 
 static void report_unmatched(struct session *session, const struct target *target)

@@ -77,7 +77,7 @@ static void end_pauses_if_clock_went_back(struct state *state, int64_t now)
         return;
     ARRAY_OF(struct job *) delayed = { 0 };
     ARRAY_EACH(alarm, &state->alarms)
-        *ARRAY_PUSH(&delayed) = CONTAINER_OF(*alarm, struct job, alarm);
+        *ARRAY_PUSH(&delayed) = CONTAINER_OF(*alarm, struct job_extras, alarm)->job;
     ARRAY_EACH(job, &delayed) {
         struct job_record record;
         job_read_record(*job, &record);
@@ -95,7 +95,7 @@ static int64_t wake_due_jobs(struct state *state, int64_t now)
         if (alarm->key > (double)now)
             return (int64_t)MIN(alarm->key - (double)now, (double)LONGEST_SLEEP);
         heap_remove(&state->alarms, alarm);
-        state_refresh_job(state, CONTAINER_OF(alarm, struct job, alarm));
+        state_refresh_job(state, CONTAINER_OF(alarm, struct job_extras, alarm)->job);
     }
     return INT64_MAX;
 }

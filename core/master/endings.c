@@ -143,7 +143,7 @@ static void conclude(struct master *master, struct run *run, struct run_result *
     struct state *state = master->state;
     enum event_type type = judge(state, run, result);
     /* DRMAA has no error state, and a program would wait for ever for such a task. */
-    if (type == EVENT_ERRED && job_extras(run->job)->drmaa_session)
+    if (type == EVENT_ERRED && job_terms(run->job)->drmaa_session)
         type = EVENT_ENDED;
     amend(result, type);
     if (result->is_checkpointed)
@@ -162,7 +162,7 @@ static void conclude(struct master *master, struct run *run, struct run_result *
     if (!result->main.end_time)
         result->main.end_time = MAX(now, result->main.start_time);
     if (type == EVENT_REQUEUED && result->outcome != RUN_HOST_FAULT &&
-        (run->record.flags & TASK_RESTARTED) && !heap_holds(&run->job->alarm))
+        (run->record.flags & TASK_RESTARTED) && !job_delayed_until(run->job))
         state_delay_job(state, run->job, MIN(run->record.start_time, now) + SHORTEST_RERUN_CYCLE);
     release_results(master, run);
     state_apply(state, &(struct change){ .type = type,

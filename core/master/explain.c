@@ -20,11 +20,12 @@ static void explain_blockers(const struct job *job, struct texts *reasons)
         texts_add(reasons, "Job is waiting for its predecessors");
     if (flags & TASK_HOLD_TIME)
         texts_adopt(reasons, xformat("Job may not start before %s",
-                                     clock_format((int64_t)job->alarm.key, TIME_LONG).text));
+                                     clock_format(job_delayed_until(job), TIME_LONG).text));
     if (job_is_too_scattered(job))
         texts_add(reasons, "Job has too many blocked tasks to go on; clear or delete them");
-    if (job->max_running && job->running >= job->max_running)
-        texts_adopt(reasons, xformat("Job runs the %d tasks that -tc allows", job->max_running));
+    int64_t most = job_terms(job)->max_running;
+    if (most && job->running >= most)
+        texts_adopt(reasons, xformat("Job runs the %" PRId64 " tasks that -tc allows", most));
 }
 
 static void explain_room(struct state *state, const struct job *job,

@@ -80,7 +80,7 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
     struct job_record job;
     run_files_read_job(run, &job);
     struct accounting record = describe(&job);
-    record.name = run->job->name;
+    record.name = run->job->dossier->name;
     record.tasks = task_range_single(run->record.task);
     record.interim = interim;
     record.outlet = outlet_of(&job);

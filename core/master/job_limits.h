@@ -8,9 +8,4 @@
 int job_limits_check(const struct state *state, const struct job_record *job,
                      struct drover_error *err);
 
-/* Counts a job for its owner with a change of 1, or no longer with -1, if max_u_jobs is set. */
-void job_limits_count(struct state *state, const char *owner, int change);
-/* Forgets all counts. */
-void job_limits_clear(struct state *state);
-
 #endif

@@ -10,6 +10,7 @@
 #include "master/requests.h"
 #include "master/walk.h"
 #include "sched/suitability.h"
+#include "wire/codec.h"
 
 enum {
     MAX_ROWS_IN_DETAIL = 10000
@@ -31,12 +32,12 @@ static void each_row(const struct state *state, const struct job *job,
 {
     const struct bucket *bucket = job->sched.bucket;
     const struct task_row common = { .job = job->sched.id,
-                                     .name = job->name,
+                                     .name = job->dossier->name,
                                      .owner = bucket->claimant->account->record.user,
-                                     .project = job_extras(job)->project,
-                                     .department = job_extras(job)->department,
+                                     .project = job_terms(job)->project,
+                                     .department = job_terms(job)->department,
                                      .priority = bucket->claimant->priority,
-                                     .share = job_extras(job)->share,
+                                     .share = bucket->claimant->share,
                                      .submit_time = job->sched.submit_time,
                                      .array = job->array,
                                      .deadline = bucket->claimant->deadline,
@@ -104,6 +105,15 @@ static bool passes_filter(const struct listing *listing, const struct task_row *
     return false;
 }
 
+static struct bytes encode_record(const struct job *job)
+{
+    struct job_record record;
+    job_read_record(job, &record);
+    struct bytes encoded = codec_encode_bytes(&job_record_schema, &record);
+    record_clear(&job_record_schema, &record);
+    return encoded;
+}
+
 static void send_row(void *context, const struct task_row *row)
 {
     struct listing *listing = context;
@@ -112,12 +122,13 @@ static void send_row(void *context, const struct task_row *row)
         return;
     struct task_row sent = *row;
     if (query->with_record && !listing->record_sent) {
-        sent.record = listing->job->record;
+        sent.record = encode_record(listing->job);
         sent.contributions =
             ratings_of_requests(listing->session->master->state->backlog, &listing->job->sched);
     }
     listing->record_sent = true;
     session_reply(listing->session, MESSAGE_TASK_ROW, &sent);
+    bytes_clear(&sent.record);
     ARRAY_CLEAR(&sent.contributions);
 }
 
@@ -152,6 +163,7 @@ static int list_jobs(struct session *session, void *request, struct drover_error
 }
 
 const struct request_handler list_jobs_handler = { .serve = list_jobs,
+                                                   .is_lengthy = true,
                                                    .work_size = sizeof(struct listing) };
 
 /* One job is described at a time, while its environment and script are read from the store. */

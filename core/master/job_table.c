@@ -1,8 +1,15 @@
 #include "master/job_table.h"
 
+#include <string.h>
+
 struct job_entry {
     int64_t id;
     struct job *job; /* NULL once removed; the gaps are closed when they are the majority */
+};
+
+struct owners_table {
+    struct job_table table;
+    char owner[];
 };
 
 /* The index of the first entry with this id or a greater one. */
@@ -65,4 +72,39 @@ void job_table_clear(struct job_table *table)
 {
     ARRAY_CLEAR(&table->entries);
     table->live = 0;
+}
+
+void job_tables_add(struct job_tables *tables, const char *owner, int64_t id, struct job *job)
+{
+    struct owners_table *own = map_get_text(&tables->by_owner, owner);
+    if (!own) {
+        size_t size = strlen(owner) + 1;
+        own = xalloc(sizeof *own + size);
+        memcpy(own->owner, owner, size);
+        map_put_text(&tables->by_owner, own->owner, own);
+    }
+    job_table_add(&own->table, id, job);
+}
+
+void job_tables_remove(struct job_tables *tables, const char *owner, int64_t id)
+{
+    struct owners_table *own = map_get_text(&tables->by_owner, owner);
+    job_table_remove(&own->table, id);
+    if (own->table.live > 0)
+        return;
+    map_remove(&tables->by_owner, owner, strlen(owner));
+    job_table_clear(&own->table);
+    free(own);
+}
+
+const struct job_table *job_tables_of(const struct job_tables *tables, const char *owner)
+{
+    static const struct job_table none;
+    const struct owners_table *own = map_get_text(&tables->by_owner, owner);
+    return own ? &own->table : &none;
+}
+
+void job_tables_clear(struct job_tables *tables)
+{
+    map_clear(&tables->by_owner);
 }

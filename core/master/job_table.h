@@ -3,6 +3,7 @@
 #define DROVER_MASTER_JOB_TABLE_H
 
 #include "base/array.h"
+#include "base/map.h"
 
 struct job;
 
@@ -20,5 +21,18 @@ struct job *job_table_find(const struct job_table *table, int64_t id);
 struct job *job_table_after(const struct job_table *table, int64_t id);
 struct job *job_table_before(const struct job_table *table, int64_t id);
 void job_table_clear(struct job_table *table);
+
+/* A table for each owner. It starts zeroed. */
+struct job_tables {
+    struct map by_owner;
+};
+
+void job_tables_add(struct job_tables *tables, const char *owner, int64_t id, struct job *job);
+void job_tables_remove(struct job_tables *tables, const char *owner, int64_t id);
+/* It is empty for one who has no jobs, and good until a job is added or removed. */
+const struct job_table *job_tables_of(const struct job_tables *tables,
+                                      const char *owner) NEVER_NULL;
+/* Every job has been removed. */
+void job_tables_clear(struct job_tables *tables);
 
 #endif

@@ -7,7 +7,8 @@
 #define FULL_BYTES (4 * MIB)
 
 enum {
-    FULL_CHANGES = 20000
+    FULL_CHANGES = 20000,
+    AMPLE_CHANGES = 1500 /* about two milliseconds of the store's time */
 };
 
 struct change {
@@ -196,6 +197,11 @@ bool journal_is_idle(const struct journal *journal)
 bool journal_is_full(const struct journal *journal)
 {
     return journal->open->data.size >= FULL_BYTES || journal->open->changes.count >= FULL_CHANGES;
+}
+
+bool journal_is_ample(const struct journal *journal)
+{
+    return journal->open->changes.count >= AMPLE_CHANGES || journal_is_full(journal);
 }
 
 int64_t journal_last_durable(const struct journal *journal, enum drover_store_log log)

@@ -72,10 +72,10 @@ void name_search_offer(struct name_search *search, const struct job *job)
 {
     if (!is_eligible(search, job->sched.id, job_owner(job)))
         return;
-    struct sought_name *exact = map_get_text(&search->exact_by_text, job->name);
+    struct sought_name *exact = map_get_text(&search->exact_by_text, job->dossier->name);
     if (exact)
         add_job(exact, job->sched.id);
-    offer_to_prefixes(search, job->name, job->sched.id);
+    offer_to_prefixes(search, job->dossier->name, job->sched.id);
 }
 
 /* A place in the history that is twice as far from its end. */

@@ -62,7 +62,8 @@ static bool wants_names(const struct wanted_jobs *wanted)
 
 static void consider(struct wanted_jobs *wanted, const struct job *job)
 {
-    if (map_get_text(&wanted->names, job->name) || patterns_match(&wanted->patterns, job->name))
+    if (map_get_text(&wanted->names, job->dossier->name) ||
+        patterns_match(&wanted->patterns, job->dossier->name))
         *ARRAY_PUSH(&wanted->found) = job->sched.id;
 }
 
@@ -81,12 +82,13 @@ static int search_holds(struct predecessors *search, const struct state *state,
     }
     if (!wants_names(&search->jobs) && !wants_names(&search->arrays))
         return REQUEST_DONE;
-    for (int64_t end = clock_monotonic() + SLICE_MS; clock_monotonic() < end;) {
-        const struct job *job = job_table_before(&state->jobs, search->position);
+    for (int64_t end = clock_microseconds() + SLICE_MICROSECONDS; clock_microseconds() < end;) {
+        const struct job *job =
+            job_table_before(job_tables_of(&state->jobs_by_owner, owner), search->position);
         if (!job)
             return REQUEST_DONE;
         search->position = job->sched.id;
-        if (job->sched.id != old->id && strcmp(job_owner(job), owner) == 0) {
+        if (job->sched.id != old->id) {
             consider(&search->jobs, job);
             consider(&search->arrays, job);
         }

@@ -177,7 +177,7 @@ static char *describe_overlap(const struct cluster *cluster, const struct run *r
         return NULL;
     return xformat("job %s (%s) of %s, on %s, %s%s",
                    job_task_label(run->record.job, run->job->array, run->record.task).text,
-                   run->job->name, job_owner(run->job), host,
+                   run->job->dossier->name, job_owner(run->job), host,
                    is_known ? "may run until " : "has no run time limit",
                    is_known ? clock_format(end, TIME_ISO).text : "");
 }

@@ -48,7 +48,7 @@ void retries_explain(const struct job *job, struct texts *reasons)
 
 static void pause_job(struct state *state, struct job *job, int64_t until)
 {
-    if (!heap_holds(&job->alarm) || job->alarm.key < (double)until)
+    if (job_delayed_until(job) < until)
         state_delay_job(state, job, until);
 }
 

@@ -7,6 +7,7 @@
 #include "master/dependencies.h"
 #include "master/drains.h"
 #include "master/keys.h"
+#include "master/lookalikes.h"
 #include "master/reservations.h"
 #include "master/retries.h"
 #include "wire/codec.h"
@@ -73,14 +74,15 @@ SCHEMA(token_row, FIELD(1, value));
 
 /* Rows that are being written borrow their contents. */
 
-void rows_save_job(struct state *state, const struct job *job)
+void rows_save_job(struct state *state, const struct job *job, const struct job_record *record)
 {
     struct digest script = job->script;
     struct digest environment = job->environment;
-    struct job_row row = { .record = job->record,
+    struct job_row row = { .record = codec_encode_bytes(&job_record_schema, record),
                            .script = { (char *)script.bytes, sizeof script },
                            .environment = { (char *)environment.bytes, sizeof environment } };
     journal_put_row(state->journal, TABLE_JOBS, job->sched.id, &job_row_schema, &row);
+    bytes_clear(&row.record);
 }
 
 void rows_save_run(struct state *state, const struct run *run)
@@ -111,14 +113,11 @@ void rows_save_token(struct state *state, int64_t value, int64_t job)
     journal_put_row(state->journal, TABLE_TOKENS, job, &token_row_schema,
                     &(struct token_row){ value });
     int64_t now = clock_monotonic();
+    tokens_add(&state->tokens, value, job, now);
     for (int i = 0; i < TOKENS_EXPIRED_AT_ONCE; i++) {
-        struct token *oldest = STAILQ_FIRST(&state->tokens_by_age);
-        if (!oldest || oldest->expiry > now)
-            break;
-        STAILQ_REMOVE_HEAD(&state->tokens_by_age, by_age);
-        map_remove_id(&state->tokens, oldest->value);
-        journal_delete_row(state->journal, TABLE_TOKENS, oldest->job);
-        free(oldest);
+        int64_t expired = tokens_expire_one(&state->tokens, now);
+        if (expired)
+            journal_delete_row(state->journal, TABLE_TOKENS, expired);
     }
 }
 
@@ -127,7 +126,7 @@ static void save_tasks(struct state *state, struct job *job)
     if (job->finished) {
         journal_delete_row(state->journal, TABLE_JOBS, job->sched.id);
         journal_delete_row(state->journal, TABLE_TASKS, job->sched.id);
-        job_free(job);
+        state_free_job(state, job);
         return;
     }
     const struct job_extras *extras = job_extras(job);
@@ -242,25 +241,23 @@ static int restore_account(void *context, int64_t index, void *record, struct dr
     return 0;
 }
 
-static int restore_job(void *state, int64_t id, void *stored, struct drover_error *err)
+struct job_reader {
+    struct state *state;
+    struct lookalikes lookalikes;
+};
+
+static int restore_job(void *context, int64_t id, void *stored, struct drover_error *err)
 {
+    struct job_reader *reader = context;
     const struct job_row *row = stored;
-    struct job_record record;
-    if (codec_decode(&job_record_schema, row->record.data, row->record.size, &record, err) < 0)
-        return -1;
-    bool whole = record.id == id && record.owner.name && record.spec.name &&
-                 row->script.size == DROVER_DIGEST_SIZE &&
-                 row->environment.size == DROVER_DIGEST_SIZE;
-    if (whole) {
-        struct job *job = state_add_job(state, &record);
-        memcpy(&job->script, row->script.data, sizeof job->script);
-        memcpy(&job->environment, row->environment.data, sizeof job->environment);
-        /* qalter can make a job wait for a later one, so linking has to wait until all are here. */
-        if (record.predecessors.count || record.array_predecessors.count || record.spec.depend)
-            job_make_extras(job);
-    }
-    record_clear(&job_record_schema, &record);
-    return whole ? 0 : FAIL(err, "the job is incomplete");
+    struct job *job = NULL;
+    if (row->script.size == DROVER_DIGEST_SIZE && row->environment.size == DROVER_DIGEST_SIZE)
+        job = state_restore_job(reader->state, id, &row->record, &reader->lookalikes);
+    if (!job)
+        return FAIL(err, "the job is malformed or incomplete");
+    memcpy(&job->script, row->script.data, sizeof job->script);
+    memcpy(&job->environment, row->environment.data, sizeof job->environment);
+    return 0;
 }
 
 int rows_read_blobs_of_job(const void *data, size_t size, struct digest blobs[ROWS_BLOBS_OF_JOB],
@@ -320,7 +317,8 @@ static int restore_run(void *state, int64_t id, void *stored, struct drover_erro
 static int restore_token(void *state, int64_t job, void *stored, struct drover_error *err)
 {
     (void)err;
-    state_add_token(state, ((struct token_row *)stored)->value, job);
+    tokens_add(&((struct state *)state)->tokens, ((struct token_row *)stored)->value, job,
+               clock_monotonic());
     return 0;
 }
 
@@ -342,29 +340,38 @@ static int restore_cluster(struct state *state, struct store *store, struct drov
     return status;
 }
 
-struct state *state_restore(struct store *store, struct journal *journal, struct drover_error *err)
+static int restore_tables(struct state *state, struct store *store, struct drover_error *err)
 {
-    static const struct {
+    struct job_reader jobs = { .state = state };
+    const struct {
         enum table table;
         const struct schema *schema;
         store_visit *restore;
+        void *context;
     } tables[] = {
-        { TABLE_KEYS, &host_key_schema, keys_restore },
-        { TABLE_HOST_LOG, &event_schema, drains_restore },
-        { TABLE_QUEUES, &queues_row_schema, restore_queues },
-        { TABLE_ACCOUNTS, &account_record_schema, restore_account },
-        { TABLE_RESERVATIONS, &reservation_record_schema, reservations_restore },
-        { TABLE_JOBS, &job_row_schema, restore_job },
-        { TABLE_TASKS, &tasks_row_schema, restore_tasks },
-        { TABLE_RUNS, &run_record_schema, restore_run },
-        { TABLE_TOKENS, &token_row_schema, restore_token },
+        { TABLE_KEYS, &host_key_schema, keys_restore, state },
+        { TABLE_HOST_LOG, &event_schema, drains_restore, state },
+        { TABLE_QUEUES, &queues_row_schema, restore_queues, state },
+        { TABLE_ACCOUNTS, &account_record_schema, restore_account, state },
+        { TABLE_RESERVATIONS, &reservation_record_schema, reservations_restore, state },
+        { TABLE_JOBS, &job_row_schema, restore_job, &jobs },
+        { TABLE_TASKS, &tasks_row_schema, restore_tasks, state },
+        { TABLE_RUNS, &run_record_schema, restore_run, state },
+        { TABLE_TOKENS, &token_row_schema, restore_token, state },
     };
-    struct state *state = state_create(journal);
-    int status = restore_cluster(state, store, err);
+    int status = 0;
     for (size_t i = 0; status == 0 && i < LENGTH_OF(tables); i++)
         status = store_read_rows(store, tables[i].table, 0, tables[i].schema, tables[i].restore,
-                                 state, err);
-    if (status < 0 || conditions_restore(state, store, err) < 0) {
+                                 tables[i].context, err);
+    lookalikes_clear(&jobs.lookalikes);
+    return status;
+}
+
+struct state *state_restore(struct store *store, struct journal *journal, struct drover_error *err)
+{
+    struct state *state = state_create(journal);
+    if (restore_cluster(state, store, err) < 0 || restore_tables(state, store, err) < 0 ||
+        conditions_restore(state, store, err) < 0) {
         state_destroy(state);
         return NULL;
     }

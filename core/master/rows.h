@@ -11,10 +11,10 @@ enum {
 extern const struct schema counters_schema;
 
 /* Each adds to the journal's open batch. */
-void rows_save_job(struct state *state, const struct job *job);
+void rows_save_job(struct state *state, const struct job *job, const struct job_record *record);
 void rows_save_run(struct state *state, const struct run *run);
 void rows_save_config(struct state *state);
-/* Also forgets a few tokens that have expired. */
+/* Also has the state remember it, and forget a few that have expired. */
 void rows_save_token(struct state *state, int64_t value, int64_t job);
 /* Writes what changes too often to write each time, and frees finished jobs. Precedes a commit. */
 void rows_save_the_rest(struct state *state);

@@ -17,7 +17,7 @@ void run_licenses_begin(const struct run *run)
     struct label label = job_task_label(run->record.job, run->job->array, run->record.task);
     struct drover_ticket_use use = { .size = sizeof use,
                                      .granted = text_or(allocation->licenses, ""),
-                                     .project = text_or(job_extras(run->job)->project, ""),
+                                     .project = text_or(job_terms(run->job)->project, ""),
                                      .job = label.text,
                                      .user = job_owner(run->job),
                                      .hosts = buffer_text(&hosts),

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/record_weight.h"
 #include "master/broker_calls.h"
 #include "master/fronts.h"
@@ -314,6 +315,7 @@ static void serve_slice(struct session *session)
                                            : REQUEST_WAITING;
     }
     session->waiting = progress == REQUEST_WAITING;
+    session->wants_more = progress == REQUEST_MORE;
     if (progress > REQUEST_DONE)
         return;
     if (progress < 0)
@@ -334,22 +336,56 @@ static void offer_slice(struct session *session)
     bout_end(&bout);
 }
 
+static bool is_lengthy(const struct session *session)
+{
+    return can_work(session) &&
+           (session->wants_more || request_handler(session->request.type)->is_lengthy);
+}
+
+/* Many changes go in small commits, since everyone else's answer waits for two of those. */
+static bool awaits_commit(const struct session *session)
+{
+    return can_work(session) && session->wants_more &&
+           request_handler(session->request.type)->changes &&
+           journal_is_ample(session->master->journal);
+}
+
+/* Those that were served go to the back, so that a long request starves nobody. */
+static void move_to_front(struct session *session)
+{
+    struct master *master = session->master;
+    for (struct session *first;
+         session->is_busy && (first = TAILQ_FIRST(&master->busy_sessions)) != session;) {
+        mark_idle(first);
+        mark_busy(first);
+    }
+}
+
 void sessions_work(struct master *master)
 {
+    int64_t time_left = SLICE_MICROSECONDS;
+    struct session *passed_over = NULL;
     struct session *session;
     TAILQ_FOREACH(session, &master->busy_sessions, in_busy) {
-        if (!journal_is_full(master->journal)) {
-            offer_slice(session);
+        bool is_slow = is_lengthy(session);
+        if (journal_is_full(master->journal) || (is_slow && time_left <= 0) ||
+            awaits_commit(session)) {
+            if (!passed_over) {
+                passed_over = session;
+                session_hold(session);
+            }
             continue;
         }
-        /* Those that were served go to the back, so that a long request starves nobody. */
-        for (struct session *first; (first = TAILQ_FIRST(&master->busy_sessions)) != session;) {
-            mark_idle(first);
-            mark_busy(first);
-        }
-        return;
+        int64_t start = clock_microseconds();
+        offer_slice(session);
+        time_left -= is_slow ? clock_microseconds() - start : 0;
     }
-    master->round++;
+    if (!journal_is_full(master->journal))
+        master->round++;
+    if (passed_over) {
+        move_to_front(passed_over);
+        session_release(passed_over);
+    }
 }
 
 static void deliver(struct errand *errand, bool durable)
@@ -419,7 +455,13 @@ void sessions_post_output(struct master *master)
 
 bool sessions_have_work(const struct master *master)
 {
-    return !TAILQ_EMPTY(&master->busy_sessions) && !journal_is_full(master->journal);
+    if (journal_is_full(master->journal))
+        return false;
+    const struct session *session;
+    TAILQ_FOREACH(session, &master->busy_sessions, in_busy)
+        if (!awaits_commit(session))
+            return true;
+    return false;
 }
 
 void sessions_close_all(struct master *master)

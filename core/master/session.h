@@ -2,7 +2,9 @@
  * A connection to the master, from a client or an execd.
  *
  * A client's request is served in slices, one each turn of the loop, and only while the client
- * keeps up with the replies. All output waits until the changes made before it are durable.
+ * keeps up with the replies. Lengthy requests take turns at one slice between them, so however many
+ * there are, a short one never waits long. All output waits until the changes made before it are
+ * durable.
  */
 #ifndef DROVER_MASTER_SESSION_H
 #define DROVER_MASTER_SESSION_H
@@ -10,9 +12,9 @@
 #include "master/master.h"
 #include "master/turnstile.h"
 
-/* About how long one slice of a request may hold the loop. */
+/* About how long one slice of a request may hold the loop. A submission takes several turns. */
 enum {
-    SLICE_MS = 2
+    SLICE_MICROSECONDS = 400
 };
 
 /* What a slice of a request returns, unless it fails with -1. */
@@ -39,6 +41,7 @@ struct session {
     void *work;             /* the request's own memory between slices: zeroed at first */
     size_t request_weight;  /* its memory, if the caller has an allowance */
     bool waiting;
+    bool wants_more;             /* its last slice returned REQUEST_MORE */
     struct turnstile *turnstile; /* these three are turnstile.c's */
     enum turnstile_stage stage;
     TAILQ_ENTRY(session) in_line;
@@ -64,6 +67,7 @@ struct request_handler {
     size_t work_size;
     void (*clear_work)(void *work); /* optional */
     bool changes;                   /* it is refused while the store fails */
+    bool is_lengthy;                /* even its first slice waits its turn */
     bool is_public;                 /* any user of any host with a key may make it */
     enum caller caller;
 };

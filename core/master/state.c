@@ -1,24 +1,22 @@
 #include "master/state.h"
 
+#include <assert.h>
+
 #include "base/clock.h"
 #include "master/demands.h"
 #include "master/dependent.h"
 #include "master/drains.h"
-#include "master/job_limits.h"
 #include "master/keys.h"
+#include "master/lookalikes.h"
 #include "master/parts.h"
 #include "master/retries.h"
 #include "sched/reserved.h"
 #include "wire/codec.h"
 
-/* Far longer than a client keeps retrying. */
-#define TOKEN_LIFETIME (120 * MS_PER_SECOND)
-
 struct state *state_create(struct journal *journal)
 {
     struct state *state = xalloc(sizeof *state);
     state->journal = journal;
-    STAILQ_INIT(&state->tokens_by_age);
     return state;
 }
 
@@ -26,7 +24,7 @@ static void destroy_jobs(struct state *state)
 {
     ARRAY_EACH(job, &state->unsaved)
         if ((*job)->finished)
-            job_free(*job);
+            state_free_job(state, *job);
     int64_t id = 0;
     for (struct job *job; (job = job_table_after(&state->jobs, id));) {
         id = job->sched.id;
@@ -35,7 +33,7 @@ static void destroy_jobs(struct state *state)
             state_remove_run(state, run);
         }
         state_remove_job(state, job);
-        job_free(job);
+        state_free_job(state, job);
     }
 }
 
@@ -45,20 +43,17 @@ void state_destroy(struct state *state)
         return;
     destroy_jobs(state);
     demands_clear(state);
-    for (struct token *token = STAILQ_FIRST(&state->tokens_by_age), *next; token; token = next) {
-        next = STAILQ_NEXT(token, by_age);
-        free(token);
-    }
     preemption_destroy(state->preemption);
     backlog_destroy(state->backlog);
     setup_clear(&state->setup);
     ledger_clear(&state->ledger);
     memories_clear(&state->memories);
     job_table_clear(&state->jobs);
-    job_limits_clear(state);
+    job_tables_clear(&state->jobs_by_owner);
+    shelf_clear(&state->shelf);
     map_clear(&state->runs);
     map_clear(&state->watched);
-    map_clear(&state->tokens);
+    tokens_clear(&state->tokens);
     heap_clear(&state->alarms);
     ARRAY_CLEAR(&state->immediate);
     ARRAY_CLEAR(&state->unsaved);
@@ -80,6 +75,21 @@ static void renew_preemption(struct state *state)
     preemption_destroy(old);
 }
 
+static void move_jobs(struct state *state, struct backlog *old_backlog)
+{
+    struct lookalikes lookalikes = { 0 };
+    for (struct job *job = job_table_after(&state->jobs, 0); job;
+         job = job_table_after(&state->jobs, job->sched.id)) {
+        backlog_remove(old_backlog, &job->sched);
+        lookalikes_add(&lookalikes, state->backlog, job);
+        struct run *run;
+        TAILQ_FOREACH(run, &job->runs, in_job)
+            occupancy_enter(state->backlog, &run->occupant);
+        state_refresh_job(state, job);
+    }
+    lookalikes_clear(&lookalikes);
+}
+
 void state_configure(struct state *state, struct setup *setup)
 {
     struct setup old = state->setup;
@@ -98,23 +108,9 @@ void state_configure(struct state *state, struct setup *setup)
     if (old.cluster)
         cluster_inherit(state->cluster, old.cluster);
     drains_mark_hosts(state);
-    job_limits_clear(state);
     for (size_t i = 0; old.cluster && i < old.cluster->reservations.count; i++)
         reserved_add(state->backlog, &old.cluster->reservations.items[i]->record);
-
-    for (struct job *job = job_table_after(&state->jobs, 0); job;
-         job = job_table_after(&state->jobs, job->sched.id)) {
-        struct job_record record;
-        job_read_record(job, &record);
-        backlog_remove(old_backlog, &job->sched);
-        backlog_add(state->backlog, &job->sched, &record);
-        job_limits_count(state, record.owner.name, 1);
-        record_clear(&job_record_schema, &record);
-        struct run *run;
-        TAILQ_FOREACH(run, &job->runs, in_job)
-            occupancy_enter(state->backlog, &run->occupant);
-        state_refresh_job(state, job);
-    }
+    move_jobs(state, old_backlog);
     renew_preemption(state);
     backlog_destroy(old_backlog);
 }
@@ -145,8 +141,19 @@ const char *job_owner(const struct job *job)
 
 void job_read_record(const struct job *job, struct job_record *record)
 {
-    struct drover_error impossible; /* this process encoded it */
-    codec_decode(&job_record_schema, job->record.data, job->record.size, record, &impossible);
+    dossier_read(job->dossier, record);
+    record->id = job->sched.id;
+    record->submit_time = job->sched.submit_time;
+}
+
+const struct job_terms *job_terms(const struct job *job)
+{
+    return dossier_terms(job->dossier);
+}
+
+int64_t job_delayed_until(const struct job *job)
+{
+    return job->extras && heap_holds(&job->extras->alarm) ? (int64_t)job->extras->alarm.key : 0;
 }
 
 const struct job_extras *job_extras(const struct job *job)
@@ -159,13 +166,14 @@ struct job_extras *job_make_extras(struct job *job)
 {
     if (!job->extras)
         job->extras = xalloc(sizeof *job->extras);
+    job->extras->job = job;
     return job->extras;
 }
 
 int64_t job_waiting_flags(const struct job *job)
 {
     return (job_extras(job)->unfinished_predecessors ? TASK_HOLD_JOB : 0) |
-           (heap_holds(&job->alarm) ? TASK_HOLD_TIME : 0);
+           (job_delayed_until(job) ? TASK_HOLD_TIME : 0);
 }
 
 bool job_is_too_scattered(const struct job *job)
@@ -179,7 +187,8 @@ int64_t job_count_startable(const struct job *job)
     ARRAY_EACH(span, &job->waiting.spans)
         if (!(span->flags & TASK_BLOCKERS))
             count += (span->last - span->first) / job->waiting.step + 1;
-    return job->max_running ? MIN(count, job->max_running - job->running) : count;
+    int64_t most = job_terms(job)->max_running;
+    return most ? MIN(count, most - job->running) : count;
 }
 
 int64_t run_flags(const struct state *state, const struct run *run)
@@ -208,48 +217,65 @@ bool run_is_rerunnable(const struct state *state, const struct run *run)
     return rerunnable;
 }
 
-static void copy_extras(struct job *job, const struct job_record *record)
+static void take_dossier(struct state *state, struct job *job, struct dossier *dossier,
+                         const struct job_heading *heading)
 {
-    const struct job_spec *spec = &record->spec;
-    bool has_any = spec->project || record->department || spec->share || spec->mail_when ||
-                   spec->account || record->drmaa_session;
-    if (!job->extras && !has_any)
-        return;
-    struct job_extras *extras = job_make_extras(job);
-    text_replace(&extras->project, spec->project);
-    text_replace(&extras->department, record->department);
-    extras->share = spec->share;
-    text_replace(&extras->account, spec->account);
-    extras->drmaa_session = record->drmaa_session;
-    text_replace(&extras->mail_when, spec->mail_when);
-    free(extras->mail_to);
-    extras->mail_to =
-        spec->mail_to.count ? texts_join(&spec->mail_to, ",") : xstrdup(record->owner.name);
+    if (job->dossier)
+        dossier_destroy(&state->shelf, job->dossier);
+    job->dossier = dossier;
+    job->sched.name = dossier->name;
+    job->sched.id = heading->id;
+    job->sched.submit_time = heading->submit_time;
+    job->array = heading->array;
+    state_delay_job(state, job, heading->not_before);
 }
 
 static void take_record(struct state *state, struct job *job, const struct job_record *record)
 {
+    struct bytes encoded = codec_encode_bytes(&job_record_schema, record);
+    struct job_heading heading;
+    struct dossier *dossier = dossier_create(&state->shelf, &encoded, &heading);
+    assert(dossier); /* the record has been checked */
+    bytes_clear(&encoded);
+    take_dossier(state, job, dossier, &heading);
     backlog_add(state->backlog, &job->sched, record);
-    bytes_clear(&job->record);
-    job->record = codec_encode_bytes(&job_record_schema, record);
-    text_replace(&job->name, record->spec.name);
-    job->sched.name = job->name;
-    job->array = job_is_array(&record->spec);
-    job->max_running = (int32_t)record->spec.max_running;
-    copy_extras(job, record);
-    state_delay_job(state, job, record->spec.not_before);
+}
+
+static struct job *list_job(struct state *state, struct job *job)
+{
+    TAILQ_INIT(&job->runs);
+    job_table_add(&state->jobs, job->sched.id, job);
+    job_tables_add(&state->jobs_by_owner, job_owner(job), job->sched.id, job);
+    if (job_terms(job)->immediate)
+        *ARRAY_PUSH(&state->immediate) = job->sched.id;
+    return job;
 }
 
 struct job *state_add_job(struct state *state, const struct job_record *record)
 {
     struct job *job = xalloc(sizeof *job);
-    TAILQ_INIT(&job->runs);
     take_record(state, job, record);
-    job_table_add(&state->jobs, record->id, job);
-    job_limits_count(state, record->owner.name, 1);
-    if (record->spec.immediate)
-        *ARRAY_PUSH(&state->immediate) = record->id;
-    return job;
+    return list_job(state, job);
+}
+
+struct job *state_restore_job(struct state *state, int64_t id, const struct bytes *record,
+                              struct lookalikes *lookalikes)
+{
+    struct job_heading heading;
+    struct dossier *dossier = dossier_create(&state->shelf, record, &heading);
+    if (!dossier)
+        return NULL;
+    if (heading.id != id) {
+        dossier_destroy(&state->shelf, dossier);
+        return NULL;
+    }
+    struct job *job = xalloc(sizeof *job);
+    take_dossier(state, job, dossier, &heading);
+    lookalikes_add(lookalikes, state->backlog, job);
+    /* qalter can make a job wait for a later one, so linking has to wait until all are here. */
+    if (heading.has_dependencies)
+        job_make_extras(job);
+    return list_job(state, job);
 }
 
 void state_replace_record(struct state *state, struct job *job, const struct job_record *record)
@@ -260,24 +286,19 @@ void state_replace_record(struct state *state, struct job *job, const struct job
 
 void state_remove_job(struct state *state, struct job *job)
 {
-    job_limits_count(state, job_owner(job), -1);
+    job_tables_remove(&state->jobs_by_owner, job_owner(job), job->sched.id);
     demands_count_job(state, job, false);
     backlog_remove(state->backlog, &job->sched);
-    heap_remove(&state->alarms, &job->alarm);
+    state_delay_job(state, job, 0);
     job_table_remove(&state->jobs, job->sched.id);
     job->finished = true;
 }
 
-void job_free(struct job *job)
+void state_free_job(struct state *state, struct job *job)
 {
     struct job_extras *extras = job->extras;
     if (extras) {
-        free(extras->project);
-        free(extras->department);
-        free(extras->account);
         record_clear(&job_summary_schema, &extras->summary);
-        free(extras->mail_when);
-        free(extras->mail_to);
         records_clear(&task_error_schema, &extras->errors);
         records_clear(&retry_schema, &extras->retries);
         ARRAY_CLEAR(&extras->array_predecessors);
@@ -286,8 +307,7 @@ void job_free(struct job *job)
         dependent_destroy(extras->dependent);
         free(extras);
     }
-    free(job->name);
-    bytes_clear(&job->record);
+    dossier_destroy(&state->shelf, job->dossier);
     task_map_clear(&job->waiting);
     free(job);
 }
@@ -325,29 +345,22 @@ void state_remove_run(struct state *state, struct run *run)
     free(run);
 }
 
-void state_add_token(struct state *state, int64_t value, int64_t job)
-{
-    struct token *token = xalloc(sizeof *token);
-    *token =
-        (struct token){ .value = value, .job = job, .expiry = clock_monotonic() + TOKEN_LIFETIME };
-    map_put_id(&state->tokens, &token->value, token);
-    STAILQ_INSERT_TAIL(&state->tokens_by_age, token, by_age);
-}
-
 void state_delay_job(struct state *state, struct job *job, int64_t until)
 {
-    heap_remove(&state->alarms, &job->alarm);
+    if (job->extras)
+        heap_remove(&state->alarms, &job->extras->alarm);
     if (until && until > clock_now()) {
-        job->alarm = (struct heap_node){ .key = (double)until, .tie = job->sched.id };
-        heap_add(&state->alarms, &job->alarm);
+        struct heap_node *alarm = &job_make_extras(job)->alarm;
+        *alarm = (struct heap_node){ .key = (double)until, .tie = job->sched.id };
+        heap_add(&state->alarms, alarm);
     }
 }
 
 void state_refresh_job(struct state *state, struct job *job)
 {
     int64_t most = state->cluster->job_limits.running_tasks;
-    bool throttled =
-        (job->max_running && job->running >= job->max_running) || (most && job->running >= most);
+    int64_t own_most = job_terms(job)->max_running;
+    bool throttled = (own_most && job->running >= own_most) || (most && job->running >= most);
     bool ready = !throttled && !job_is_too_scattered(job) && !job_waiting_flags(job) &&
                  task_map_first_without(&job->waiting, TASK_BLOCKERS);
     backlog_set_ready(state->backlog, &job->sched, ready);

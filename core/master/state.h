@@ -6,13 +6,17 @@
 #define DROVER_MASTER_STATE_H
 
 #include "loader/policies.h"
+#include "master/dossier.h"
 #include "master/job_table.h"
 #include "master/journal.h"
 #include "master/memories.h"
 #include "master/reprioritize.h"
+#include "master/tokens.h"
 #include "sched/occupancy.h"
 #include "sched/preemption.h"
 #include "wire/client_messages.h"
+
+struct lookalikes;
 
 /* A task whose -pre command has failed, and which is to be tried again. */
 struct retry {
@@ -28,14 +32,9 @@ struct retries {
 
 /* What few jobs have is kept apart, so that a plain job stays small. */
 struct job_extras {
-    char *project;
-    char *department;
-    int64_t share;
-    char *account;
-    int64_t drmaa_session;
+    struct job *job;
+    struct heap_node alarm;     /* in the state's alarms while it is too early to start */
     struct job_summary summary; /* only of an array, or a job that asks for mail */
-    char *mail_when;
-    char *mail_to;
     struct task_errors errors;
     struct retries retries;
     int64_t unfinished_predecessors;
@@ -70,18 +69,16 @@ struct run {
     TAILQ_ENTRY(run) in_job;
 };
 
+/* A million may wait, so every member counts. */
 struct job {
     struct drover_job sched;
-    char *name;
-    struct bytes record; /* its job_record, encoded, which is a fraction of the size */
+    struct dossier *dossier;
     struct digest script;
     struct digest environment;
     struct task_map waiting; /* the tasks that neither run nor have ended */
     TAILQ_HEAD(, run) runs;
     struct job_extras *extras; /* or NULL */
-    struct heap_node alarm;    /* in the state's alarms while it is too early to start */
     int32_t running;
-    int32_t max_running;
     bool array;
     bool unsaved;
     bool finished;
@@ -97,14 +94,6 @@ struct counters {
     int64_t reservation;
     int64_t identity; /* of the cluster: random, and never changed */
     int64_t imported; /* of those in the history, the last that was given to an imported record */
-};
-
-/* A recent submission, remembered so that a retry makes no second job. */
-struct token {
-    int64_t value;
-    int64_t job;
-    int64_t expiry; /* on the monotonic clock */
-    STAILQ_ENTRY(token) by_age;
 };
 
 /* A failed run whose end waits for a verdict on its host; see suspects.h. */
@@ -129,12 +118,13 @@ struct state {
     struct drover_ledger ledger;
     struct memories memories;
     struct job_table jobs;
+    struct job_tables jobs_by_owner;
+    struct shelf shelf;
     struct map runs;
     struct held_runs held_runs;
     struct map host_logs; /* by host; see drains.h */
     struct map keys;      /* by host; see keys.h */
     struct texts masters; /* those of the hosts that may lead */
-    struct map tallies;   /* of each user's jobs; see job_limits.h */
     struct map watched;   /* by job; see watched.h */
     struct map demands;   /* these four are those of demands.h */
     LIST_HEAD(, demand) acquiring;
@@ -145,8 +135,7 @@ struct state {
     int64_t reservations_due; /* before this, no reservation or window needs a look */
     struct reprioritizing reprioritizing;
     struct integers immediate; /* -now y jobs that no complete pass has seen yet */
-    struct map tokens;
-    STAILQ_HEAD(, token) tokens_by_age;
+    struct tokens tokens;
     ARRAY_OF(struct job *) unsaved; /* finished jobs, too, stay here until the next commit */
 };
 
@@ -163,6 +152,9 @@ struct run *state_find_run(const struct state *state, int64_t id);
 struct run *job_find_run(const struct job *job, int64_t task);
 
 const char *job_owner(const struct job *job);
+const struct job_terms *job_terms(const struct job *job) NEVER_NULL;
+/* The moment before which it may not start, while that lies ahead; else 0. */
+int64_t job_delayed_until(const struct job *job);
 /* The caller clears the record. */
 void job_read_record(const struct job *job, struct job_record *record);
 /* For reading: all empty if the job has none. */
@@ -183,15 +175,17 @@ bool run_is_rerunnable(const struct state *state, const struct run *run);
 
 /* Adds a job that has no tasks yet. */
 struct job *state_add_job(struct state *state, const struct job_record *record) NEVER_NULL;
+/* The same from its stored record, among many. NULL if that is malformed, or another job's. */
+struct job *state_restore_job(struct state *state, int64_t id, const struct bytes *record,
+                              struct lookalikes *lookalikes);
 void state_replace_record(struct state *state, struct job *job, const struct job_record *record);
 /* Takes a job out of every index, but does not free it. */
 void state_remove_job(struct state *state, struct job *job);
-void job_free(struct job *job);
+void state_free_job(struct state *state, struct job *job);
 /* Takes over what the record owns. */
 struct run *state_add_run(struct state *state, struct job *job,
                           struct run_record *record) NEVER_NULL;
 void state_remove_run(struct state *state, struct run *run);
-void state_add_token(struct state *state, int64_t value, int64_t job);
 /* Keeps a job from starting before a moment, in place of any earlier such moment. */
 void state_delay_job(struct state *state, struct job *job, int64_t until);
 /* Tells the scheduler whether the job has a task that may start. Call it after any change. */

@@ -156,21 +156,18 @@ static void send_receipt(struct session *session, const struct receipt *receipt)
     session_reply(session, MESSAGE_RECEIPT, &sent);
 }
 
-static int answer_retry(struct session *session, const struct token *token,
-                        struct drover_error *err)
+static int answer_retry(struct session *session, int64_t id, struct drover_error *err)
 {
     const char *fault = session->master->fault;
     if (fault)
         return FAIL_AS(err, DROVER_ERROR_AGAIN,
-                       "job %" PRId64 " was written but is not safe, because the qmaster %s",
-                       token->job, fault);
-    const struct job *job = state_find_job(session->master->state, token->job);
+                       "job %" PRId64 " was written but is not safe, because the qmaster %s", id,
+                       fault);
+    const struct job *job = state_find_job(session->master->state, id);
     struct job_record record = { 0 };
     if (job)
         job_read_record(job, &record);
-    struct receipt receipt = { .job = token->job,
-                               .name = record.spec.name,
-                               .tasks = record.spec.tasks };
+    struct receipt receipt = { .job = id, .name = record.spec.name, .tasks = record.spec.tasks };
     session_reply(session, MESSAGE_RECEIPT, &receipt);
     record_clear(&job_record_schema, &record);
     return REQUEST_DONE;
@@ -231,9 +228,9 @@ static int submit(struct session *session, void *request, struct drover_error *e
 {
     struct submission *submission = request;
     struct state *state = session->master->state;
-    const struct token *token = map_get_id(&state->tokens, submission->token);
-    if (token)
-        return answer_retry(session, token, err);
+    int64_t made_before = tokens_find(&state->tokens, submission->token);
+    if (made_before)
+        return answer_retry(session, made_before, err);
     if (session->master->fault)
         return request_refuse_change(session->master, err);
     if (check_submitter(session, submission, err) < 0)

@@ -139,7 +139,7 @@ static bool report(struct master *master, const struct run *run, const struct st
                                         .job = run->record.job,
                                         .task = run->record.task,
                                         .is_array = run->job->array,
-                                        .name = run->job->name,
+                                        .name = run->job->dossier->name,
                                         .owner = job_owner(run->job),
                                         .host = run->parts.items->host,
                                         .exit_status = main->exit_status,

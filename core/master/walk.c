@@ -6,7 +6,8 @@
 #include "model/pattern.h"
 
 enum {
-    MAX_USERS = 256
+    MAX_USERS = 256,
+    MAX_USERS_MERGED = 8
 };
 
 struct slice {
@@ -14,18 +15,48 @@ struct slice {
     struct session *session;
     const struct selection *selection;
     const struct walker *walker;
-    int64_t end; /* on the monotonic clock */
+    int64_t end;       /* by clock_microseconds */
+    bool is_everyones; /* the users are not simply listed, so all jobs have to be looked at */
 };
+
+static bool are_listed(const struct texts *users)
+{
+    ARRAY_EACH(user, users)
+        if (!pattern_is_plain(*user))
+            return false;
+    return users->count <= MAX_USERS_MERGED;
+}
+
+static struct job *next_in(const struct slice *slice, const struct job_table *table)
+{
+    return (slice->walker->backwards ? job_table_before : job_table_after)(table,
+                                                                           slice->walk->position);
+}
+
+static struct job *next_job(const struct slice *slice)
+{
+    const struct state *state = slice->session->master->state;
+    const struct texts *users = &slice->selection->users;
+    if (slice->is_everyones)
+        return next_in(slice, &state->jobs);
+    if (users->count == 0)
+        return next_in(slice, job_tables_of(&state->jobs_by_owner, slice->session->user.name));
+    struct job *next = NULL;
+    ARRAY_EACH(user, users) {
+        struct job *job = next_in(slice, job_tables_of(&state->jobs_by_owner, *user));
+        if (job && (!next || (job->sched.id > next->sched.id) == slice->walker->backwards))
+            next = job;
+    }
+    return next;
+}
 
 static bool is_selected(const struct slice *slice, const struct target *target,
                         const struct job *job)
 {
-    const struct texts *users = &slice->selection->users;
-    if (users->count ? !patterns_match(users, job_owner(job))
-                     : strcmp(job_owner(job), slice->session->user.name) != 0)
+    if (slice->is_everyones && !patterns_match(&slice->selection->users, job_owner(job)))
         return false;
-    return !target->name || strcmp(target->name, job->name) == 0 ||
-           pattern_matches(target->name, job->name, MATCH_CASE);
+    return !target->name || strcmp(target->name, job->dossier->name) == 0 ||
+           pattern_matches(target->name, job->dossier->name, MATCH_CASE);
 }
 
 static void visit(struct slice *slice, const struct target *target, struct job *job)
@@ -46,9 +77,8 @@ static bool scan(struct slice *slice, const struct target *target)
         walk->last_job = state->counters.job;
         walk->position = backwards ? walk->last_job + 1 : 0;
     }
-    while (clock_monotonic() < slice->end) {
-        struct job *job =
-            (backwards ? job_table_before : job_table_after)(&state->jobs, walk->position);
+    while (clock_microseconds() < slice->end) {
+        struct job *job = next_job(slice);
         if (!job || job->sched.id > walk->last_job)
             return true;
         walk->position = job->sched.id;
@@ -82,9 +112,14 @@ int walk_slice(struct walk *walk, struct session *session, const struct selectio
     const struct target *targets =
         selection->targets.count ? selection->targets.items : &everything;
     size_t count = selection->targets.count ? selection->targets.count : 1;
-    struct slice slice = { walk, session, selection, walker, clock_monotonic() + SLICE_MS };
+    struct slice slice = { walk,
+                           session,
+                           selection,
+                           walker,
+                           clock_microseconds() + SLICE_MICROSECONDS,
+                           !are_listed(&selection->users) };
 
-    while (walk->targets_done < count && clock_monotonic() < slice.end) {
+    while (walk->targets_done < count && clock_microseconds() < slice.end) {
         size_t index = walker->backwards ? count - 1 - walk->targets_done : walk->targets_done;
         const struct target *target = &targets[index];
         if (target->tasks.first && !task_range_is_valid(&target->tasks))

@@ -103,6 +103,12 @@ tests_unit_test_observers_SOURCES = \
 tests_unit_test_observers_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/plugins
 tests_unit_test_observers_LDADD = $(UNIT_LIBS) libbase.la
 
+check_PROGRAMS += tests/unit/test-master
+tests_unit_test_master_SOURCES = tests/unit/master/dossier.c tests/unit/master/tokens.c \
+	tests/unit/wire/samples.c core/master/dossier.c core/master/tokens.c
+tests_unit_test_master_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_unit_test_master_LDADD = $(UNIT_LIBS) libwire.la
+
 check_PROGRAMS += tests/unit/test-sensors
 tests_unit_test_sensors_SOURCES = \
 	tests/unit/sensors/answer.c tests/unit/sensors/limits.c tests/unit/sensors/logins.c \

@@ -1,0 +1,59 @@
+/*
+ * A job's record as the master keeps it: encoded, and in pieces. Jobs have their owner, request and
+ * directories in common with many others, so each of those pieces is kept once, on a *shelf*.
+ */
+#ifndef DROVER_MASTER_DOSSIER_H
+#define DROVER_MASTER_DOSSIER_H
+
+#include "base/map.h"
+#include "model/job.h"
+#include "wire/codec_deal.h"
+
+/* What is asked of a job too often to decode its record each time. */
+struct job_terms {
+    char *project;
+    char *department;
+    char *account;
+    char *mail_when;
+    char *mail_to;
+    int64_t drmaa_session;
+    int64_t max_running;
+    bool immediate;
+};
+
+/* The same piece has the same address. */
+struct dossier {
+    struct piece *terms; /* the owner, and every option that bears on scheduling but the request */
+    struct piece *request;
+    struct piece *places;
+    char name[]; /* and after it, all the rest */
+};
+
+/* What a record says of this one job, as far as it must be known at once. */
+struct job_heading {
+    int64_t id;
+    int64_t submit_time;
+    int64_t not_before;
+    bool array;
+    bool has_dependencies;
+};
+
+/* It starts zeroed. */
+struct shelf {
+    struct map pieces;
+    struct buffer hands[DEAL_HANDS]; /* room to work in */
+};
+
+/* Checks an encoded job_record, and files it. NULL if it is malformed, or lacks a name or owner. */
+struct dossier *dossier_create(struct shelf *shelf, const struct bytes *encoded,
+                               struct job_heading *heading);
+void dossier_destroy(struct shelf *shelf, struct dossier *dossier);
+
+/* Fills in the record, all but its id and time of submission. The caller clears it. */
+void dossier_read(const struct dossier *dossier, struct job_record *record);
+const struct job_terms *dossier_terms(const struct dossier *dossier) NEVER_NULL;
+
+/* Every dossier has been destroyed. */
+void shelf_clear(struct shelf *shelf);
+
+#endif
