@@ -9,19 +9,28 @@ rm () {
   command rm "$[]@"
 }
 
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_LN_S
 LT_INIT([dlopen disable-static])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; on Debian, install pkg-config])])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing; on Debian, install pkg-config])])
+AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([Drover needs Linux with glibc 2.34 or later])])
 
+dnl DROVER_MISS(LIBRARY, DEBIAN PACKAGE): notes it, so that all can be named at once.
+AC_DEFUN([DROVER_MISS],
+         [missing_libraries="$missing_libraries
+  $1: $2"
+          missing_packages="$missing_packages $2"])
 dnl DROVER_REQUIRE(PREFIX, PKG-CONFIG MODULE, DEBIAN PACKAGE)
-AC_DEFUN([DROVER_REQUIRE],
-         [PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing; on Debian, install $3])])])
+AC_DEFUN([DROVER_REQUIRE], [PKG_CHECK_MODULES([$1], [$2], [], [DROVER_MISS([$2], [$3])])])
 
+missing_libraries=
+missing_packages=
 DROVER_REQUIRE([UV], [libuv >= 1.40], [libuv1-dev])
 DROVER_REQUIRE([SQLITE], [sqlite3 >= 3.26], [libsqlite3-dev])
 DROVER_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
@@ -33,9 +42,7 @@ DROVER_REQUIRE([CURSES], [ncursesw], [libncurses-dev])
 DROVER_REQUIRE([XAU], [xau], [libxau-dev])
 DROVER_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [DROVER_REQUIRE([MSGPACK], [msgpack], [libmsgpack-dev])])
-AC_CHECK_LIB([ltdl], [lt_dlopen], [AC_SUBST([LTDL_LIBS], [-lltdl])],
-             [AC_MSG_ERROR([libltdl is missing; on Debian, install libltdl-dev])])
-AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([Drover needs Linux with glibc 2.34 or later])])
+AC_CHECK_LIB([ltdl], [lt_dlopen], [AC_SUBST([LTDL_LIBS], [-lltdl])], [DROVER_MISS([libltdl], [libltdl-dev])])
 
 PKG_CHECK_MODULES([CGROUP], [libcgroup >= 2.0], [have_cgroup=yes],
                   [AC_MSG_WARN([libcgroup is missing, so the cgroup executor is not built and jobs get no memory or process limits; on Debian, install libcgroup-dev])])
@@ -52,6 +59,10 @@ AM_CONDITIONAL([HAVE_HTTP], [test "$have_http" = yes])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
                   [AC_MSG_WARN([cmocka is missing, so "make check" builds no unit tests; on Debian, install libcmocka-dev])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AS_IF([test -n "$missing_packages"],
+      [AC_MSG_ERROR([these libraries are missing or too old, each with its Debian package:$missing_libraries
+On Debian, run: apt-get install$missing_packages])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
