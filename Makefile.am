@@ -22,9 +22,12 @@ PLUGIN_LDFLAGS = $(LIBRARY_LDFLAGS) -module -avoid-version -shared
 
 noinst_LTLIBRARIES =
 plugin_LTLIBRARIES =
-EXTRA_DIST = autogen.sh quickstart LICENSE README.md CONTRIBUTING.md docs packaging tests
+CLEANFILES =
+EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore .luacheckrc autogen.sh quickstart LICENSE \
+	README.md CONTRIBUTING.md docs packaging tests
 
 include core/local.mk
+include core/doctor/local.mk
 include core/top/local.mk
 include core/web/local.mk
 include sdk/local.mk
@@ -34,6 +37,7 @@ include executors/local.mk
 include plugins/local.mk
 include tests/bench/local.mk
 include docs/local.mk
+include packaging/local.mk
 include tests/unit/local.mk
 
 # The one program is every command. Plugins are opened by their .so, so their .la files can go.
@@ -47,10 +51,18 @@ install-exec-hook:
 	cd '$(DESTDIR)$(bindir)' && for name in $(COMMANDS); do rm -f $$name && $(LN_S) drover $$name; done
 	cd '$(DESTDIR)$(libdir)' && for name in $(DRMAA_LINKS); do rm -f $$name && $(LN_S) libdrmaa.so.1.0 $$name; done
 
-install-data-hook:
+install-data-hook: install-completion-links
 	rm -f '$(DESTDIR)$(plugindir)'/*.la
 
-uninstall-local:
+uninstall-local: uninstall-completion-links
 	for name in $(DRMAA_LINKS); do rm -f '$(DESTDIR)$(libdir)'/$$name; done
 	for name in $(COMMANDS); do rm -f '$(DESTDIR)$(bindir)'/$$name; done
 	for name in $(plugin_LTLIBRARIES); do rm -f '$(DESTDIR)$(plugindir)'/`basename $$name .la`.so; done
+
+# Whole directories are distributed, and a build in the source tree leaves things in them.
+dist-hook:
+	chmod -R u+w '$(distdir)'
+	cd '$(distdir)' && rm -f $(CLEANFILES) $(MOSTLYCLEANFILES) $(check_PROGRAMS) $(noinst_PROGRAMS)
+	cd '$(distdir)' && find . \( -name .deps -o -name .libs \
+		-o -name .dirstamp -o -name __pycache__ -o -name .mypy_cache -o -name '*.o' -o -name '*.l[oa]' \
+		-o -name '*.log' -o -name '*.trs' -o -name '*~' \) -prune -exec rm -rf {} +
