@@ -21,6 +21,7 @@ static const struct {
     { "store", drover_store_main, "move the cluster between SQLite and PostgreSQL" },
     { "plugins", drover_plugins_main, "list its plugins, check one, or start a new one" },
     { "status", drover_status_main, "say how it is doing" },
+    { "doctor", drover_doctor_main, "check the installation, and say how to mend it" },
     { "top", drover_top_main, "watch its hosts, queues and users" },
     { "web", drover_web_main, "serve a console, a JSON API and metrics" },
     { "config", drover_config_main, "check, apply or export its configuration files" },

@@ -13,6 +13,7 @@ command_main drover_shares_main;
 command_main drover_import_main;
 command_main drover_host_drain_main, drover_host_resume_main, drover_host_log_main;
 command_main drover_hook_main;
+command_main drover_doctor_main;
 command_main drover_top_main;
 command_main drover_web_main;
 command_main drover_logs_main;

@@ -31,6 +31,12 @@ int drover_simulate_main(struct drover_client *client, char **words)
     return become_helper("drover-simulate", words);
 }
 
+int drover_doctor_main(struct drover_client *client, char **words)
+{
+    (void)client;
+    return become_helper("drover-doctor", words);
+}
+
 int drover_top_main(struct drover_client *client, char **words)
 {
     (void)client;
@@ -40,7 +46,9 @@ int drover_top_main(struct drover_client *client, char **words)
 int drover_web_main(struct drover_client *client, char **words)
 {
     (void)client;
-    return become_helper_or("drover-web", words, "build Drover again, with libmicrohttpd");
+    return become_helper_or(
+        "drover-web", words,
+        "install the package drover-web, or build Drover again with libmicrohttpd");
 }
 
 int drover_hook_main(struct drover_client *client, char **words)
