@@ -133,7 +133,8 @@ static int copy_example(const struct project *project, struct drover_error *err)
     struct dirent **entries = NULL;
     int count = scandir(project->source, &entries, is_source, alphasort);
     if (count < 0)
-        return FAIL(err, "cannot read %s: %m; install Drover's examples", project->source);
+        return FAIL(err, "cannot read %s: %m; install the package libdrover-dev, or Drover again",
+                    project->source);
     int status = make_folder(project->name, err);
     for (int i = 0; i < count; i++) {
         if (status == 0)
