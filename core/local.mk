@@ -34,6 +34,7 @@ libmodel_la_SOURCES = \
 	core/model/builtin_resources.c \
 	core/model/calendar.c core/model/calendar.h \
 	core/model/calendar_syntax.c \
+	core/model/changes.c core/model/changes.h \
 	core/model/checkpoint.c core/model/checkpoint.h \
 	core/model/closure.c core/model/closure.h \
 	core/model/cluster.c core/model/cluster.h \
@@ -126,7 +127,10 @@ libsched_la_SOURCES = \
 	core/sched/quota_wait.c core/sched/quota_wait.h \
 	core/sched/ranking.c core/sched/ranking.h \
 	core/sched/reserved.c core/sched/reserved.h \
+	core/sched/refusals.c core/sched/refusals.h \
 	core/sched/room.c core/sched/room.h \
+	core/sched/screen.c core/sched/screen.h \
+	core/sched/standings.c core/sched/standings.h \
 	core/sched/sensed.c core/sched/sensed.h \
 	core/sched/share_tree.c core/sched/share_tree.h \
 	core/sched/shortage.c core/sched/shortage.h \

@@ -143,6 +143,8 @@ static void take(void *context, struct supply *supply, double amount)
     cluster->free_slots -= free_queue_slots(supply);
     amount_add(&supply->used, amount);
     cluster->free_slots += free_queue_slots(supply);
+    if (supply->is_watched)
+        changes_note_all(&cluster->changes);
 }
 
 static void give_back(void *context, struct supply *supply, double amount)
@@ -155,8 +157,10 @@ static void adjust_hosts(struct cluster *cluster, const struct allocation *alloc
 {
     ARRAY_EACH(grant, &allocation->grants) {
         struct host *host = cluster_find_host(cluster, grant->host);
-        if (host)
-            adjust(host, (struct fresh_start){ start_time, grant->slots });
+        if (!host)
+            continue;
+        adjust(host, (struct fresh_start){ start_time, grant->slots });
+        changes_note_host(host);
     }
 }
 

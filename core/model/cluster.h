@@ -4,6 +4,7 @@
 
 #include "model/access.h"
 #include "model/calendar.h"
+#include "model/changes.h"
 #include "model/formula.h"
 #include "model/inventory.h"
 #include "model/quota.h"
@@ -56,6 +57,7 @@ struct host {
     struct supplies supplies;
     struct inventory inventory;
     struct resource_values scaling;
+    ARRAY_OF(struct instance *) instances;
     bool has_own_pool; /* otherwise it is the last mem_total, and infinite before the first */
 
     bool up;
@@ -160,6 +162,7 @@ struct cluster {
     ARRAY_OF(double) run_time_limits;      /* every s_rt and h_rt that is set anywhere, once each */
     struct map hosts_by_name;
     struct map instances_by_name;
+    struct changes changes;
     int64_t free_slots;                          /* in all instances, whatever their state */
     ARRAY_OF(struct reservation *) reservations; /* and windows, by id; they come and go */
 };

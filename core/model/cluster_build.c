@@ -335,12 +335,14 @@ struct cluster *cluster_create(const struct config *config)
     }
     ARRAY_EACH(instance, &cluster->instances) {
         map_put_text(&cluster->instances_by_name, instance->name, instance);
+        *ARRAY_PUSH(&instance->host->instances) = instance;
         cluster->free_slots += instance_slots(instance);
         note_run_time_limit(cluster,
                             instance_offer(instance, RESOURCE_S_RT, VIEW_IDLE).value.number);
         note_run_time_limit(cluster,
                             instance_offer(instance, RESOURCE_H_RT, VIEW_IDLE).value.number);
     }
+    cluster->changes = changes_create(cluster->instances.count);
     add_quotas(cluster);
     subordination_link(cluster);
     return cluster;
@@ -360,6 +362,7 @@ static void clear_host(struct host *host)
     supplies_clear(&host->supplies);
     inventory_clear(&host->inventory);
     ARRAY_CLEAR(&host->fresh);
+    ARRAY_CLEAR(&host->instances);
 }
 
 static void free_rules(struct queue_rules *rules)
@@ -413,6 +416,7 @@ void cluster_destroy(struct cluster *cluster)
     ARRAY_CLEAR(&cluster->run_time_limits);
     map_clear(&cluster->hosts_by_name);
     map_clear(&cluster->instances_by_name);
+    changes_clear(&cluster->changes);
     membership_clear(&cluster->membership);
     texts_clear(&cluster->managers);
     texts_clear(&cluster->operators);

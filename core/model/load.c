@@ -43,6 +43,8 @@ static void take_value(struct host *host, struct reading *own, const struct load
     struct reading *reading = reported->global ? &host->cluster->whole.load[index] : &own[index];
     free(reading->value.text);
     *reading = fresh;
+    if (reported->global)
+        changes_note_all(&host->cluster->changes);
 }
 
 static bool same_if_fixed(const struct reading *a, const struct reading *b)
@@ -79,13 +81,22 @@ static void fade_starts(struct host *host)
     host->fresh.count = kept;
 }
 
+static void forget_global_values(const struct host *host)
+{
+    struct cluster *cluster = host->cluster;
+    for (size_t i = 0; i < cluster->resources.count; i++) {
+        if (cluster->whole.load[i].reporter != host)
+            continue;
+        forget(&cluster->whole.load[i]);
+        changes_note_all(&cluster->changes);
+    }
+}
+
 bool host_set_load(struct host *host, const struct load_values *values, int64_t now,
                    struct texts *faults)
 {
     size_t count = host->cluster->resources.count;
-    for (size_t i = 0; i < count; i++)
-        if (host->cluster->whole.load[i].reporter == host)
-            forget(&host->cluster->whole.load[i]);
+    forget_global_values(host);
     records_clear(&load_value_schema, &host->report);
     struct reading *load = xalloc(count * sizeof *load);
     ARRAY_EACH(value, values) {
@@ -107,6 +118,7 @@ bool host_set_load(struct host *host, const struct load_values *values, int64_t 
             load[RESOURCE_MEM_TOTAL].value.number;
     host->report_time = now;
     fade_starts(host);
+    changes_note_host(host);
     return changed;
 }
 

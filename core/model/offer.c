@@ -127,12 +127,21 @@ char *offer_describe(const struct resource *resource, const struct offer *offer)
     return text;
 }
 
+/* What has been found out about any instance may then change with each job that draws from it. */
+static void watch_if_shared(const struct instance *instance, size_t resource)
+{
+    struct supply *shared = supplies_find(&instance->host->cluster->whole.supplies, resource);
+    if (shared)
+        shared->is_watched = true;
+}
+
 static bool look(void *context, const struct resource *resource, bool local, struct value *value)
 {
     struct vantage *vantage = context;
     const struct instance *instance = vantage->instance;
     size_t index = resource_index(&instance->host->cluster->resources, resource);
     struct offer offer = { 0 };
+    watch_if_shared(instance, index);
     if (!local)
         offer = instance_offer(instance, index, vantage->view);
     else if (vantage->local)
@@ -160,6 +169,7 @@ bool offer_reaches(const struct resources *resources, const struct offer *offer,
 const struct resource_value *instance_passed_threshold(const struct instance *instance)
 {
     ARRAY_EACH(threshold, &instance->rules->thresholds) {
+        watch_if_shared(instance, threshold->resource);
         struct offer offer = instance_offer(instance, threshold->resource, VIEW_ADJUSTED);
         if (offer.source == OFFER_NONE ||
             offer_reaches(&instance->host->cluster->resources, &offer, threshold))

@@ -66,6 +66,11 @@ bool *quota_filter_hosts(const struct quota_filter *filter, const struct cluster
     return admitted;
 }
 
+static bool ignores(const struct quota_filter *filter)
+{
+    return !filter->is_each && filter->items.count == 0;
+}
+
 /* Takes over the rule and the label. */
 static struct quota *add_quota(struct quotas *quotas, const struct cluster *cluster,
                                const char *set, char *label, struct quota_rule rule)
@@ -79,6 +84,7 @@ static struct quota *add_quota(struct quotas *quotas, const struct cluster *clus
     for (size_t i = 0; i < cluster->queues.count; i++)
         quota->on_queue[i] =
             quota_filter_admits(&rule.filters[SCOPE_QUEUES], cluster->queues.items[i].name, NULL);
+    quota->is_uniform = ignores(&rule.filters[SCOPE_QUEUES]) && ignores(&rule.filters[SCOPE_HOSTS]);
     *ARRAY_PUSH(quotas) = quota;
     return quota;
 }

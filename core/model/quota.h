@@ -39,6 +39,7 @@ struct quota {
     struct quota_rule rule;
     bool *on_queue; /* whether its filters admit each of the cluster's queues, and hosts */
     bool *on_host;
+    bool is_uniform; /* it applies in every instance, and keeps no count by queue or by host */
     ARRAY_OF(struct quota_meter) meters;
 };
 

@@ -37,6 +37,7 @@ struct supply {
     double pending; /* drawn by the allocation that the matcher is putting together */
     ARRAY_OF(struct shift) shifts;
     int64_t bookings; /* how many of those are no releases */
+    bool is_watched;  /* it is the cluster's, and a formula or a threshold has read what is left */
 };
 
 struct supplies {

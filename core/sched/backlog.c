@@ -41,6 +41,7 @@ void backlog_destroy(struct backlog *backlog)
     map_clear(&backlog->buckets);
     ARRAY_CLEAR(&backlog->timeline.ends);
     ARRAY_CLEAR(&backlog->reserved);
+    standings_clear(&backlog->standings);
     free(backlog);
 }
 
@@ -312,6 +313,8 @@ void backlog_park(struct backlog *backlog, struct shape *shape, int wait)
 
 void backlog_wake(struct backlog *backlog, int wait)
 {
+    if (wait & WAIT_FOR_SETUP)
+        changes_note_all(&backlog->cluster->changes);
     quota_wait_wake(backlog, wait);
     for (int reasons = 1; reasons <= WAIT_FOR_ANYTHING; reasons++)
         while ((reasons & wait) && !LIST_EMPTY(&backlog->by_wait[reasons]))

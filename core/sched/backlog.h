@@ -15,6 +15,7 @@
 #include "sched/claimant.h"
 #include "sched/lineup.h"
 #include "sched/match.h"
+#include "sched/standings.h"
 
 /* The scheduler's part of a job. Its owner embeds and zeroes it, and lends it the name. */
 struct drover_job {
@@ -106,6 +107,7 @@ struct backlog {
     struct policies policies;
     struct drover_ledger *ledger;
     struct timeline timeline;
+    struct standings standings;
     int64_t default_duration;
     int64_t slots; /* of all queue instances together */
     struct claimants claimants;

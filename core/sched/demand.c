@@ -98,6 +98,7 @@ static bool match_within_limits(struct survey_of_demand *survey, const struct bu
     raise_those_with_room(survey);
     for (;;) {
         struct match match = { .cluster = survey->cluster,
+                               .is_exhaustive = true, /* hosts are up only on paper */
                                .need = &bucket->shape->need,
                                .owner = &bucket->claimant->owner,
                                .quota_use = QUOTA_USE_PRESENT,

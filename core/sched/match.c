@@ -66,7 +66,6 @@ static int match_in(const struct match *match, struct pe *pe)
     attempt.quotas = quotas.quotas.count ? &quotas : NULL;
     int64_t needed = request_slots(&match->need->request);
     shortlist_gather(&attempt);
-    shortlist_order(&attempt);
     bool has_first = shortlist_choose_first(&attempt);
     if (has_first)
         taking_run(&attempt);

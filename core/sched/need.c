@@ -77,7 +77,8 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
     *need = (struct need){ .claims = claims_create(resources, &request->hard),
                            .hard_queues = queue_names_create(cluster, &request->hard_queues),
                            .soft_queues = queue_names_create(cluster, &request->soft_queues),
-                           .master_queues = queue_names_create(cluster, &request->master_queues) };
+                           .master_queues = queue_names_create(cluster, &request->master_queues),
+                           .refusals = xalloc(sizeof *need->refusals) };
     struct drover_error checked;
     if (request->spread)
         spread_parse(request->spread, &need->spread, &checked);
@@ -118,6 +119,9 @@ void need_clear(struct need *need)
     queue_names_clear(&need->master_queues);
     clear_formulas(&need->selections);
     clear_formulas(&need->order);
+    if (need->refusals)
+        refusals_clear(need->refusals);
+    free(need->refusals);
     free(need->licenses);
     free(need->project);
     free(need->fault);

@@ -4,6 +4,7 @@
 
 #include "model/binding.h"
 #include "model/queue_names.h"
+#include "sched/refusals.h"
 
 struct formulas {
     ARRAY_MEMBERS(struct formula *);
@@ -32,6 +33,7 @@ struct need {
     struct formulas order;
     const struct host *local; /* where the job came from, if a selection may ask */
     char *fault;              /* set if the configuration has lost something that it names */
+    struct refusals *refusals; /* the matcher's notes */
 };
 
 /* Copies a normalised request. `job` is NULL for a filter. The cluster outlives the need. */

@@ -124,6 +124,16 @@ static void rank_place(void *context, const struct instance *instance, struct dr
                                rank);
 }
 
+static bool places_all_alike(const struct backlog *backlog)
+{
+    ARRAY_EACH(policy, &backlog->policies.all) {
+        const struct drover_policy_ops *ops = policy->ops;
+        if (ops->place && !(ops->places_all_alike && ops->places_all_alike(policy->self)))
+            return false;
+    }
+    return true;
+}
+
 static void book_reserved(struct drover_pass *pass)
 {
     for (; pass->booked < pass->reserved.count; pass->booked++)
@@ -140,6 +150,7 @@ static int find_place(struct drover_pass *pass, struct allocation *allocation)
     book_reserved(pass);
     match.rank = rank_place;
     match.rank_context = pass;
+    match.standings = places_all_alike(pass->backlog) ? &pass->backlog->standings : NULL;
     match.allocation = allocation;
     return match_run(&match);
 }

@@ -166,3 +166,74 @@ int room_check(const struct attempt *attempt, const struct instance *instance,
     return wait || !attempt->match->need->wants_pieces ? wait
                                                        : check_pieces(attempt, instance, portion);
 }
+
+/* Whether running jobs leave too little of a supply, whatever is booked. */
+static bool is_used_up(const struct attempt *attempt, const struct instance *instance,
+                       const struct supply *supply, const struct portion *portion)
+{
+    double each = claims_per_slot(&attempt->match->need->claims, supply);
+    double once = claims_once(&attempt->match->need->claims, supply, portion);
+    if (once == 0 && each == 0)
+        return false;
+    double left = room_left(attempt, instance, supply, true);
+    return amount_slots(left, once, each, portion->slots) < portion->slots;
+}
+
+static int check_unbooked(const struct attempt *attempt, const struct instance *instance,
+                          const struct supplies *supplies, const struct portion *portion)
+{
+    ARRAY_EACH(supply, supplies)
+        if (is_used_up(attempt, instance, supply, portion))
+            return shortage_refuse(attempt, instance, supply, portion);
+    return 0;
+}
+
+static int check_uniform_quota(const struct attempt *attempt, const struct instance *any,
+                               const struct quota *quota, const struct portion *portion)
+{
+    ARRAY_EACH(meter, &quota->meters) {
+        if (!meter->counts || meter->limit.terms.count)
+            continue;
+        const struct supply *supply = quota_reach_supply(attempt->quotas, meter, any, false);
+        if (is_used_up(attempt, any, supply, portion))
+            return quota_check_refuse(attempt->match, any, supply, false);
+    }
+    return 0;
+}
+
+/* Only the first of a set's rules for the job is sure to be the one that applies. */
+static int check_uniform_quotas(const struct attempt *attempt, const struct instance *any,
+                                const struct portion *portion)
+{
+    const struct quotas *quotas = &attempt->quotas->quotas;
+    int wait = 0;
+    for (size_t i = 0; !wait && i < quotas->count; i++) {
+        const struct quota *quota = quotas->items[i];
+        if (quota->is_uniform && (i == 0 || quotas->items[i - 1]->set != quota->set))
+            wait = check_uniform_quota(attempt, any, quota, portion);
+    }
+    return wait;
+}
+
+int room_check_own(const struct attempt *attempt, const struct instance *instance,
+                   const struct portion *portion)
+{
+    struct supplies levels[SUPPLY_LEVELS];
+    struct portion sensed = *portion;
+    attempt_supplies(attempt, instance, levels);
+    int wait = room_limit_by_sensors(attempt, instance, &sensed);
+    if (!wait)
+        wait = check_unbooked(attempt, instance, &levels[LEVEL_QUEUE], portion);
+    return wait ? wait : check_unbooked(attempt, instance, &levels[LEVEL_HOST], portion);
+}
+
+int room_check_shared(const struct attempt *attempt, const struct portion *portion)
+{
+    const struct instance *any = attempt->match->cluster->instances.items;
+    struct supplies levels[SUPPLY_LEVELS];
+    attempt_supplies(attempt, any, levels);
+    int wait = attempt->quotas ? check_uniform_quotas(attempt, any, portion) : 0;
+    if (!wait)
+        wait = check_unbooked(attempt, any, &levels[LEVEL_PE], portion);
+    return wait ? wait : check_unbooked(attempt, any, &levels[LEVEL_GLOBAL], portion);
+}

@@ -1,46 +1,9 @@
 #include "sched/shortlist.h"
 
-#include <math.h>
-
 #include "sched/room.h"
+#include "sched/screen.h"
+#include "sched/standings.h"
 #include "sched/suitability.h"
-
-static int check_master_queue(const struct match *match, const struct instance *instance)
-{
-    if (queue_names_include(&match->need->master_queues, instance))
-        return 0;
-    return match_refuse(match, WAIT_FOR_SETUP, instance, NULL,
-                        "the job's script may run only in its -masterq");
-}
-
-void shortlist_gather(struct attempt *attempt)
-{
-    const struct match *match = attempt->match;
-    struct portion least = attempt_least_portion(attempt);
-    ARRAY_EACH(instance, &match->cluster->instances) {
-        int refusal = suitability_check(match, instance, attempt->pe);
-        if (!refusal && attempt_rule(attempt) == RULE_ONE_HOST)
-            refusal = check_master_queue(match, instance);
-        if (!refusal && attempt->quotas)
-            refusal = quota_check_requests(match, attempt->quotas, instance);
-        if (!refusal && match->cluster->reservations.count) {
-            struct stretch stretch = attempt_stretch(attempt, instance);
-            refusal = reserved_check_place(match, attempt->reservation, instance, &stretch);
-        }
-        if (!refusal)
-            refusal = room_check(attempt, instance, &least);
-        attempt->wait |= refusal;
-        if (refusal)
-            continue;
-        *ARRAY_PUSH(&attempt->candidates) = (struct candidate){
-            .instance = instance,
-            .is_for_script_only = match->need->master_queues.count &&
-                                  !queue_names_include(&match->need->hard_queues, instance),
-        };
-        if (!match->allocation && attempt_rule(attempt) == RULE_ONE_HOST)
-            return;
-    }
-}
 
 static int compare_reals(double a, double b)
 {
@@ -75,18 +38,129 @@ static int64_t shortfall_in(const struct attempt *attempt, const struct instance
     return all.slots - room_for(attempt, instance, all, &tightest);
 }
 
-static void rate(const struct attempt *attempt, struct candidate *candidate)
+/* Only a match that gives a place cares which candidate is the best. */
+static struct candidate candidate_at(const struct attempt *attempt, size_t index)
 {
     const struct match *match = attempt->match;
-    candidate->shortfall = shortfall_in(attempt, candidate->instance);
-    candidate->soft_misses = suitability_soft_misses(match->need, candidate->instance);
-    suitability_order(match->need, candidate->instance, candidate->order);
-    if (match->rank)
-        match->rank(match->rank_context, candidate->instance, &candidate->rank);
-    if (isnan(candidate->rank.first))
-        candidate->rank.first = INFINITY;
-    if (isnan(candidate->rank.second))
-        candidate->rank.second = INFINITY;
+    const struct instance *instance = &match->cluster->instances.items[index];
+    struct candidate candidate = {
+        .instance = instance,
+        .is_for_script_only = match->need->master_queues.count &&
+                              !queue_names_include(&match->need->hard_queues, instance),
+    };
+    if (!match->allocation)
+        return candidate;
+    candidate.shortfall = shortfall_in(attempt, instance);
+    candidate.soft_misses = suitability_soft_misses(match->need, instance);
+    suitability_order(match->need, instance, candidate.order);
+    candidate.rank = match->standings ? match->standings->of_instance[index].rank
+                                      : standings_rank(match, instance);
+    return candidate;
+}
+
+static void gather_all(const struct screen *screen)
+{
+    struct attempt *attempt = screen->attempt;
+    for (size_t block = 0; block < attempt->match->cluster->changes.blocks; block++) {
+        for (uint64_t open = screen_open_in(screen, block); open;) {
+            size_t index = mask_take(&open, block);
+            if (screen_passes(screen, index))
+                *ARRAY_PUSH(&attempt->candidates) = candidate_at(attempt, index);
+        }
+    }
+    if (attempt->match->allocation)
+        ARRAY_SORT(&attempt->candidates, compare_candidates);
+}
+
+/* The search for the one best instance, for a job on one host. */
+struct search {
+    const struct screen *screen;
+    const struct match *match;
+    struct candidate best; /* with no instance until one is found */
+    size_t best_index;
+    bool is_ideal; /* the best leaves none of the job's own wishes open, so only rank can beat it */
+};
+
+static void consider(struct search *search, size_t index)
+{
+    if (!screen_passes(search->screen, index))
+        return;
+    struct candidate candidate = candidate_at(search->screen->attempt, index);
+    if (search->best.instance && compare_candidates(&candidate, &search->best) >= 0)
+        return;
+    search->best = candidate;
+    search->best_index = index;
+    search->is_ideal = !search->match->is_exhaustive && candidate.soft_misses == 0 &&
+                       candidate.shortfall == 0 && search->match->need->order.count == 0;
+}
+
+static bool block_may_win(const struct search *search, size_t block)
+{
+    const struct standings *standings = search->match->standings;
+    if (!search->is_ideal || !standings)
+        return true;
+    return standing_beats(&standings->leaders[block], &standings->of_instance[search->best_index]);
+}
+
+static bool instance_may_win(const struct search *search, size_t index)
+{
+    const struct match *match = search->match;
+    if (!search->is_ideal)
+        return true;
+    if (match->standings)
+        return standing_beats(&match->standings->of_instance[index],
+                              &match->standings->of_instance[search->best_index]);
+    return match->rank || match->cluster->instances.items[index].rules->seq_no <
+                              search->best.instance->rules->seq_no;
+}
+
+static bool is_settled(const struct search *search)
+{
+    return search->best.instance && !search->match->allocation;
+}
+
+static void search_block(struct search *search, size_t block)
+{
+    for (uint64_t open = screen_open_in(search->screen, block); open && !is_settled(search);) {
+        size_t index = mask_take(&open, block);
+        if (instance_may_win(search, index))
+            consider(search, index);
+    }
+}
+
+/* Most jobs fit the leader of the standings, and then no block has anything better. */
+static void try_leader(struct search *search)
+{
+    size_t index = search->match->standings->leader->instance;
+    if (screen_open_in(search->screen, index / BLOCK_INSTANCES) & mask_of(index))
+        consider(search, index);
+}
+
+static void gather_best(const struct screen *screen)
+{
+    const struct match *match = screen->attempt->match;
+    struct search search = { .screen = screen, .match = match };
+    if (match->standings)
+        try_leader(&search);
+    for (size_t block = 0; block < match->cluster->changes.blocks && !is_settled(&search); block++)
+        if (block_may_win(&search, block))
+            search_block(&search, block);
+    if (search.best.instance)
+        *ARRAY_PUSH(&screen->attempt->candidates) = search.best;
+}
+
+void shortlist_gather(struct attempt *attempt)
+{
+    const struct match *match = attempt->match;
+    struct screen screen = screen_create(attempt);
+    if (match->cluster->instances.count == 0 || screen_is_shut(&screen))
+        return;
+    if (match->standings)
+        standings_update(match->standings, match);
+    if (attempt_rule(attempt) == RULE_ONE_HOST)
+        gather_best(&screen);
+    else
+        gather_all(&screen);
 }
 
 static void swap(struct candidate *a, struct candidate *b)
@@ -96,25 +170,12 @@ static void swap(struct candidate *a, struct candidate *b)
     *b = kept;
 }
 
-void shortlist_order(struct attempt *attempt)
-{
-    if (!attempt->match->allocation || attempt->candidates.count < 2)
-        return;
-    ARRAY_EACH(candidate, &attempt->candidates) {
-        rate(attempt, candidate);
-        if (compare_candidates(candidate, attempt->candidates.items) < 0)
-            swap(candidate, attempt->candidates.items);
-    }
-    if (attempt_rule(attempt) != RULE_ONE_HOST)
-        ARRAY_SORT(&attempt->candidates, compare_candidates);
-}
-
 bool shortlist_choose_first(struct attempt *attempt)
 {
     struct portion portion = attempt_least_portion(attempt);
     portion.first_of_job = true;
     ARRAY_EACH(candidate, &attempt->candidates) {
-        int refusal = check_master_queue(attempt->match, candidate->instance);
+        int refusal = screen_check_master_queue(attempt->match, candidate->instance);
         if (!refusal)
             refusal = room_check(attempt, candidate->instance, &portion);
         attempt->wait |= refusal;

@@ -4,11 +4,11 @@
 
 #include "sched/attempt.h"
 
-/* Makes a candidate of each instance that suits the job and has room for its least portion. */
+/*
+ * Makes a candidate of each instance that suits the job and has room for its least portion, best
+ * first. A job on one host gets only the best.
+ */
 void shortlist_gather(struct attempt *attempt);
-
-/* Puts the best candidates first. For one host, only the very best is put in its place. */
-void shortlist_order(struct attempt *attempt);
 
 /*
  * Moves to the front the best candidate that can run the script, which must also have what is

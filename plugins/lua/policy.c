@@ -328,6 +328,11 @@ static void place(void *self, const struct drover_job *job, const struct drover_
         *rank = (struct drover_rank){ evaluate(self, job, where, &script->has_place), rank->first };
 }
 
+static bool places_all_alike(void *self)
+{
+    return !((const struct script *)self)->has_place;
+}
+
 DROVER_EXPORT const struct drover_policy_ops drover_plugin = {
     .head = DROVER_PLUGIN_HEAD(struct drover_policy_ops, DROVER_KIND_POLICY, "lua_policy"),
     .create = create,
@@ -336,4 +341,5 @@ DROVER_EXPORT const struct drover_policy_ops drover_plugin = {
     .prepare = prepare,
     .score = score,
     .place = place,
+    .places_all_alike = places_all_alike,
 };

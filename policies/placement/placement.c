@@ -84,9 +84,16 @@ static void place(void *self, const struct drover_job *job, const struct drover_
     rank->second = placement->core->formula_value(placement->keys[1], where);
 }
 
+static bool places_all_alike(void *self)
+{
+    (void)self;
+    return true;
+}
+
 DROVER_EXPORT const struct drover_policy_ops drover_plugin = {
     .head = DROVER_PLUGIN_HEAD(struct drover_policy_ops, DROVER_KIND_POLICY, "placement"),
     .create = create,
     .destroy = destroy,
     .place = place,
+    .places_all_alike = places_all_alike,
 };

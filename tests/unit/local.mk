@@ -64,6 +64,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/quotas.c \
 	tests/unit/sched/random_binding.c \
 	tests/unit/sched/random_quotas.c \
+	tests/unit/sched/random_search.c \
 	tests/unit/sched/priorities.c \
 	tests/unit/sched/random_work.c \
 	tests/unit/sched/reservations.c \

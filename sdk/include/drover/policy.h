@@ -262,6 +262,13 @@ struct drover_policy_ops {
 
     /* For qstat -r: the part of a job's resource_urgency that is due to one resource. */
     double (*request_urgency)(void *self, const struct drover_job *job, const char *resource);
+
+    /*
+     * Whether what `place` gives follows from the place's names and formula values alone, whatever
+     * the job and the time. If all policies that place say so, a place is ranked anew only when it
+     * changes; otherwise each start ranks every place where the job fits.
+     */
+    bool (*places_all_alike)(void *self);
 };
 
 #endif
