@@ -7,14 +7,14 @@ man_MANS = \
 	docs/man/bhist.1 docs/man/bhosts.1 docs/man/bjobs.1 docs/man/bkill.1 docs/man/bmod.1 \
 	docs/man/bpeek.1 docs/man/bqueues.1 docs/man/bresume.1 docs/man/bstop.1 docs/man/bsub.1 \
 	docs/man/lshosts.1 docs/man/lsid.1 docs/man/lsload.1 \
-	docs/man/drover.1 docs/man/drover-backup.1 docs/man/drover-config.1 docs/man/drover-events.1 \
-	docs/man/drover-failover.1 docs/man/drover-hook.1 docs/man/drover-host.1 \
-	docs/man/drover-import.1 docs/man/drover-init.1 docs/man/drover-join.1 docs/man/drover-license.1 \
-	docs/man/drover-logs.1 docs/man/drover-maintenance.1 docs/man/drover-plugins.1 \
-	docs/man/drover-report.1 docs/man/drover-restore.1 docs/man/drover-run.1 \
-	docs/man/drover-shares.1 docs/man/drover-simulate.1 docs/man/drover-start.1 \
-	docs/man/drover-status.1 docs/man/drover-stop.1 docs/man/drover-store.1 docs/man/drover-top.1 \
-	docs/man/drover-why.1 \
+	docs/man/drover.1 docs/man/drover-backup.1 docs/man/drover-config.1 docs/man/drover-doctor.1 \
+	docs/man/drover-events.1 docs/man/drover-failover.1 docs/man/drover-hook.1 \
+	docs/man/drover-host.1 docs/man/drover-import.1 docs/man/drover-init.1 docs/man/drover-join.1 \
+	docs/man/drover-license.1 docs/man/drover-logs.1 docs/man/drover-maintenance.1 \
+	docs/man/drover-plugins.1 docs/man/drover-report.1 docs/man/drover-restore.1 \
+	docs/man/drover-run.1 docs/man/drover-shares.1 docs/man/drover-simulate.1 \
+	docs/man/drover-start.1 docs/man/drover-status.1 docs/man/drover-stop.1 docs/man/drover-store.1 \
+	docs/man/drover-top.1 docs/man/drover-why.1 \
 	docs/man/droverd.8 docs/man/drover-execd.8 docs/man/drover.conf.5 docs/man/drover-settings.5
 if HAVE_HTTP
 man_MANS += docs/man/drover-web.1

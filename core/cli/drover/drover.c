@@ -44,7 +44,7 @@ static void print_help(FILE *out)
           out);
     for (size_t i = 0; i < LENGTH_OF(subcommands); i++)
         fprintf(out, "  %-13s%s\n", subcommands[i].name, subcommands[i].help);
-    fputs("  --version\n"
+    fputs("  --version    print its version\n"
           "For jobs: qsub qrsh qstat qdel qhold qrls qalter qresub qmod qacct qhost qselect qconf\n"
           "qquota. For advance reservations: qrsub qrstat qrdel.\n"
           "Every command explains itself with --help.\n",
