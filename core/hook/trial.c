@@ -237,6 +237,11 @@ static int make_up(struct hook_request *request, char **words, struct drover_err
                                       .seconds = TRIAL_SECONDS,
                                       .host = xstrdup(host) };
     enum occasion occasion = occasion_of(words[1]);
+    if (text_equal(words[1], "priority") || text_equal(words[1], "place"))
+        return INVALID(err,
+                       "%s compares jobs or hosts, so it needs many; try it with "
+                       "\"drover simulate --history --with %s\"",
+                       words[1], words[0]);
     if (!occasion) {
         char *names = hook_function_names();
         error_set(err, DROVER_ERROR_INVALID, "\"%s\" is not one of the hooks: %s", words[1], names);

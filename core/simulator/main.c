@@ -50,6 +50,8 @@ static int prepare_site(struct site *site, const struct simulate_options *option
         status = site_ask_hosts(site, client, err);
     if (status == 0 && options->preset)
         status = site_use_preset(site, options->preset, !options->config && !options->history, err);
+    if (status == 0 && options->added_policy)
+        status = site_add_policy(site, options->added_policy, err);
     return status;
 }
 

@@ -9,6 +9,7 @@
 
 enum {
     FLAG_POLICY,
+    FLAG_WITH,
     FLAG_CONFIG,
     FLAG_SLOTS,
     FLAG_HISTORY,
@@ -20,6 +21,7 @@ enum {
 
 static const struct flag flags[] = {
     [FLAG_POLICY] = { "--policy", "NAME", "fifo, easy, conservative or predictive" },
+    [FLAG_WITH] = { "--with", "POLICY", "add a plugin, by its name or its FILE.so; or FILE.lua" },
     [FLAG_CONFIG] = { "--config", "PATH", "use the hosts, queues and policies of these files" },
     [FLAG_SLOTS] = { "--slots", "COUNT",
                      "use one host of this size, and not the trace's MaxProcs" },
@@ -64,6 +66,11 @@ static int take(void *context, int which, const char *argument, struct drover_er
     case FLAG_POLICY:
         options->preset = preset_find(argument, err);
         return options->preset ? 0 : -1;
+    case FLAG_WITH:
+        if (options->added_policy)
+            return INVALID(err, "it adds one policy; for more, set `policies` in a --config");
+        options->added_policy = argument;
+        return 0;
     case FLAG_CONFIG:
         options->config = argument;
         return 0;

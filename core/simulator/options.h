@@ -10,6 +10,7 @@ struct simulate_options {
     const char *trace;
     const char *config;
     const char *chart;
+    const char *added_policy;
     const struct policy_preset *preset;
     int64_t slots;
     int64_t since;

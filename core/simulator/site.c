@@ -1,10 +1,15 @@
 #include "simulator/site.h"
 
+#include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/paths.h"
 #include "cli/config/files.h"
 #include "libdrover/configure.h"
+
+#define PLUGIN_ENDING ".so"
+#define PLUGIN_PATH "DROVER_PLUGIN_PATH"
 
 /* On one host the second parallel environment would only double the matcher's work. */
 void site_make(struct site *site, int64_t slots)
@@ -45,9 +50,8 @@ const struct policy_preset *preset_find(const char *name, struct drover_error *e
     struct buffer names = { 0 };
     for (const struct policy_preset *preset = policy_presets; preset->name; preset++)
         buffer_printf(&names, "%s%s", names.size ? ", " : "", preset->name);
-    error_set(err, DROVER_ERROR_INVALID,
-              "\"%s\" is none of %s; for any other policy, set `policies` in a --config", name,
-              buffer_text(&names));
+    error_set(err, DROVER_ERROR_INVALID, "\"%s\" is none of %s; add any other policy with --with",
+              name, buffer_text(&names));
     buffer_clear(&names);
     return NULL;
 }
@@ -79,6 +83,56 @@ int site_use_preset(struct site *site, const struct policy_preset *preset, bool 
     free(list);
     texts_clear(&names);
     return status < 0 ? -1 : config_set(scheduler, preset->attribute, NULL, preset->value, err);
+}
+
+static int add_plugin(struct config_object *scheduler, const char *name, struct drover_error *err)
+{
+    struct texts names = { 0 };
+    config_get_names(scheduler, "policies", &names);
+    if (!texts_contain(&names, name))
+        texts_add(&names, name);
+    char *list = texts_join(&names, " ");
+    int status = config_set(scheduler, "policies", NULL, list, err);
+    free(list);
+    texts_clear(&names);
+    return status;
+}
+
+static int add_plugin_file(struct config_object *scheduler, const char *path,
+                           struct drover_error *err)
+{
+    const char *file = basename(path);
+    char *searched = xformat("%.*s:%s", (int)(file - path), path, text_or(getenv(PLUGIN_PATH), ""));
+    setenv(PLUGIN_PATH, searched, true);
+    free(searched);
+    char *name = xmemdup(file, strlen(file) - strlen(PLUGIN_ENDING));
+    int status = add_plugin(scheduler, name, err);
+    free(name);
+    return status;
+}
+
+static int use_formulas(struct config_object *scheduler, const char *path, const char *language,
+                        struct drover_error *err)
+{
+    char *script = xformat("%s:%s", language, path);
+    int status = config_set(scheduler, "policy_script", NULL, script, err);
+    free(script);
+    return status;
+}
+
+int site_add_policy(struct site *site, const char *policy, struct drover_error *err)
+{
+    struct config_object *scheduler = config_single(&site->config, &scheduler_kind);
+    const char *ending = strrchr(basename(policy), '.');
+    if (!ending)
+        return add_plugin(scheduler, policy, err);
+    if (access(policy, R_OK) < 0)
+        return FAIL(err, "cannot read %s: %m", policy);
+    char *path = path_absolute(policy);
+    int status = text_equal(ending, PLUGIN_ENDING) ? add_plugin_file(scheduler, path, err)
+                                                   : use_formulas(scheduler, path, ending + 1, err);
+    free(path);
+    return status;
 }
 
 void site_clear(struct site *site)

@@ -25,6 +25,11 @@ const struct policy_preset *preset_find(const char *name, struct drover_error *e
 /* Puts a preset in place of the plugins of any preset, and with `alone` of all others too. */
 int site_use_preset(struct site *site, const struct policy_preset *preset, bool alone,
                     struct drover_error *err);
+/*
+ * Adds a policy: a plugin's name, its FILE.so, or a file of formulas whose ending names their
+ * language. For a FILE.so, it puts that directory first in the process's DROVER_PLUGIN_PATH.
+ */
+int site_add_policy(struct site *site, const char *policy, struct drover_error *err);
 
 void site_clear(struct site *site);
 

@@ -209,3 +209,19 @@ is_known() { # is_known NAME
     drover start
     is_known third
 }
+
+@test "--with adds an installed plugin, or formulas" {
+    trace '0 100 4 100' '1 100 4 100' '2 10 4 10' >t.swf
+    reports '[0,99,198]' "$WAITS" --policy easy t.swf
+    reports '[0,109,98]' "$WAITS" --policy easy --with predictive t.swf
+    echo 'function priority(job) return -job.run_time end' >short.lua
+    reports '[0,109,98]' "$WAITS" --policy easy --with short.lua t.swf
+
+    echo 'function priority(job) return job.runtime end' >wrong.lua
+    run simulate --with wrong.lua t.swf
+    has "$output" 'wrong.lua:1: in a policy, a job has no "runtime"'
+    rejected 'drover simulate --history --with short.lua' drover hook test short.lua priority
+    rejected 'cannot read missing.so' simulate --with missing.so t.swf
+    rejected 'there is no plugin missing.so' simulate --with missing t.swf
+    rejected 'it adds one policy' simulate --with predictive --with short.lua t.swf
+}
