@@ -115,5 +115,11 @@ const char *config_key_hosts(const char *key);
  * names the object and attribute at fault, and `place` receives them.
  */
 int config_check(const struct config *config, struct config_place *place, struct drover_error *err);
+/*
+ * After config_check has failed at `place`, looks for a further mistake in the objects that follow
+ * it, as config_check does. Returns 0 if there is none.
+ */
+int config_check_further(const struct config *config, struct config_place *place,
+                         struct drover_error *err);
 
 #endif

@@ -69,6 +69,15 @@ static int check_hosts(const struct checker *checker, const char *list)
     return status;
 }
 
+/* This goes first, so that a wrong name is blamed on its own group, and not on all that use it. */
+static int check_group(struct checker *checker, const struct config_object *object)
+{
+    if (config_kind_of(object) != &host_group_kind)
+        return 0;
+    checker->place->key = "hostlist";
+    return host_list_check_names(checker->config, config_get(object, "hostlist"), checker->err);
+}
+
 static int check_values(const struct checker *checker, const struct attribute *attribute,
                         const char *list)
 {
@@ -174,10 +183,13 @@ static int name_place(const struct config_place *place, struct drover_error *err
     return FAIL_IN(err, "%s \"%s\"", kind ? kind->noun : place->object->kind, place->object->name);
 }
 
-static int check_each(struct checker *checker,
+/* Checks all objects, or with `after` those that follow that one. */
+static int check_each(struct checker *checker, const struct config_object *after,
                       int (*check)(struct checker *, const struct config_object *))
 {
     ARRAY_EACH(object, &checker->config->objects) {
+        if (after && object <= after)
+            continue;
         *checker->place = (struct config_place){ .object = object };
         if (check(checker, object) < 0)
             return name_place(checker->place, checker->err);
@@ -185,19 +197,38 @@ static int check_each(struct checker *checker,
     return 0;
 }
 
+static int check_all_links(struct checker *checker, const struct config_object *after)
+{
+    checker->resources = resources_create(checker->config);
+    int status = check_each(checker, after, check_links);
+    resources_destroy(&checker->resources);
+    map_clear(&checker->departments);
+    texts_clear(&checker->members);
+    return status;
+}
+
 int config_check(const struct config *config, struct config_place *place, struct drover_error *err)
 {
     struct checker checker = { .config = config, .place = place, .err = err };
-    if (check_each(&checker, check_syntax) < 0)
+    if (check_each(&checker, NULL, check_syntax) < 0 || check_each(&checker, NULL, check_group) < 0)
         return -1;
-    checker.resources = resources_create(config);
-    int status = check_each(&checker, check_links);
+    int status = check_all_links(&checker, NULL);
     if (status == 0 && subordinate_lists_check(config, place, err) < 0)
         status = name_place(place, err);
     if (status == 0 && share_layout_check(config, place, err) < 0)
         status = name_place(place, err);
-    resources_destroy(&checker.resources);
-    map_clear(&checker.departments);
-    texts_clear(&checker.members);
     return status;
+}
+
+int config_check_further(const struct config *config, struct config_place *place,
+                         struct drover_error *err)
+{
+    const struct config_object *last = place->object;
+    struct checker checker = { .config = config, .place = place, .err = err };
+    /* Links can be followed only among objects that are well formed. */
+    if (check_each(&checker, NULL, check_syntax) < 0)
+        return 0;
+    if (check_each(&checker, NULL, check_group) < 0)
+        return check_each(&checker, last, check_group);
+    return check_all_links(&checker, last);
 }

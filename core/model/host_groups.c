@@ -12,11 +12,16 @@ struct chain {
 static int add_list(struct host_set *set, const struct config *config, const char *list,
                     const struct chain *chain, struct drover_error *err);
 
+static struct config_object *find_member(const struct config *config, const char *name,
+                                         struct drover_error *err)
+{
+    return config_require(config, *name == '@' ? &host_group_kind : &host_kind, name, err);
+}
+
 static int add_member(struct host_set *set, const struct config *config, const char *name,
                       const struct chain *chain, struct drover_error *err)
 {
-    struct config_object *object =
-        config_require(config, *name == '@' ? &host_group_kind : &host_kind, name, err);
+    struct config_object *object = find_member(config, name, err);
     if (!object)
         return -1;
     if (config_is_built_in(object))
@@ -59,6 +64,17 @@ void host_set_clear(struct host_set *set)
 {
     ARRAY_CLEAR(&set->hosts);
     map_clear(&set->seen);
+}
+
+int host_list_check_names(const struct config *config, const char *list, struct drover_error *err)
+{
+    struct texts names = { 0 };
+    value_items(list, &names);
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < names.count; i++)
+        status = find_member(config, names.items[i], err) ? 0 : -1;
+    texts_clear(&names);
+    return status;
 }
 
 struct override {

@@ -20,6 +20,8 @@ struct host_set {
 int host_set_add(struct host_set *set, const struct config *config, const char *list,
                  struct drover_error *err);
 void host_set_clear(struct host_set *set);
+/* Checks that each name in a list exists, and does not look into groups. */
+int host_list_check_names(const struct config *config, const char *list, struct drover_error *err);
 
 /* The overrides of a queue that apply on one host. They point into the queue's object. */
 struct host_overrides {

@@ -114,3 +114,30 @@ faulty() { # faulty MESSAGE LINE...: a file of these lines is refused with "f.co
     rejected 'not a text file' drover config check f.conf
     rejected 'larger than the limit' drover config check /dev/zero
 }
+
+@test "check lists every mistake of form in all files, and then every name that leads nowhere" {
+    mkdir site
+    printf '%s\n' 'queues = ( { name = "a"; slot = 1;' 'h_rt = "soon"; pe_list = "spm"; },' \
+        '{ name = "b"; overrides = { hosts = "x y"; slots = "many"; }; user_lists = "staf"; } );' >site/1.conf
+    echo 'hosts = ( "x", "y"' >site/2.conf
+    echo 'projetcs = "p";' >site/3.conf
+    run -1 drover config check site
+    same "$(cut -d ' ' -f 2 <<<"$output" | xargs)" \
+        'site/1.conf:1: site/1.conf:2: site/1.conf:3: site/2.conf:1: site/3.conf:1: 5'
+
+    sed -i 's/slot =/slots =/; s/soon/60/; s/many/2/' site/1.conf
+    echo 'hosts = ( "x", "y" );' >site/2.conf
+    rm site/3.conf
+    run -1 drover config check site
+    has "${lines[0]}" 'site/1.conf:2: queue "a": pe_list: parallel environment "spm" does not exist'
+    has "${lines[1]}" 'site/1.conf:3: queue "b": user_lists: user set "staf" does not exist'
+    same "${lines[2]}" 'drover: 2 mistakes'
+
+    sed 's/hostlist = \[ "sim01"/hostlist = [ "sim1"/' "$DOCS/examples/chip-farm.conf" >typo.conf
+    run -1 drover config check typo.conf
+    matches "$output" '^drover: typo.conf:[0-9]+: host group "@sim": hostlist: host "sim1" does not exist; did you mean "sim01"\?$'
+
+    seq 1000 | sed 's/.*/wrong& = 1;/' >many.conf
+    run -1 drover config check many.conf
+    same "${#lines[@]} ${lines[20]}" '21 drover: 20 mistakes, and it looked no further'
+}

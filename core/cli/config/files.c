@@ -113,30 +113,50 @@ static int add_file(struct config_reader *reader, const char *file, size_t *tota
     return status;
 }
 
+static bool has_mistakes(const struct config_reader *reader)
+{
+    return reader->remarks && reader->remarks->mistakes.count;
+}
+
+static int add_files(struct config_reader *reader, const char *path, const struct texts *files)
+{
+    size_t total = 0;
+    ARRAY_EACH(file, files) {
+        int status = add_file(reader, *file, &total);
+        reader->is_over_limit |= total > CONFIG_FILES_MAX_SIZE;
+        if (config_reader_go_on(reader, status) < 0)
+            return -1;
+    }
+    /* What could not be read would make all that refers to it look wrong too. */
+    if (has_mistakes(reader))
+        return 0;
+    /* Most likely a redirection emptied it. */
+    if (reader->section_count == 0)
+        return INVALID(reader->err,
+                       "%s has no settings, and would remove every queue; start from "
+                       "\"drover config export\"",
+                       path);
+    return config_reader_check(reader, path);
+}
+
 int config_files_read(const char *path, const char *host, struct config *config,
-                      struct texts *notes, struct drover_error *err)
+                      struct config_remarks *remarks, struct drover_error *err)
 {
     *config = (struct config){ 0 };
     config_complete(config);
-    struct config_reader reader = { .config = config, .host = host, .notes = notes, .err = err };
+    struct config_reader reader = {
+        .config = config, .host = host, .remarks = remarks, .err = err
+    };
     struct texts files = { 0 };
-    size_t total = 0;
     int status = config_add(config, &host_kind, host, err) ? list_files(path, &files, err) : -1;
-    if (notes)
-        note_skipped(path, notes);
-    for (size_t i = 0; status == 0 && i < files.count; i++)
-        status = add_file(&reader, files.items[i], &total);
-    /* Most likely a redirection emptied it. */
-    if (status == 0 && reader.section_count == 0)
-        status = INVALID(err,
-                         "%s has no settings, and would remove every queue; start from "
-                         "\"drover config export\"",
-                         path);
+    if (remarks)
+        note_skipped(path, &remarks->notes);
     if (status == 0)
-        status = config_reader_check(&reader, path);
+        status = add_files(&reader, path, &files);
+    bool has_failed = config_reader_go_on(&reader, status) < 0 || has_mistakes(&reader);
     config_reader_clear(&reader);
     texts_clear(&files);
-    if (status < 0)
+    if (has_failed)
         record_clear(&config_schema, config);
-    return status;
+    return has_failed ? -1 : 0;
 }

@@ -36,6 +36,20 @@ static int locate(const struct config_reader *reader, const config_setting_t *se
     return FAIL_IN(reader->err, "%s:%u", reader->file, config_setting_source_line(setting));
 }
 
+/* Whatever came next would be past the limit too. */
+#define REFUSE_AND_STOP(reader, ...) ((reader)->is_over_limit = true, REFUSE(reader, __VA_ARGS__))
+
+int config_reader_go_on(struct config_reader *reader, int status)
+{
+    if (status == 0 || !reader->remarks)
+        return status;
+    struct texts *mistakes = &reader->remarks->mistakes;
+    /* A failure that ends the reading passes each level above it, and an override each host. */
+    if (!texts_contain(mistakes, reader->err->message))
+        texts_add(mistakes, reader->err->message);
+    return reader->is_over_limit || mistakes->count >= CONFIG_FILES_MAX_MISTAKES ? -1 : 0;
+}
+
 static bool is_named(const config_setting_t *member, const char *name)
 {
     return strcasecmp(config_setting_name(member), name) == 0;
@@ -84,9 +98,9 @@ static int define(struct config_reader *reader, const struct config_object *obje
         return REFUSE(reader, setting, "\"%s\" is defined twice: here, and at %s:%u",
                       text_or(key, object->name), first->file, first->line);
     if (reader->origins.count == MAX_DEFINITIONS)
-        return REFUSE(reader, setting, "there are more than %d settings", MAX_DEFINITIONS);
+        return REFUSE_AND_STOP(reader, setting, "there are more than %d settings", MAX_DEFINITIONS);
     if (reader->value_bytes > CONFIG_FILES_MAX_SIZE)
-        return REFUSE(
+        return REFUSE_AND_STOP(
             reader, setting,
             "repeated for each host, the values are larger than %s; override them for a host group",
             format_memory(CONFIG_FILES_MAX_SIZE, 0).text);
@@ -198,9 +212,9 @@ static void take_notes(const struct config_reader *reader, const struct attribut
 {
     char *place = xformat("%s:%u", reader->file, config_setting_source_line(setting));
     if (!attribute->help)
-        texts_adopt(reader->notes,
+        texts_adopt(&reader->remarks->notes,
                     xformat("%s: %s is kept, but has no effect", place, attribute->name));
-    config_doubt_value(attribute, value, place, reader->notes);
+    config_doubt_value(attribute, value, place, &reader->remarks->notes);
     free(place);
 }
 
@@ -216,7 +230,7 @@ static int read_setting(struct config_reader *reader, struct config_object *obje
     int status = config_set(object, attribute->name, hosts, value, reader->err) < 0
                      ? locate(reader, setting)
                      : define(reader, object, key, setting);
-    if (status == 0 && reader->notes)
+    if (status == 0 && reader->remarks)
         take_notes(reader, attribute, value, setting);
     free(key);
     free(value);
@@ -250,11 +264,13 @@ static int read_settings(struct config_reader *reader, struct config_object *obj
     const struct object_kind *kind = config_kind_of(object);
     const config_setting_t *member;
     EACH_ITEM(member, group)
-        if (member != label && member != overrides && check_member(reader, kind, member) < 0)
+        if (member != label && member != overrides &&
+            config_reader_go_on(reader, check_member(reader, kind, member)) < 0)
             return -1;
     for (size_t i = 0; i < kind->attribute_count; i++) {
         member = find_member(group, kind->attributes[i].name);
-        if (member && read_setting(reader, object, &kind->attributes[i], hosts, member) < 0)
+        int status = member ? read_setting(reader, object, &kind->attributes[i], hosts, member) : 0;
+        if (config_reader_go_on(reader, status) < 0)
             return -1;
     }
     return 0;
@@ -284,7 +300,7 @@ static int read_overrides(struct config_reader *reader, struct config_object *ob
         return read_override(reader, object, overrides);
     const config_setting_t *group;
     EACH_ITEM(group, overrides)
-        if (read_override(reader, object, group) < 0)
+        if (config_reader_go_on(reader, read_override(reader, object, group)) < 0)
             return -1;
     return 0;
 }
@@ -299,7 +315,7 @@ static struct config_object *read_name(struct config_reader *reader, const struc
         return NULL;
     }
     if (reader->config->objects.count >= MAX_OBJECTS) {
-        REFUSE(reader, label, "there are more than %d objects", MAX_OBJECTS);
+        REFUSE_AND_STOP(reader, label, "there are more than %d objects", MAX_OBJECTS);
         return NULL;
     }
     if (kind == &host_kind || kind == &host_config_kind)
@@ -364,7 +380,7 @@ static int read_section(struct config_reader *reader, const config_setting_t *se
         return read_object(reader, kind, section);
     const config_setting_t *item;
     EACH_ITEM(item, section)
-        if (read_object(reader, kind, item) < 0)
+        if (config_reader_go_on(reader, read_object(reader, kind, item)) < 0)
             return -1;
     return 0;
 }
@@ -374,7 +390,7 @@ int config_reader_add(struct config_reader *reader, const char *file, const conf
     reader->file = file;
     const config_setting_t *section;
     EACH_ITEM(section, root)
-        if (read_section(reader, section) < 0)
+        if (config_reader_go_on(reader, read_section(reader, section)) < 0)
             return -1;
     return 0;
 }
@@ -398,16 +414,27 @@ static void suggest_local_host(const struct config_reader *reader, const struct 
     texts_clear(&names);
 }
 
+static int place_fault(struct config_reader *reader, const struct config_place *place,
+                       const char *path)
+{
+    suggest_local_host(reader, place);
+    const struct origin *origin = find_origin(reader, place->object, place->key);
+    return origin ? FAIL_IN(reader->err, "%s:%u", origin->file, origin->line)
+                  : FAIL_IN(reader->err, "%s", path);
+}
+
 int config_reader_check(struct config_reader *reader, const char *path)
 {
     struct config_place place;
-    if (config_check(reader->config, &place, reader->err) == 0 &&
-        job_classes_check(reader->config, &place, reader->err) == 0)
-        return 0;
-    suggest_local_host(reader, &place);
-    const struct origin *origin = find_origin(reader, place.object, place.key);
-    return origin ? FAIL_IN(reader->err, "%s:%u", origin->file, origin->line)
-                  : FAIL_IN(reader->err, "%s", path);
+    int status = config_check(reader->config, &place, reader->err);
+    if (status == 0 && job_classes_check(reader->config, &place, reader->err) < 0)
+        return place_fault(reader, &place, path);
+    while (status < 0) {
+        if (config_reader_go_on(reader, place_fault(reader, &place, path)) < 0)
+            return -1;
+        status = config_check_further(reader->config, &place, reader->err);
+    }
+    return 0;
 }
 
 void config_reader_clear(struct config_reader *reader)

@@ -57,20 +57,35 @@ static int ask_master(struct drover_client *client, const char *path, const stru
     return status;
 }
 
+/* The caller of the action prints the last line, as it does any error. */
+static int report_mistakes(const struct texts *mistakes, struct drover_error *err)
+{
+    if (mistakes->count == 1)
+        return INVALID(err, "%s", mistakes->items[0]);
+    ARRAY_EACH(mistake, mistakes)
+        say_on_stderr("drover: %s", *mistake);
+    return INVALID(err, "%zu mistakes%s", mistakes->count,
+                   mistakes->count < CONFIG_FILES_MAX_MISTAKES ? "" : ", and it looked no further");
+}
+
 int config_check_action(struct drover_client *client, const struct config_options *options,
                         struct drover_error *err)
 {
     char *host = options->offline ? NULL : cluster_master_name(client->root, err);
     struct config config;
-    struct texts notes = { 0 };
-    int status = config_files_read(options->path, text_or(host, LOCAL_HOST), &config, &notes, err);
-    for (size_t i = 0; status == 0 && i < notes.count; i++)
-        say("%s", notes.items[i]);
+    struct config_remarks remarks = { 0 };
+    int status =
+        config_files_read(options->path, text_or(host, LOCAL_HOST), &config, &remarks, err);
+    if (status < 0)
+        status = report_mistakes(&remarks.mistakes, err);
+    for (size_t i = 0; status == 0 && i < remarks.notes.count; i++)
+        say("%s", remarks.notes.items[i]);
     if (status == 0 && host && master_answers(client->root))
         status = ask_master(client, options->path, &config, err);
     else if (status == 0)
         say("%s is valid. No master was asked.", options->path);
-    texts_clear(&notes);
+    texts_clear(&remarks.notes);
+    texts_clear(&remarks.mistakes);
     record_clear(&config_schema, &config);
     free(host);
     return status;
