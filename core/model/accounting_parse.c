@@ -63,8 +63,13 @@ static bool ends_category(const char *colon)
 {
     char *end;
     (void)strtod(colon + 1, &end);
-    /* The next field has a fraction, which no part of a time such as 1:00:00 has. */
-    return end > colon + 1 && *end == ':' && memchr(colon, '.', (size_t)(end - colon));
+    if (end == colon + 1 || *end != ':')
+        return false;
+    /*
+     * The next field has a fraction, which no part of a time such as 1:00:00 has. If awk or a
+     * spreadsheet has dropped that, the field after it tells.
+     */
+    return memchr(colon, '.', (size_t)(end - colon)) || text_starts_with(end, ":NONE:");
 }
 
 /* Only the category can hold colons. Fields that later versions add are left out. */
