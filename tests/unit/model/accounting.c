@@ -136,6 +136,19 @@ TEST(an_accounting_line_that_is_read_is_written_back_the_same)
     }
 }
 
+TEST(an_accounting_line_may_have_lost_its_fractions)
+{
+    struct accounting record;
+    assert_succeeds(accounting_parse_line(
+        "q:h:g:u:n:7:sge:0:100:110:130:0:0:20:1:0:2:0:0:0:0:1:1:0:0:0:0:0:0:1:1:"
+        "NONE:d:NONE:1:0:2:0:0:-l h_rt=1:00:00:3:NONE:4096:0:0",
+        &record, &test_error));
+    assert_text(record.category, "-l h_rt=1:00:00");
+    assert_true(record.stated.io_wait_seconds == 3);
+    assert_int_equal(record.result.usage.max_virtual_bytes, 4096);
+    record_clear(&accounting_schema, &record);
+}
+
 TEST(a_damaged_accounting_line_is_refused_or_gives_a_sound_record)
 {
     static const char whole[] =
