@@ -243,6 +243,8 @@ static void show_work(const struct job_detail *detail)
     show("department", detail->record.department);
     show_made("context", format_context(&spec->context));
     show("job-array tasks", job_is_array(spec) ? task_range_format(&spec->tasks).text : NULL);
+    if (spec->failed_in)
+        show_number("only what failed in", spec->failed_in);
     if (spec->max_running)
         show_number("maximum concurrency", spec->max_running);
     show("binding", text_or(spec->request.binding, "NONE"));

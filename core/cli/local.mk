@@ -33,6 +33,7 @@ drover_SOURCES = \
 
 # Grid Engine's smaller commands.
 drover_SOURCES += \
+	core/cli/sge/failed_tasks.c core/cli/sge/failed_tasks.h \
 	core/cli/sge/qacct.c core/cli/sge/qacct.h \
 	core/cli/sge/qacct_record.c \
 	core/cli/sge/qacct_summary.c \
@@ -125,6 +126,7 @@ drover_SOURCES += \
 # The subcommands of drover.
 drover_SOURCES += \
 	core/cli/drover/backup.c \
+	core/cli/drover/causes.c core/cli/drover/causes.h \
 	core/cli/drover/config.c core/cli/drover/config.h \
 	core/cli/drover/config_files.c \
 	core/cli/drover/config_log.c \

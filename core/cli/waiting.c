@@ -15,7 +15,8 @@ enum {
 
 struct wait {
     int64_t job;
-    const struct job_spec *spec;
+    const struct submission *submission;
+    int64_t total;
     struct task_map unsettled;
     int status;
     bool shows_progress;
@@ -24,10 +25,20 @@ struct wait {
     int64_t failed;
 };
 
+static struct task_map tasks_of(const struct submission *submission)
+{
+    struct task_range range = job_tasks(&submission->spec);
+    if (!submission->spec.failed_in)
+        return task_map_create(&range, 0);
+    struct task_map chosen = { 0 };
+    record_copy(&task_map_schema, &chosen, &submission->chosen_tasks);
+    return chosen;
+}
+
 static int follow(struct drover_client *client, struct wait *wait, reply_visit *visit)
 {
-    struct task_range tasks = job_tasks(wait->spec);
-    wait->unsettled = task_map_create(&tasks, 0);
+    wait->unsettled = tasks_of(wait->submission);
+    wait->total = task_map_count(&wait->unsettled);
     struct drover_error err;
     struct log_query query = { .job = wait->job, .follow = true };
     int result = client_read_log(client, MESSAGE_READ_EVENTS, query, visit, wait, &err);
@@ -58,20 +69,20 @@ static bool see_start(void *context, void *reply)
     return wait->unsettled.spans.count > 0 && wait->status == EXIT_SUCCESS;
 }
 
-int wait_for_start(struct drover_client *client, int64_t job, const struct job_spec *spec,
+int wait_for_start(struct drover_client *client, int64_t job, const struct submission *submission,
                    bool verbose)
 {
-    struct wait wait = { .job = job, .spec = spec };
+    struct wait wait = { .job = job, .submission = submission };
     int status = follow(client, &wait, see_start);
     if (status == EXIT_SUCCESS && verbose)
         say_on_stderr("Your %s job %" PRId64 " has been successfully scheduled.",
-                      spec->interactive ? "interactive" : "immediate", job);
+                      submission->spec.interactive ? "interactive" : "immediate", job);
     return status;
 }
 
 static void show_progress(const struct wait *wait)
 {
-    int64_t total = task_range_count(&wait->spec->tasks);
+    int64_t total = wait->total;
     int64_t done = wait->succeeded + wait->failed;
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
@@ -118,9 +129,7 @@ static void settle(struct wait *wait, const struct event *event)
 {
     struct task_map fresh;
     task_map_select(&wait->unsettled, &event->tasks, &fresh);
-    int64_t count = 0;
-    ARRAY_EACH(span, &fresh.spans)
-        count += (span->last - span->first) / fresh.step + 1;
+    int64_t count = task_map_count(&fresh);
     task_map_clear(&fresh);
     if (count == 0)
         return;
@@ -148,9 +157,10 @@ static bool see_end(void *context, void *reply)
     return wait->unsettled.spans.count > 0;
 }
 
-int wait_for_end(struct drover_client *client, int64_t job, const struct job_spec *spec)
+int wait_for_end(struct drover_client *client, int64_t job, const struct submission *submission)
 {
-    struct wait wait = { .job = job, .spec = spec };
-    wait.shows_progress = job_is_array(spec) && isatty(STDERR_FILENO) && isatty(STDOUT_FILENO);
+    struct wait wait = { .job = job, .submission = submission };
+    wait.shows_progress =
+        job_is_array(&submission->spec) && isatty(STDERR_FILENO) && isatty(STDOUT_FILENO);
     return follow(client, &wait, see_end);
 }

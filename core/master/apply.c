@@ -21,12 +21,22 @@ enum {
     MAX_ERRORS_KEPT = 20
 };
 
+static struct task_map first_tasks(const struct change *change)
+{
+    struct task_range range = job_tasks(&change->record->spec);
+    if (!change->record->spec.failed_in)
+        return task_map_create(&range, change->holds);
+    struct task_map chosen = { .step = range.step };
+    ARRAY_EACH(span, &change->chosen_tasks->spans)
+        task_map_put(&chosen, span->first, span->last, change->holds);
+    return chosen;
+}
+
 static void submit(struct state *state, struct change *change)
 {
     const struct job_record *record = change->record;
-    struct task_range tasks = job_tasks(&record->spec);
     struct job *job = state_add_job(state, record);
-    job->waiting = task_map_create(&tasks, change->holds);
+    job->waiting = first_tasks(change);
     job->script = journal_hold_blob(state->journal, change->script);
     job->environment = journal_hold_blob(state->journal, change->environment);
     dependencies_link(state, job, record);
@@ -35,7 +45,7 @@ static void submit(struct state *state, struct change *change)
     rows_save_token(state, change->token, record->id);
     state->counters.job = record->id;
     change->job = job;
-    change->tasks = tasks;
+    change->tasks = job_tasks(&record->spec);
 }
 
 static void alter(struct state *state, const struct change *change)
@@ -247,6 +257,8 @@ static void describe(struct event *event, const struct change *change)
         describe_job(event, change->job);
         event->tasks = change->run ? task_range_single(change->run->record.task) : change->tasks;
     }
+    if (change->type == EVENT_SUBMITTED)
+        event->failed_in = change->record->spec.failed_in;
     if (change->run && !event->queue) {
         event->queue = xstrdup(change->run->record.allocation.grants.items->queue);
         event->host = xstrdup(change->run->record.allocation.grants.items->host);

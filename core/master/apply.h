@@ -20,6 +20,7 @@ struct change {
     const struct bytes *script;
     const struct bytes *environment; /* with EVENT_ALTERED, NULL to keep it */
     int64_t token;
+    const struct task_map *chosen_tasks; /* EVENT_SUBMITTED, if the spec has `failed_in` */
 
     struct allocation *allocation; /* EVENT_STARTED, which takes it over */
     const struct texts *boot_ids;  /* of its hosts, in order */

@@ -157,6 +157,7 @@ static int get_status(struct session *session, void *request, struct drover_erro
                              .hosts = (int64_t)state->cluster->hosts.count,
                              .last_event = state->counters.event,
                              .epoch = state->counters.epoch,
+                             .takes_chosen_tasks = true,
                              .owner = master->owner,
                              .caller = session->user.name,
                              .caller_manages = session->is_manager };

@@ -189,6 +189,23 @@ static int check_submitter(const struct session *session, const struct submissio
     return check_size("script", submission->script.size, JOB_MAX_SCRIPT, err);
 }
 
+static int check_chosen_tasks(const struct job_spec *spec, const struct task_map *chosen,
+                              struct drover_error *err)
+{
+    if (!spec->failed_in)
+        return 0;
+    struct task_range range = job_tasks(spec);
+    if (chosen->spans.count == 0 || !task_map_lies_in(chosen, &range))
+        return INVALID(err, "the tasks that failed in job %" PRId64 " are not among this job's, %s",
+                       spec->failed_in, task_range_format(&range).text);
+    if (chosen->spans.count > TASK_MAX_SPANS)
+        return INVALID(err,
+                       "the tasks that failed in job %" PRId64 " lie in more than %d stretches; "
+                       "submit the whole array again",
+                       spec->failed_in, TASK_MAX_SPANS);
+    return 0;
+}
+
 static int add_job(struct session *session, struct submission *submission, struct drover_error *err)
 {
     struct state *state = session->master->state;
@@ -204,6 +221,8 @@ static int add_job(struct session *session, struct submission *submission, struc
     struct receipt receipt = { .name = xstrdup(record.spec.name), .tasks = record.spec.tasks };
     int status = check_job(session, &record, &submission->environment, &no_job, err);
     if (status == 0)
+        status = check_chosen_tasks(&record.spec, &submission->chosen_tasks, err);
+    if (status == 0)
         status = job_limits_check(state, &record, err);
     if (status == 0)
         status = verify(state, &record, submission->verification, &receipt, err);
@@ -214,7 +233,8 @@ static int add_job(struct session *session, struct submission *submission, struc
                                              .record = &record,
                                              .script = &submission->script,
                                              .environment = &submission->environment,
-                                             .token = submission->token });
+                                             .token = submission->token,
+                                             .chosen_tasks = &submission->chosen_tasks });
         receipt.job = record.id;
     }
     if (status == 0)
@@ -301,6 +321,7 @@ static int replace_job(struct session *session, struct job *job, const struct jo
                                  .origin = xstrdup(old->origin),
                                  .drmaa_session = old->drmaa_session };
     alteration->spec = (struct job_spec){ 0 };
+    record.spec.failed_in = old->spec.failed_in;
     record_copy(&owner_schema, &record.owner, &old->owner);
     struct receipt receipt = { .job = record.id };
     int status = check_job(session, &record, &alteration->environment, old, err);

@@ -8,19 +8,22 @@ enum {
     RECORDS_IN_PAGE = 500
 };
 
-/* Any task of which neither the state nor the history knows has been lost. */
-static void take_range(struct watched *watched, bool array, struct task_range tasks)
+/*
+ * Any task of which neither the state nor the history knows has been lost; or, if the job repeats
+ * the failures of another, was done before.
+ */
+static void take_range(struct watched *watched, bool array, struct task_range tasks, bool is_repeat)
 {
     watched->array = array;
     watched->tasks = tasks;
-    watched->standings = task_map_create(&tasks, PHASE_FAILED);
+    watched->standings = task_map_create(&tasks, is_repeat ? PHASE_DONE : PHASE_FAILED);
 }
 
 static void look_at(struct watched *watched, const struct job *job)
 {
     struct job_record record;
     job_read_record(job, &record);
-    take_range(watched, job->array, job_tasks(&record.spec));
+    take_range(watched, job->array, job_tasks(&record.spec), record.spec.failed_in);
     record_clear(&job_record_schema, &record);
 
     int64_t live = job->running;
@@ -78,6 +81,7 @@ static int note_submission(void *context, int64_t number, void *entry, struct dr
     const struct event *event = entry;
     if (event->type == EVENT_SUBMITTED) {
         past->array = event->array;
+        past->is_repeat = event->failed_in;
         past->tasks = event->tasks;
         past->endings.step = event->tasks.step;
     }
@@ -125,7 +129,7 @@ void watched_complete(struct watched *watched, const struct past *past)
     if (watched->is_complete)
         return; /* another request was quicker */
     if (!watched->tasks.first)
-        take_range(watched, past->array, past->tasks);
+        take_range(watched, past->array, past->tasks, past->is_repeat);
     ARRAY_EACH(span, &past->endings.spans)
         task_map_put(&watched->standings, span->first, span->last, span->flags);
     watched->is_complete = true;

@@ -25,6 +25,7 @@ struct watched {
 struct past {
     int64_t id;
     bool array;
+    bool is_repeat; /* it was submitted with -failed */
     struct task_range tasks;
     struct task_map endings;
     int64_t position; /* in the history */

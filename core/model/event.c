@@ -56,7 +56,7 @@ SCHEMA(event, FIELD(1, seq), MOMENT(2, time), CHOICE(3, type, event_type_names),
        INTERNAL(80, drmaa_session), FIELD(81, group), FIELD(82, project), FIELD(83, department),
        FIELD(84, account), FIELD(85, priority), MOMENT(86, submit_time),
        NESTED(87, summary, job_summary_schema), INTERNAL(88, history_before),
-       INTERNAL(89, history_count));
+       INTERNAL(89, history_count), INTERNAL(90, failed_in));
 #undef RECORD
 
 bool event_deserves_mail(const struct event *event, const char *when)

@@ -77,6 +77,7 @@ struct event {
     struct job_summary summary; /* of an array that has finished, or a job that asks for mail */
     int64_t history_before;     /* the accounting records that it made follow this one */
     int64_t history_count;
+    int64_t failed_in; /* of a submission: see job_spec */
 };
 
 extern const struct schema event_schema;

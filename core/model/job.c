@@ -26,7 +26,7 @@ SCHEMA(job_spec, FIELD(1, name), FIELD(2, command), FIELD(3, arguments), FIELD(4
        FIELD(31, depend), FIELD(32, pre_command), FIELD(33, post_command), FIELD(34, job_class),
        FIELD(35, reservation), MOMENT(36, deadline), FIELD(37, override_tickets),
        FIELD(38, stage_in), FIELD(39, stage_out), FIELD(60, checkpoint_when),
-       FIELD(61, checkpoint_seconds), HIDDEN(90, dialect, dialect_schema));
+       FIELD(61, checkpoint_seconds), FIELD(62, failed_in), HIDDEN(90, dialect, dialect_schema));
 #undef RECORD
 
 #define RECORD struct owner

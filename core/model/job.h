@@ -81,6 +81,7 @@ struct job_spec {
     struct texts stage_out;     /* -stageout */
     char *checkpoint_when;      /* -c LETTERS */
     int64_t checkpoint_seconds; /* -c TIME */
+    int64_t failed_in;          /* -failed: of its range, it has only what failed in this job */
     struct dialect dialect;
 };
 

@@ -140,6 +140,26 @@ struct task_range task_map_range(const struct task_map *map, const struct task_s
     return (struct task_range){ .first = span->first, .last = span->last, .step = map->step };
 }
 
+int64_t task_map_count(const struct task_map *map)
+{
+    int64_t count = 0;
+    ARRAY_EACH(span, &map->spans)
+        count += (span->last - span->first) / map->step + 1;
+    return count;
+}
+
+bool task_map_lies_in(const struct task_map *map, const struct task_range *range)
+{
+    int64_t reached = 0;
+    ARRAY_EACH(span, &map->spans) {
+        if (span->first <= reached || span->last < span->first ||
+            !task_range_contains(range, span->first) || !task_range_contains(range, span->last))
+            return false;
+        reached = span->last;
+    }
+    return map->step == range->step;
+}
+
 int64_t task_map_first_without(const struct task_map *map, int64_t flags)
 {
     ARRAY_EACH(span, &map->spans)

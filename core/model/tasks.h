@@ -97,6 +97,9 @@ struct label task_range_format_short(const struct task_range *range);
 struct task_map task_map_create(const struct task_range *range, int64_t flags);
 void task_map_clear(struct task_map *map);
 struct task_range task_map_range(const struct task_map *map, const struct task_span *span);
+int64_t task_map_count(const struct task_map *map);
+/* Whether a map from elsewhere is in order, and holds only tasks of a valid range. */
+bool task_map_lies_in(const struct task_map *map, const struct task_range *range);
 /* The lowest task that has none of `flags`, or 0. */
 int64_t task_map_first_without(const struct task_map *map, int64_t flags);
 /* A task's flags, or -1 if it is not in the map. */

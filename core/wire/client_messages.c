@@ -2,7 +2,8 @@
 
 #define RECORD struct submission
 SCHEMA(submission, REQUIRED(1, token), NESTED(2, spec, job_spec_schema), FIELD(3, script),
-       FIELD(4, environment), FIELD(5, holds), FIELD(6, verification), FIELD(80, drmaa_session));
+       FIELD(4, environment), FIELD(5, holds), FIELD(6, verification),
+       NESTED(7, chosen_tasks, task_map_schema), FIELD(80, drmaa_session));
 #undef RECORD
 
 #define RECORD struct alteration
@@ -117,7 +118,7 @@ SCHEMA(status, REQUIRED(1, host), FIELD(2, pid), MOMENT(3, start_time), FIELD(4,
        FIELD(9, hosts_up), FIELD(10, slots), FIELD(11, used_slots), FIELD(12, last_event),
        INTERNAL(13, owner), INTERNAL(14, caller), INTERNAL(15, caller_manages), FIELD(16, executor),
        FIELD(17, unenforced), LIST(18, plugins, plugin_row_schema), INTERNAL(19, fault_code),
-       INTERNAL(20, callers_host_up), INTERNAL(21, epoch));
+       INTERNAL(20, callers_host_up), INTERNAL(21, epoch), INTERNAL(40, takes_chosen_tasks));
 #undef RECORD
 
 #define RECORD struct ticket_query

@@ -26,7 +26,8 @@ struct submission {
     struct bytes environment; /* packed */
     int64_t holds;            /* enum task_flag */
     int64_t verification;
-    int64_t drmaa_session; /* random; 0 for none. Its jobs end where others go into error */
+    int64_t drmaa_session;        /* random; 0 for none. Its jobs end where others go into error */
+    struct task_map chosen_tasks; /* with spec.failed_in: the only ones that the job gets */
 };
 
 /* Replaces a job's spec and environment, unless someone else has since `version` was read. */
@@ -311,10 +312,11 @@ struct status {
     char *owner; /* the master's user */
     char *caller;
     bool caller_manages;
-    char *executor;       /* from an execd: the one in use, once that is known */
-    char *unenforced;     /* what it cannot enforce and why, or NULL */
-    int64_t fault_code;   /* from an execd: the enum drover_error_code of `fault` */
-    bool callers_host_up; /* the caller's host takes jobs */
+    char *executor;          /* from an execd: the one in use, once that is known */
+    char *unenforced;        /* what it cannot enforce and why, or NULL */
+    int64_t fault_code;      /* from an execd: the enum drover_error_code of `fault` */
+    bool callers_host_up;    /* the caller's host takes jobs */
+    bool takes_chosen_tasks; /* the master knows that member of a submission */
 };
 
 struct ticket_query {

@@ -45,6 +45,7 @@ static const struct option table[] = {
     { "-display", "DISPLAY", SESSION, option_text, AT(display), "as -X, to this display in place of $DISPLAY" },
     { "-dl", "DATE", ALL, option_date, SPEC(deadline), "grow more urgent until then; for operators and deadlineusers" },
     { "-e", "PATH", ALTERABLE_BATCH, option_text, SPEC(stderr_path), "file or directory for standard error" },
+    { "-failed", "JOB", FOR_QSUB, option_text, AT(failed_job), "run only the tasks that failed in this earlier job" },
     { "-h", NULL, NEW, option_hold, .help = "hold the job until qrls" },
     { "-hard", NULL, ALL, option_hard, .help = "the -l and -q that follow must be met (the default)" },
     { "-help", NULL, ALL & ~FOR_LIBRARY, option_flag, AT(help), "show this text" },
@@ -146,6 +147,7 @@ void job_options_clear(struct job_options *options)
     texts_clear(&options->verifiers);
     settings_clear(&options->places);
     free(options->prefix);
+    free(options->failed_job);
     free(options->display);
     free(options->log_path);
     ARRAY_CLEAR(&options->replaced);

@@ -26,7 +26,8 @@ struct job_options {
     struct texts dropped_variables; /* the names of -clears v */
     bool drops_environment;         /* -clearp v */
     bool export_all;
-    char *prefix; /* -C */
+    char *prefix;     /* -C */
+    char *failed_job; /* -failed: an id or a name */
     bool soft;
     bool terse;
     bool sync;

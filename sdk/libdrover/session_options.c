@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-static const char *const batch_only[] = { "-c", "-ckpt", "-e",    "-i",     "-j",
-                                          "-o", "-r",    "-sync", "-terse", NULL };
+static const char *const batch_only[] = { "-c", "-ckpt", "-e",    "-failed", "-i", "-j",
+                                          "-o", "-r",    "-sync", "-terse",  NULL };
 static const char *const session_only[] = { "-display", "-log", "-nostdin", "-pty",
                                             "-verbose", "-X",   NULL };
 

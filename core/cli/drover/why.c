@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/drover/causes.h"
 #include "cli/drover/drover.h"
 #include "cli/flags.h"
 #include "cli/job_detail.h"
@@ -38,6 +39,8 @@ struct inquiry {
     ARRAY_OF(struct finding) findings;
     int64_t succeeded; /* tasks of an array, which get no finding each */
     int64_t untold;
+    struct causes causes;
+    bool is_live;
 };
 
 static bool concerns(const struct inquiry *inquiry, const struct task_range *tasks)
@@ -167,6 +170,8 @@ static bool find_ended(void *context, void *reply)
         inquiry->succeeded++;
         return true;
     }
+    if (!is_success)
+        causes_count(&inquiry->causes, record);
     struct label end = clock_format(result->end_time, TIME_ISO);
     char *summary =
         result->start_time
@@ -187,10 +192,10 @@ static int inquire(struct drover_client *client, struct inquiry *inquiry, struct
     struct job_detail detail;
     struct target target = { .job = inquiry->job, .tasks = inquiry->wanted };
     int status = job_detail_fetch_target(client, target, DETAIL_WITH_ESTIMATE, &detail, err);
-    bool is_live = status == 0;
-    if (is_live)
+    inquiry->is_live = status == 0;
+    if (inquiry->is_live)
         find_live(inquiry, &detail);
-    if (is_live || err->code == DROVER_ERROR_NOT_FOUND)
+    if (inquiry->is_live || err->code == DROVER_ERROR_NOT_FOUND)
         status =
             client_read_log(client, MESSAGE_READ_HISTORY, (struct log_query){ .job = inquiry->job },
                             find_ended, inquiry, err);
@@ -209,6 +214,18 @@ static int inquire(struct drover_client *client, struct inquiry *inquiry, struct
     return status;
 }
 
+static void print_causes(const struct inquiry *inquiry)
+{
+    say("%" PRId64 " of the tasks of job %" PRId64 " (%s) failed:", causes_total(&inquiry->causes),
+        inquiry->job, inquiry->name);
+    ARRAY_EACH(cause, &inquiry->causes)
+        say("  %" PRId64 ", such as %" PRId64 ".%" PRId64 ": %s", cause->tasks, inquiry->job,
+            cause->first_task, cause->reason);
+    if (!inquiry->is_live)
+        say("To run only those again, add -failed %" PRId64 " to the same qsub command.",
+            inquiry->job);
+}
+
 static void print_text(const struct inquiry *inquiry)
 {
     ARRAY_EACH(finding, &inquiry->findings) {
@@ -224,6 +241,8 @@ static void print_text(const struct inquiry *inquiry)
     if (inquiry->succeeded)
         say("%" PRId64 " of the tasks of job %" PRId64 " (%s) ended with status 0.",
             inquiry->succeeded, inquiry->job, inquiry->name);
+    if (inquiry->array && !inquiry->wanted.first && inquiry->causes.count)
+        print_causes(inquiry);
 }
 
 static json_t *json_from_inquiry(const struct inquiry *inquiry)
@@ -231,9 +250,13 @@ static json_t *json_from_inquiry(const struct inquiry *inquiry)
     json_t *findings = json_array();
     ARRAY_EACH(finding, &inquiry->findings)
         json_array_append_new(findings, json_from_record(&finding_schema, finding));
-    return json_pack("{sI so so sI sI}", "job", (json_int_t)inquiry->job, "name",
+    json_t *causes = json_array();
+    ARRAY_EACH(cause, &inquiry->causes)
+        json_array_append_new(causes, json_from_record(&cause_schema, cause));
+    return json_pack("{sI so so sI sI so}", "job", (json_int_t)inquiry->job, "name",
                      json_from_text(inquiry->name), "findings", findings, "succeeded",
-                     (json_int_t)inquiry->succeeded, "left_out", (json_int_t)inquiry->untold);
+                     (json_int_t)inquiry->succeeded, "left_out", (json_int_t)inquiry->untold,
+                     "causes", causes);
 }
 
 static bool note_job(void *job, void *reply)
@@ -302,6 +325,7 @@ int drover_why_main(struct drover_client *client, char **words)
         status = answer(client, &inquiry, &err) < 0 ? complain(&err, EXIT_FAILURE) : EXIT_SUCCESS;
     record_clear(&selection_schema, &inquiry.selection);
     records_clear(&finding_schema, &inquiry.findings);
+    records_clear(&cause_schema, &inquiry.causes);
     free(inquiry.name);
     return status;
 }

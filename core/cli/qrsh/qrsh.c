@@ -92,7 +92,7 @@ static int run_job(struct drover_client *client, struct job_options *options,
     bool verbose = options->verbose || (options->front_end != FOR_QRSH && isatty(STDERR_FILENO));
     if (verbose)
         submit_announce(job, spec, false, stderr);
-    status = wait_for_start(client, job, spec, verbose);
+    status = wait_for_start(client, job, &options->submission, verbose);
     return status == EXIT_SUCCESS ? qrsh_join(client, job, plan) : status;
 }
 

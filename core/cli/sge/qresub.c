@@ -7,6 +7,7 @@
 #include "cli/control.h"
 #include "cli/flags.h"
 #include "cli/job_detail.h"
+#include "cli/sge/failed_tasks.h"
 #include "cli/submit.h"
 #include "libdrover/client_jsv.h"
 #include "libdrover/compose.h"
@@ -88,8 +89,10 @@ static int submit_copy(struct drover_client *client, const struct job_detail *or
     struct drover_error err;
     int64_t copy = 0;
     int status;
-    if (compose_verifiers(client->root, words, &options.verifiers, &err) < 0 ||
-        client_jsv_run(client->root, "qresub", &options, &err) < 0)
+    if (borrowed.spec.failed_in && failed_tasks_choose(client, &options.submission, &err) < 0)
+        status = complain(&err, EXIT_FAILURE);
+    else if (compose_verifiers(client->root, words, &options.verifiers, &err) < 0 ||
+             client_jsv_run(client->root, "qresub", &options, &err) < 0)
         status = submit_complain(&err);
     else
         status = submit_job(client, &options, &copy);

@@ -1,6 +1,9 @@
 /* qsub: submits a batch job. */
+#include <inttypes.h>
+
 #include "cli/job_detail.h"
 #include "cli/qrsh/qrsh.h"
+#include "cli/sge/failed_tasks.h"
 #include "cli/submit.h"
 #include "cli/waiting.h"
 #include "libdrover/compose.h"
@@ -21,6 +24,26 @@ static int print_job(const struct submission *submission)
     return EXIT_SUCCESS;
 }
 
+static int choose_tasks(struct drover_client *client, struct job_options *options,
+                        struct drover_error *err)
+{
+    struct submission *submission = &options->submission;
+    if (!options->failed_job || submission->spec.interactive)
+        return 0;
+    if (failed_tasks_find_job(client, options->failed_job, &submission->spec.failed_in, err) < 0 ||
+        failed_tasks_choose(client, submission, err) < 0)
+        return FAIL_IN(err, "-failed");
+    return 0;
+}
+
+static void announce_choice(const struct submission *submission)
+{
+    int64_t count = task_map_count(&submission->chosen_tasks);
+    say("It has only the %" PRId64 " task%s that failed in job %" PRId64 ".", count,
+        count == 1 ? "" : "s", submission->spec.failed_in);
+    fflush(stdout);
+}
+
 static int submit_and_wait(struct drover_client *client, struct job_options *options)
 {
     const struct job_spec *spec = &options->submission.spec;
@@ -31,10 +54,12 @@ static int submit_and_wait(struct drover_client *client, struct job_options *opt
     if (options->sync || spec->immediate)
         client->cancel_fd = catch_interruptions();
     submit_announce(job, spec, options->terse, stdout);
+    if (spec->failed_in && job_is_array(spec) && !options->terse)
+        announce_choice(&options->submission);
     if (spec->immediate)
-        status = wait_for_start(client, job, spec, !options->terse);
+        status = wait_for_start(client, job, &options->submission, !options->terse);
     if (status == EXIT_SUCCESS && options->sync)
-        status = wait_for_end(client, job, spec);
+        status = wait_for_end(client, job, &options->submission);
     return status;
 }
 
@@ -47,6 +72,8 @@ int qsub_main(struct drover_client *client, char **words)
         status = submit_complain(&err);
     else if (options.help)
         submit_print_help(usage, FOR_QSUB);
+    else if (choose_tasks(client, &options, &err) < 0)
+        status = complain(&err, EXIT_FAILURE);
     else if (options.print_only)
         status = print_job(&options.submission);
     else if (options.submission.spec.interactive)

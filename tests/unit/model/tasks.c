@@ -66,3 +66,25 @@ TEST(states_have_grid_engines_letters)
     EACH_ROW(row, states)
         assert_text(task_state_letters(row->flags).text, row->letters);
 }
+
+static bool spans_lie_in(const char *range_text, int64_t step, struct task_span first,
+                         struct task_span second)
+{
+    struct task_range range;
+    assert_succeeds(task_range_parse(range_text, &range, &test_error));
+    struct task_span spans[] = { first, second };
+    return task_map_lies_in(&(struct task_map){ step, { spans, 2 } }, &range);
+}
+
+TEST(a_map_from_elsewhere_must_be_in_order_and_in_its_range)
+{
+    const struct task_span low = { .first = 1, .last = 3 };
+    const struct task_span high = { .first = 7, .last = 9 };
+    assert_true(spans_lie_in("1-9:2", 2, low, high));
+    assert_false(spans_lie_in("1-9:2", 2, high, low));
+    assert_false(spans_lie_in("1-9:2", 2, low, low));
+    assert_false(spans_lie_in("1-9:2", 1, low, high));
+    assert_false(spans_lie_in("1-7:2", 2, low, high));
+    assert_false(spans_lie_in("1-9:2", 2, low, (struct task_span){ .first = 6, .last = 9 }));
+    assert_false(spans_lie_in("1-9:2", 2, low, (struct task_span){ .first = 9, .last = 7 }));
+}
