@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""server.py DIRECTORY FEATURE=SEATS...: a stand-in for a FlexLM server, on the loopback interface.
+"""server.py DIRECTORY FEATURE=SEATS...: a stand-in for a FlexLM server.
 
+It listens on the loopback interface, or on the address in DIRECTORY/address if there is that file.
 It writes its port to DIRECTORY/port, and a line "TIME EVENT FEATURE IN-USE" to DIRECTORY/log for
 each checkout, return and denial. A connection carries one request, which is a line:
 
@@ -89,7 +90,9 @@ class Server:
 async def main(directory, *features):
     directory = Path(directory)
     issued = {name: int(seats) for name, seats in (feature.split("=") for feature in features)}
-    listener = await asyncio.start_server(Server(directory, issued).serve, "127.0.0.1", 0)
+    named = directory / "address"
+    address = named.read_text().strip() if named.exists() else "127.0.0.1"
+    listener = await asyncio.start_server(Server(directory, issued).serve, address, 0)
     (directory / "port.new").write_text(f"{listener.sockets[0].getsockname()[1]}\n")
     (directory / "port.new").rename(directory / "port")
     await listener.serve_forever()
