@@ -4,6 +4,9 @@
 load cluster
 load sdk
 
+# A reader sets only PKG_CONFIG_PATH.
+unset PKG_CONFIG
+
 TOP=$BATS_TEST_DIRNAME/../..
 
 follow() { # follow PAGE: in a directory that is fit for hooks
