@@ -271,7 +271,7 @@ int main(int argc, char **argv)
     struct channel execd = channel_open(HELPER_CHANNEL_FD);
     struct drover_error err = { .code = DROVER_ERROR_FAILED,
                                 .message = "it failed, and gave no reason" };
-    struct plugin *plugin = plugin_load(process.name, DROVER_KIND_SENSOR, &err);
+    struct plugin *plugin = plugin_load_unrehearsed(process.name, DROVER_KIND_SENSOR, &err);
     if (plugin) {
         plugin->row.is_vital = plugin->ops.sensor.is_vital;
         channel_send(&execd, MESSAGE_PLUGIN, &plugin->row);

@@ -173,8 +173,11 @@ static void on_message(void *owner, struct message *message)
 
 static void on_lost(void *owner)
 {
-    give_up(owner, "its process died");
-    stop_waiting_for(owner);
+    struct sensor *sensor = owner;
+    give_up(sensor, sensor->plugin.path ? "its process died"
+                                        : "its process died as it loaded the plugin; "
+                                          "\"drover plugins check\" says why");
+    stop_waiting_for(sensor);
 }
 
 static int start_process(struct sensor *sensor, struct drover_error *err)

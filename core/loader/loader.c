@@ -115,12 +115,33 @@ static void try_loading(const char *path, struct buffer *report)
     plugin_load_file(path, &ignored);
 }
 
+void plugins_prepare(const struct texts *names)
+{
+    struct texts paths = { 0 };
+    struct drover_error ignored;
+    ARRAY_EACH(name, names) {
+        char *path = find_plugin_file(*name, &ignored);
+        if (path)
+            texts_adopt(&paths, path);
+    }
+    rehearse_together(&paths, try_loading);
+    texts_clear(&paths);
+}
+
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind, struct drover_error *err)
 {
     char *path = find_plugin_file(name, err);
     bool is_fatal =
-        path && inspect_file(path, err) == 0 && rehearse_once(path, try_loading, err) < 0;
-    struct plugin *plugin = path && !is_fatal ? plugin_load_file(path, err) : NULL;
+        !path || (inspect_file(path, err) == 0 && rehearse_once(path, try_loading, err) < 0);
+    free(path);
+    return is_fatal ? NULL : plugin_load_unrehearsed(name, kind, err);
+}
+
+struct plugin *plugin_load_unrehearsed(const char *name, enum drover_plugin_kind kind,
+                                       struct drover_error *err)
+{
+    char *path = find_plugin_file(name, err);
+    struct plugin *plugin = path ? plugin_load_file(path, err) : NULL;
     free(path);
     if (plugin)
         error_set(err, DROVER_ERROR_FAILED, "it failed, and gave no reason");

@@ -40,6 +40,11 @@ extern const struct drover_services core_services;
  */
 struct plugin *plugin_load(const char *name, enum drover_plugin_kind kind,
                            struct drover_error *err);
+/* The same without trying the file in a child first, for a process that is there to be lost. */
+struct plugin *plugin_load_unrehearsed(const char *name, enum drover_plugin_kind kind,
+                                       struct drover_error *err);
+/* Optional, before several are loaded: lets one child try them all, since forking is dear. */
+void plugins_prepare(const struct texts *names);
 /* Loads a plugin of any kind from an absolute path. */
 struct plugin *plugin_load_file(const char *path, struct drover_error *err);
 /* Accepts NULL. */

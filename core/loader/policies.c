@@ -296,6 +296,7 @@ int setup_init(struct setup *setup, const struct config *config, struct drover_e
 {
     *setup = (struct setup){ .cluster = cluster_create(config) };
     struct texts names = policy_names(setup->cluster->scheduler);
+    plugins_prepare(&names);
     int status = 0;
     for (size_t i = 0; i < names.count && status == 0; i++)
         status = load_one(setup, names.items[i], err);
@@ -328,6 +329,7 @@ int setup_restore(struct setup *setup, const struct config *config, struct drove
 {
     *setup = (struct setup){ .cluster = cluster_create(config) };
     struct texts names = policy_names(setup->cluster->scheduler);
+    plugins_prepare(&names);
     ARRAY_EACH(name, &names)
         if (load_one(setup, *name, err) < 0)
             plugin_leave_out(&setup->left_out, *name, DROVER_KIND_POLICY, err);

@@ -16,6 +16,7 @@
 
 enum {
     END_MARK = '.',
+    GROUP_PATIENCE_SECONDS = 2,
     MAX_REPORT = 1 << 20,
     PATIENCE_SECONDS = 10,
     MOST_REMEMBERED = 64
@@ -35,18 +36,33 @@ static bool has_passed(const struct stat *file)
     return false;
 }
 
+static void remember(const struct stat *file)
+{
+    if (passed_count < MOST_REMEMBERED)
+        passed[passed_count++] = *file;
+}
+
+/* What one child is to do. */
+struct rehearsal {
+    const char *const *paths;
+    size_t count;
+    rehearsal_act *act;
+    unsigned seconds;
+};
+
 /* A byte after the report shows that the child got that far. */
-static _Noreturn void act_and_report(const char *path, rehearsal_act *act, int fd)
+static _Noreturn void act_and_report(const struct rehearsal *rehearsal, int fd)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGALRM, SIG_DFL);
-    alarm(PATIENCE_SECONDS);
+    alarm(rehearsal->seconds);
     /* What a plugin prints must not end up in a listing. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     struct buffer report = { 0 };
-    act(path, &report);
+    for (size_t i = 0; i < rehearsal->count; i++)
+        rehearsal->act(rehearsal->paths[i], &report);
     buffer_add_char(&report, END_MARK);
     write_all(fd, report.data, report.size);
     _exit(EXIT_SUCCESS);
@@ -81,16 +97,23 @@ static int await_child(const char *path, pid_t child, int fd, struct buffer *rep
                    strsignal(WTERMSIG(status)));
 }
 
-int rehearse(const char *path, rehearsal_act *act, struct buffer *report, struct drover_error *err)
+static int perform(const struct rehearsal *rehearsal, struct buffer *report,
+                   struct drover_error *err)
 {
+    const char *path = rehearsal->paths[0];
     int fd = memfd_create("rehearsal", MFD_CLOEXEC);
     pid_t child = fd < 0 ? -1 : fork();
     if (child == 0)
-        act_and_report(path, act, fd);
+        act_and_report(rehearsal, fd);
     int status = child < 0 ? FAIL(err, "cannot start a process to try %s in: %m", path)
                            : await_child(path, child, fd, report, err);
     close_fd(&fd);
     return status;
+}
+
+int rehearse(const char *path, rehearsal_act *act, struct buffer *report, struct drover_error *err)
+{
+    return perform(&(struct rehearsal){ &path, 1, act, PATIENCE_SECONDS }, report, err);
 }
 
 int rehearse_once(const char *path, rehearsal_act *act, struct drover_error *err)
@@ -101,7 +124,25 @@ int rehearse_once(const char *path, rehearsal_act *act, struct drover_error *err
     struct buffer report = { 0 };
     int status = rehearse(path, act, &report, err);
     buffer_clear(&report);
-    if (status == 0 && passed_count < MOST_REMEMBERED)
-        passed[passed_count++] = file;
+    if (status == 0)
+        remember(&file);
     return status < 0 && err->code == DROVER_ERROR_INVALID ? -1 : 0;
+}
+
+void rehearse_together(const struct texts *paths, rehearsal_act *act)
+{
+    const char *untried[MOST_REMEMBERED];
+    struct stat files[MOST_REMEMBERED];
+    struct rehearsal rehearsal = { untried, 0, act, GROUP_PATIENCE_SECONDS };
+    for (size_t i = 0; i < paths->count && rehearsal.count < MOST_REMEMBERED; i++) {
+        struct stat *file = &files[rehearsal.count];
+        if (stat(paths->items[i], file) == 0 && !has_passed(file))
+            untried[rehearsal.count++] = paths->items[i];
+    }
+    struct buffer report = { 0 };
+    struct drover_error ignored;
+    if (rehearsal.count > 1 && perform(&rehearsal, &report, &ignored) == 0)
+        for (size_t i = 0; i < rehearsal.count; i++)
+            remember(&files[i]);
+    buffer_clear(&report);
 }

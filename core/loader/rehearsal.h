@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/text.h"
 
 /* What the child does with the file. It may append to `report`. */
 typedef void rehearsal_act(const char *path, struct buffer *report);
@@ -16,5 +17,7 @@ int rehearse(const char *path, rehearsal_act *act, struct buffer *report, struct
 
 /* Fails only if the child did not survive, and skips a file that has passed and not changed. */
 int rehearse_once(const char *path, rehearsal_act *act, struct drover_error *err);
+/* Tries several files in one child. If it survives, all have passed; otherwise none has. */
+void rehearse_together(const struct texts *paths, rehearsal_act *act);
 
 #endif

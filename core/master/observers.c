@@ -118,6 +118,7 @@ struct observers *observers_load(const struct cluster *cluster, const char *root
     STAILQ_INIT(&loaded->queue);
     struct texts names = { 0 };
     config_get_names(cluster->global, "observers", &names);
+    plugins_prepare(&names);
     struct drover_error err;
     ARRAY_EACH(name, &names)
         if (provide_one(loaded, *name, &err) < 0)
