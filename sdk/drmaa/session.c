@@ -34,13 +34,12 @@ void library_unlock(void)
 void library_wait(pthread_cond_t *condition, int64_t deadline)
 {
     struct timespec moment = { deadline / MS_PER_SECOND, deadline % MS_PER_SECOND * NS_PER_MS };
-    /* NOLINTBEGIN(bugprone-spuriously-wake-up-functions,cert-con36-c,cert-con54-cpp): callers loop
-     */
+    /* NOLINTBEGIN(bugprone-spuriously-wake-up-functions): callers loop */
     if (deadline == INT64_MAX)
         pthread_cond_wait(condition, &lock);
     else
         pthread_cond_clockwait(condition, &lock, CLOCK_MONOTONIC, &moment);
-    /* NOLINTEND(bugprone-spuriously-wake-up-functions,cert-con36-c,cert-con54-cpp) */
+    /* NOLINTEND(bugprone-spuriously-wake-up-functions) */
 }
 
 int session_enter(struct drmaa_session **session, struct diagnosis out)
