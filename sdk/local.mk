@@ -24,6 +24,8 @@ libclient_la_SOURCES = \
 	sdk/libdrover/option_edits.c sdk/libdrover/option_edits.h \
 	sdk/libdrover/option_values.c sdk/libdrover/option_values.h \
 	sdk/libdrover/options.c sdk/libdrover/options.h \
+	sdk/libdrover/parameter_changes.c \
+	sdk/libdrover/parameter_table.c sdk/libdrover/parameter_table.h \
 	sdk/libdrover/parameters.c sdk/libdrover/parameters.h \
 	sdk/libdrover/pbs.c sdk/libdrover/pbs.h \
 	sdk/libdrover/pbs_attributes.c sdk/libdrover/pbs_attributes.h \
