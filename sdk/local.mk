@@ -12,12 +12,14 @@ pkgconfig_DATA = sdk/drover.pc
 noinst_LTLIBRARIES += libclient.la
 libclient_la_SOURCES = \
 	sdk/libdrover/binding_parameters.c sdk/libdrover/binding_parameters.h \
+	sdk/libdrover/blame.c sdk/libdrover/blame.h \
 	sdk/libdrover/catalog.c sdk/libdrover/catalog.h \
 	sdk/libdrover/client.c sdk/libdrover/client.h \
 	sdk/libdrover/client_jsv.c sdk/libdrover/client_jsv.h \
 	sdk/libdrover/compose.c sdk/libdrover/compose.h \
 	sdk/libdrover/configure.c sdk/libdrover/configure.h \
 	sdk/libdrover/coprocess.c sdk/libdrover/coprocess.h \
+	sdk/libdrover/exports.c sdk/libdrover/exports.h \
 	sdk/libdrover/job_classes.c sdk/libdrover/job_classes.h \
 	sdk/libdrover/jsv.c sdk/libdrover/jsv.h \
 	sdk/libdrover/mentions.c sdk/libdrover/mentions.h \

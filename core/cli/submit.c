@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "libdrover/compose.h"
+#include "libdrover/blame.h"
 
 enum {
     EXIT_NO_SCRIPT = 14,
@@ -66,7 +66,7 @@ int submit_job(struct drover_client *client, struct job_options *options, int64_
     *job = 0;
     if (client_ask(client, MESSAGE_SUBMIT, &options->submission, MESSAGE_RECEIPT, &receipt, &err) <
         0) {
-        compose_locate_error(options, &err);
+        blame_locate(options, &err);
         return report_refusal(&err);
     }
     *job = receipt.job;

@@ -1,3 +1,4 @@
+/* drover-ferry: runs whichever end of a node's connection its command line asks for. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>

@@ -3,6 +3,7 @@
 #include "drmaa/session.h"
 #include "drmaa/template.h"
 #include "drmaa/translation.h"
+#include "libdrover/blame.h"
 #include "libdrover/compose.h"
 
 /* Files are read and verifiers run, which other threads need not wait for. */
@@ -29,7 +30,7 @@ static int send_job(struct drmaa_session *session, struct job_options *options, 
         client_ask(client, MESSAGE_SUBMIT, &options->submission, MESSAGE_RECEIPT, &receipt, err);
     session_return_client(session, client);
     if (status < 0)
-        compose_locate_error(options, err);
+        blame_locate(options, err);
     else if (!receipt.job)
         status = INVALID(err, "a verifier has made it \"-w v\" or \"-w p\", which makes no job");
     if (receipt.name) /* the server's verifier may have changed them */

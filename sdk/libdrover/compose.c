@@ -9,12 +9,13 @@
 #include "base/paths.h"
 #include "base/random.h"
 #include "base/saved_text.h"
+#include "libdrover/blame.h"
 #include "libdrover/client_jsv.h"
+#include "libdrover/exports.h"
 #include "libdrover/job_classes.h"
 #include "libdrover/pbs.h"
 #include "libdrover/session_options.h"
 #include "libdrover/words.h"
-#include "model/environment.h"
 
 #define DEFAULT_PREFIX "#$"
 #define REQUEST_FILE ".sge_request"
@@ -169,44 +170,6 @@ static void add_arguments(const struct sources *sources, struct job_spec *spec)
         texts_add(&spec->arguments, *word);
 }
 
-static void keep_only_origin(struct texts *environment)
-{
-    struct texts kept = { 0 };
-    ARRAY_EACH(entry, environment)
-        if (text_starts_with(*entry, "SGE_O_"))
-            texts_add(&kept, *entry);
-    texts_clear(environment);
-    *environment = kept;
-}
-
-void compose_environment(const struct job_options *options, struct texts *environment)
-{
-    if (options->drops_environment)
-        keep_only_origin(environment);
-    struct texts exported = { 0 };
-    for (char **entry = environ; options->export_all && *entry; entry++)
-        texts_add(&exported, *entry);
-    environment_merge(environment, &exported);
-    texts_clear(&exported);
-    ARRAY_EACH(name, &options->dropped_variables)
-        environment_set(environment, *name, NULL);
-    environment_merge(environment, &options->variables);
-}
-
-static void add_environment(struct job_options *options)
-{
-    static const char *const described[] = { "HOME", "LOGNAME", "MAIL", "PATH", "SHELL", "TZ" };
-    struct texts environment = { 0 };
-    if (options->submission.spec.interactive)
-        environment_set(&environment, "TERM", getenv("TERM"));
-    compose_environment(options, &environment);
-    for (size_t i = 0; i < LENGTH_OF(described); i++)
-        environment_set(&environment, label_format("SGE_O_%s", described[i]).text,
-                        getenv(described[i]));
-    options->submission.environment = environment_pack(&environment);
-    texts_clear(&environment);
-}
-
 static const char *name_of_login_shell(enum front_end front_end)
 {
     if (front_end == FOR_QSUB)
@@ -224,26 +187,6 @@ static char *name_for(const struct job_spec *spec, enum front_end front_end)
     char *name = job_default_name(word);
     free(word);
     return name;
-}
-
-/* The options whose values only the master checks. */
-static bool is_judged_by_master(const struct option *option)
-{
-    static const char *const names[] = { "-A", "-l",      "-M",      "-P",   "-pe",
-                                         "-q", "-select", "-depend", "-ckpt" };
-    for (size_t i = 0; i < LENGTH_OF(names); i++)
-        if (strcmp(names[i], option->name) == 0)
-            return true;
-    return false;
-}
-
-static void note_places(const struct sources *sources, struct job_options *options)
-{
-    for (size_t i = 0; i < SOURCE_COUNT; i++)
-        ARRAY_EACH(mention, &sources->mentions[i])
-            if (is_judged_by_master(mention->option))
-                *ARRAY_PUSH(&options->places) =
-                    (struct setting){ xstrdup(mention->arguments[0]), xstrdup(mention->place) };
 }
 
 static bool is_always_interactive(enum front_end front_end)
@@ -264,8 +207,9 @@ static void complete(const struct sources *sources, struct job_options *options)
     spec->immediate = options->now == ANSWER_DEFAULT ? is_always_interactive(options->front_end)
                                                      : options->now == ANSWER_YES;
     options->submission.token = random_id();
-    add_environment(options);
-    note_places(sources, options);
+    exports_pack(options);
+    for (size_t i = 0; i < SOURCE_COUNT; i++)
+        blame_note(options, &sources->mentions[i]);
 }
 
 /* A further task runs in a job that has been scheduled already. */
@@ -447,31 +391,6 @@ int compose_verifiers(const char *root, const char *const *words, struct texts *
     clear_sources(&sources);
     catalog_clear(&catalog);
     return status;
-}
-
-/* Whether `word` is a whole name or value in a list such as "a=1,b". */
-static bool list_has_word(const char *list, const char *word)
-{
-    struct texts parts = { 0 };
-    texts_split(&parts, list, ",= ");
-    bool found = strcmp(list, word) == 0 || texts_contain(&parts, word);
-    texts_clear(&parts);
-    return found;
-}
-
-void compose_locate_error(const struct job_options *options, struct drover_error *err)
-{
-    const char *quote = strchr(err->message, '"');
-    if (err->code != DROVER_ERROR_INVALID || !quote)
-        return;
-    char *word = xmemdup(quote + 1, strcspn(quote + 1, "\""));
-    const char *place = NULL;
-    ARRAY_EACH(argument, &options->places)
-        if (list_has_word(argument->name, word))
-            place = argument->value;
-    if (place)
-        error_add_context(err, "%s", place);
-    free(word);
 }
 
 int compose_translated(struct catalog *catalog, job_translate *translate, void *context,

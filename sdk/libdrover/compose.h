@@ -28,17 +28,9 @@ struct library_job {
 int compose_library_job(const char *root, const struct library_job *job,
                         struct job_options *options, struct drover_error *err);
 
-/* Appends the verifiers that the defaults files and `words` name, for a job that is composed
- * already. */
+/* Appends the verifiers that the defaults files and `words` name, for a job already composed. */
 int compose_verifiers(const char *root, const char *const *words, struct texts *verifiers,
                       struct drover_error *err);
-/* Sets what -V and -v ask for in an environment. */
-void compose_environment(const struct job_options *options, struct texts *environment);
-/*
- * After the master has refused a job with `err`, puts the file and line before the message if an
- * option there brought in the word that the message quotes.
- */
-void compose_locate_error(const struct job_options *options, struct drover_error *err);
 
 /* Gives options that hold the defaults a command, or a script, and whatever else it chooses. */
 typedef int job_translate(void *context, struct job_options *options, struct drover_error *err);

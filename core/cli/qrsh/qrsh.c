@@ -10,6 +10,7 @@
 #include "cli/submit.h"
 #include "cli/waiting.h"
 #include "libdrover/compose.h"
+#include "libdrover/exports.h"
 #include "libdrover/reach.h"
 #include "model/environment.h"
 
@@ -117,7 +118,7 @@ static int run_step(struct drover_client *client, const struct job_options *opti
         return complain(&err, EXIT_USAGE);
     }
     struct texts environment = { 0 };
-    compose_environment(options, &environment);
+    exports_apply(options, &environment);
     struct attachment attachment = session_plan_attachment(plan); /* it borrows */
     attachment.command = spec->arguments;
     attachment.no_shell = spec->no_shell;

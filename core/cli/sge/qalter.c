@@ -11,7 +11,7 @@
 #include "cli/job_detail.h"
 #include "cli/sge/qalter_report.h"
 #include "cli/submit.h"
-#include "libdrover/compose.h"
+#include "libdrover/exports.h"
 #include "libdrover/mentions.h"
 #include "model/environment.h"
 
@@ -146,7 +146,7 @@ static int send_alteration(struct drover_client *client, struct job_detail *deta
         texts_add(&options.submission.spec.arguments, *word);
     struct texts environment = { 0 };
     environment_unpack(&environment, &detail->environment);
-    compose_environment(&options, &environment);
+    exports_apply(&options, &environment);
 
     struct alteration alteration = { .job = detail->record.id,
                                      .version = detail->record.version,

@@ -1,4 +1,5 @@
 #include "libdrover/compose.h"
+#include "libdrover/blame.h"
 
 #include "base/paths.h"
 #include "model/environment.h"
@@ -150,7 +151,7 @@ TEST(the_masters_refusal_is_traced_to_its_line)
     assert_refused(
         request_normalise(&options.submission.spec.request, &builtin_resources, &test_error),
         "gpus");
-    compose_locate_error(&options, &test_error);
+    blame_locate(&options, &test_error);
     assert_contains(test_error.message, "job.sh:2: unknown resource \"gpus\"");
 }
 
