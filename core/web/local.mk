@@ -57,3 +57,4 @@ dist_console_DATA = \
 	core/web/console/widgets.css \
 	core/web/console/widgets.js
 endif
+EXTRA_DIST += core/web/console.d.ts core/web/jsconfig.json

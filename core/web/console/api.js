@@ -35,6 +35,7 @@ export function queryString(parameters) {
 export async function request(path, parameters = {}) {
     const response = await fetch(`api/v1/${path}${queryString(parameters)}`, {
         headers: hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem(TOKEN_KEY)}` } : {},
+        // @ts-ignore: TypeScript 4.8 is older than AbortSignal.timeout
         signal: AbortSignal.timeout(PATIENCE_MS),
     });
     if (response.ok) return response;

@@ -5,6 +5,7 @@ export const MS_PER_SECOND = 1000;
 
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 const KIB = 1024;
+/** @type {[string, number][]} */
 const TIME_UNITS = [
     ["d", 86400],
     ["h", 3600],

@@ -122,7 +122,7 @@ async function update() {
     let pause;
     clearTimeout(timer);
     showNavigation(route);
-    main.ariaBusy = main.dataset.shown !== location.hash;
+    main.ariaBusy = String(main.dataset.shown !== location.hash);
     try {
         const status = await get("status");
         setServerTime(status.time);
@@ -138,7 +138,7 @@ async function update() {
         if (turn !== latestUpdate) return;
         pause = showFailure(route, error);
     }
-    main.ariaBusy = false;
+    main.ariaBusy = "false";
     if (pause && !document.hidden) timer = setTimeout(update, pause);
 }
 
