@@ -1,7 +1,7 @@
 #include "libdrover/compose.h"
-#include "libdrover/blame.h"
 
 #include "base/paths.h"
+#include "libdrover/blame.h"
 #include "model/environment.h"
 #include "support/sandbox.h"
 #include "support/test.h"
@@ -164,4 +164,53 @@ TEST(what_is_no_script_is_refused)
     assert_refused(qsub("-b y"), "needs a command");
     assert_refused(qsub("absent.sh"), "absent.sh");
     assert_int_equal(test_error.code, DROVER_ERROR_NOT_FOUND);
+}
+
+struct refusal {
+    const char *text;
+    const char *words;
+};
+
+TEST(options_that_do_not_go_together_are_refused_with_the_cause)
+{
+    static const struct refusal cases[] = {
+        { "-w x job.sh", "is not one of e, w, n, v and p" },
+        { "-soft -select true job.sh", "cannot be -soft" },
+        { "-js 99999999999 job.sh", "-js" },
+        { "-hold_jid_ad 1 job.sh", "only for array jobs" },
+        { "-I -t 1-2", "cannot be an array" },
+        { "-I -ckpt c", "does not go with -I" },
+        { "-stagein a/x,b/x job.sh", "two paths end in \"x\"" },
+        { "-stageout .. job.sh", "does not end in a name" },
+    };
+    prepare("true\n");
+    EACH_ROW(row, cases) {
+        int status = qsub(row->text) < 0 ? -1 : job_check_spec(spec, &test_error);
+        REQUIRE(status < 0, "%s was accepted", row->text);
+        assert_contains(test_error.message, row->words);
+    }
+}
+
+TEST(a_wrong_line_for_either_scheduler_is_refused_with_the_script_and_the_cause)
+{
+    static const struct refusal cases[] = {
+        { "#$ -b y\n", "cannot be a directive" },
+        { "#$ -I\n", "belongs on the command line" },
+        { "#PBS -j x\n", "is not oe, eo or n" },
+        { "#PBS -k x\n", "letters o, e, d and n" },
+        { "#PBS -a 2561\n", "is not a time" },
+        { "#PBS -c s\n", "use qsub -ckpt" },
+        { "#PBS \xe2\x80\x93N name\n", "typographic dash" },
+        { "#PBS -N two words\n", "\"words\" is not an option" },
+        { "#PBS -N caf \xc3\xa9\n", "is not an option" },
+        { "#PBS -W depend=afterok:first\n", "is not the id of a job" },
+        { "#PBS -l place=group=rack\n", "it has free, pack" },
+    };
+    prepare("");
+    EACH_ROW(row, cases) {
+        put_text("job.sh", row->text);
+        REQUIRE(qsub("job.sh") < 0, "%s was accepted", row->text);
+        assert_contains(test_error.message, "job.sh");
+        assert_contains(test_error.message, row->words);
+    }
 }

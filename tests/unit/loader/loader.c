@@ -1,8 +1,14 @@
 #include "loader/loader.h"
 
 #include <elf.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "loader/inspect.h"
 #include "loader/policies.h"
+#include "loader/rehearsal.h"
 #include "support/sandbox.h"
 #include "support/test.h"
 
@@ -131,4 +137,77 @@ TEST(a_set_of_policies_loads_whole_or_not_at_all)
     assert_refused(load_policies(&set, "fifo absent"), "absent.so");
     assert_int_equal(set.plugins.count, 0);
     assert_null(set.policies.plan.ops);
+}
+
+TEST(a_file_that_is_unsafe_foreign_or_misnamed_is_refused)
+{
+    search_the_sandbox_first();
+    struct bytes sound = file_contents(BUILT_PLUGINS "/arch.so");
+    put_bytes("other.so", sound.data, sound.size);
+    assert_sensor_refused("other", "calls itself \"arch\"");
+    assert_succeeds(chmod("other.so", ACCESSPERMS));
+    assert_sensor_refused("other", "chmod o-w");
+    put_directory("folder.so");
+    assert_sensor_refused("folder", "not a plain file");
+    memset(sound.data + offsetof(Elf64_Ehdr, e_machine), EM_NONE, sizeof(Elf64_Half));
+    put_bytes("foreign.so", sound.data, sound.size);
+    assert_sensor_refused("foreign", "another kind of processor");
+}
+
+TEST(a_table_without_a_proper_head_is_refused)
+{
+    struct drover_plugin_head head = { .abi = DROVER_ABI_VERSION, .name = "x" };
+    assert_refused(inspect_head(&head, "x.so", &test_error), "use DROVER_PLUGIN_HEAD");
+    head.size = sizeof head;
+    assert_refused(inspect_head(&head, "x.so", &test_error), "is of kind 0");
+    head.kind = UINT32_MAX;
+    assert_refused(inspect_head(&head, "x.so", &test_error), "does not have");
+}
+
+/* Stands for a plugin's constructors, and does what the file's name says. */
+static void act_by_name(const char *path, struct buffer *report)
+{
+    buffer_add_text(report, path);
+    if (text_equal(path, "exits"))
+        _exit(EXIT_SUCCESS);
+    if (text_equal(path, "dies"))
+        raise(SIGKILL);
+    if (text_equal(path, "hangs"))
+        raise(SIGALRM);
+}
+
+TEST(a_rehearsal_gives_the_childs_report_or_how_it_died)
+{
+    struct buffer report = { 0 };
+    assert_refused(rehearse("exits", act_by_name, &report, &test_error), "with status 0");
+    assert_refused(rehearse("dies", act_by_name, &report, &test_error), "(Killed)");
+    assert_refused(rehearse("hangs", act_by_name, &report, &test_error), "takes over 10 s");
+    assert_succeeds(rehearse("sound", act_by_name, &report, &test_error));
+    assert_text(freed_later(buffer_take_text(&report)), "sound");
+}
+
+static void always_die(const char *path, struct buffer *report)
+{
+    (void)path;
+    act_by_name("dies", report);
+}
+
+static void try_together(const char *paths)
+{
+    struct texts list = { 0 };
+    texts_split(&list, paths, " ");
+    ARRAY_EACH(path, &list)
+        put_text(*path, "");
+    rehearse_together(&list, act_by_name);
+    texts_clear(&list);
+}
+
+TEST(files_that_are_tried_together_all_pass_or_none_does)
+{
+    sandbox_enter();
+    try_together("one two");
+    assert_succeeds(rehearse_once("two", always_die, &test_error));
+    try_together("three dies");
+    assert_refused(rehearse_once("three", always_die, &test_error), "three crashes");
+    assert_refused(rehearse_once("dies", act_by_name, &test_error), "dies crashes");
 }

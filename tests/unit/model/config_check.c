@@ -124,3 +124,108 @@ TEST(a_sites_names_beat_those_that_drover_adds)
     assert_text(resources_find(&cluster->resources, "tmp")->name, "tmp");
     cluster_destroy(cluster);
 }
+
+/* A value may be refused as it is set, or once the whole is checked. */
+static void assert_edits_refused(const struct edit *edits, size_t count, const char *words)
+{
+    struct config config = farm_with(NULL, 0);
+    int status = 0;
+    for (const struct edit *edit = edits; status == 0 && edit < edits + count && edit->kind;
+         edit++) {
+        const struct object_kind *kind = config_find_kind(edit->kind);
+        REQUIRE(kind, "there is no kind %s", edit->kind);
+        struct config_object *object = config_find(&config, kind, edit->name);
+        if (!object)
+            object = config_add(&config, kind, edit->name, &test_error);
+        status = object ? config_set(object, edit->key, NULL, edit->value, &test_error) : -1;
+    }
+    struct config_place place;
+    if (status == 0)
+        status = config_check(&config, &place, &test_error);
+    record_clear(&config_schema, &config);
+    REQUIRE(status < 0, "%s = %s was accepted", edits->key, edits->value);
+    assert_contains(test_error.message, words);
+}
+
+TEST(a_value_that_cannot_work_is_refused_with_the_cause)
+{
+    static const struct {
+        struct edit edits[2];
+        const char *words;
+    } cases[] = {
+        { { { "complex", "x", "shortcut", "a/b" } }, "shortcut: " },
+        { { { "complex", "slots", "relop", ">=" } }, "relop must stay <=" },
+        { { { "complex", "slots", "requestable", "FORCED" } }, "cannot be FORCED" },
+        { { { "complex", "slots", "default", "2" } }, "default must stay 1" },
+        { { { "complex", "x", "type", "RSMAP" } }, "type RSMAP needs relop <=" },
+        { { { "complex", "x", "type", "STRING" }, { "complex", "x", "relop", "<" } },
+          "needs relop == or !=" },
+        { { { "complex", "x", "consumable", "YES" }, { "complex", "x", "default", "-1" } },
+          "cannot be negative or infinite" },
+        { { { "complex", "x", "type", "INT" }, { "complex", "x", "default", "1.5" } },
+          "1.5 is not whole" },
+        { { { "exechost", "a", "complex_values", "slots=2(a b)" } },
+          "only a complex of type RSMAP has ids" },
+        { { { "exechost", "a", "load_scaling", "arch=2" } }, "cannot be scaled" },
+        { { { "exechost", "a", "complex_values", "slots=-1" } }, "less than none" },
+        { { { "queue", "all.q", "complex_values", "gpu=2" } }, "a queue cannot offer" },
+        { { { "exechost", "global", "complex_values", "gpu=1(x)" },
+            { "exechost", "a", "complex_values", "gpu=1(y)" } },
+          "keep one of the two" },
+        { { { "queue", "all.q", "subordinate_list", "low.q=x" } }, "is not QUEUE or QUEUE=SLOTS" },
+        { { { "queue", "all.q", "subordinate_list", "=2" } },
+          "does not start with the name of a queue" },
+        { { { "queue", "all.q", "subordinate_list", "slots=0(low.q)" } }, "slots: " },
+        { { { "queue", "all.q", "terminate_method", "SIGNOTHING" } }, "SIGNOTHING" },
+        { { { "pe", "smp", "allocation_rule", "$spread" } }, "is not $pe_slots, $fill_up" },
+        { { { "global", "global", "bad_host_failures", "1" } }, "must be 0, or from 2" },
+        { { { "global", "global", "bad_host_time", "0" } }, "must be from 1 to" },
+        { { { "global", "global", "submit_hook", "lua:site.lua" } }, "an absolute path" },
+        { { { "global", "global", "cgroups_params", "cgroup_path=/a/../b" } }, "\"..\"" },
+        { { { "global", "global", "lsf_params", "LSF_UNIT_FOR_LIMITS=XB" } }, "is not KB, MB" },
+        { { { "scheduler", "global", "usage_weight_list", "disk=1" } },
+          "is not one of: wallclock" },
+        { { { "scheduler", "global", "usage_weight_list", "cpu=much" } }, "cpu: " },
+        { { { "scheduler", "global", "fairshare_scopes", "global all.q" } }, "put it after" },
+        { { { "license", "sim", "count", "2" }, { "license", "sim", "remote", "true" } },
+          "give only one of" },
+        { { { "license", "sim", "count", "2000000000" } }, "at most" },
+        { { { "license", "sim", "remote", "true" }, { "license", "sim", "duration", "60" } },
+          "set at its authority" },
+        { { { "license", "sim", "count", "2" }, { "license", "sim", "interval", "0" } },
+          "from 0.1 s to a day" },
+        { { { "license", "sim", "count", "2" }, { "license", "sim", "stale_after", "1" } },
+          "longer than its interval" },
+        { { { "license", "sim", "count", "2" }, { "license", "sim", "duration", "0" } },
+          "must be more than 0" },
+        { { { "license", "sim", "count", "2" }, { "complex", "sim", "type", "DOUBLE" } },
+          "must be an INT" },
+    };
+    EACH_ROW(row, cases)
+        assert_edits_refused(row->edits, LENGTH_OF(row->edits), row->words);
+}
+
+TEST(a_wrong_rule_of_a_quota_is_refused_with_the_cause)
+{
+    static const struct {
+        const char *rule;
+        const char *words;
+    } cases[] = {
+        { "users a,{b} to slots=1", "braces go round" },
+        { "queues @g to slots=1", "only users and hosts have groups" },
+        { "queues all.q@a to slots=1", "name the host with" },
+        { "users a users b to slots=1", "join the lists" },
+        { "name a name b to slots=1", "two names" },
+        { "name 1st to slots=1", "cannot name a rule" },
+        { "user a to slots=1", "did you mean \"users\"" },
+        { "users a to slots", "is not RESOURCE=VALUE" },
+        { "users a to slots=many", "slots: " },
+        { "users a to slots=$num_proc", "needs \"hosts {*}\"" },
+        { "hosts {*} to slots=$arch", "$arch is not a number" },
+        { "hosts {*} to slots=$num_proc+x", "a term is a number" },
+        { "hosts {*} to h_rt=$num_proc", "cannot depend on the host" },
+    };
+    EACH_ROW(row, cases)
+        assert_edits_refused(&(struct edit){ "resource_quota", "q", "limit", row->rule }, 1,
+                             row->words);
+}
