@@ -144,6 +144,12 @@ static void summarise_run(struct job *job, const struct event *event, const stru
         job_summary_add_ending(summary, event->tasks.first, &event->result);
 }
 
+static bool was_cut_short(const struct change *ending)
+{
+    return ending->type != EVENT_ENDED || ending->result->outcome != RUN_ENDED ||
+           (ending->run->record.flags & TASK_DELETING);
+}
+
 static void end_run(struct state *state, struct change *change, const struct event *event)
 {
     struct job *job = change->job;
@@ -165,7 +171,8 @@ static void end_run(struct state *state, struct change *change, const struct eve
         usage_add(&usage, &step->usage);
     summarise_run(job, event, &usage);
     if (result->main.start_time)
-        occupancy_settle(state->backlog, &change->run->occupant, &usage, result->main.end_time);
+        occupancy_settle(state->backlog, &change->run->occupant, &usage, result->main.end_time,
+                         was_cut_short(change));
     journal_delete_row(state->journal, TABLE_RUNS, change->run->record.id);
     run_licenses_end(change->run);
     state_remove_run(state, change->run);

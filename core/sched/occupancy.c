@@ -40,11 +40,12 @@ void occupancy_lift(struct backlog *backlog, struct occupant *occupant)
 }
 
 void occupancy_settle(struct backlog *backlog, struct occupant *occupant, const struct usage *usage,
-                      int64_t end_time)
+                      int64_t end_time, bool was_cut_short)
 {
     ledger_report(&occupant->entry, usage);
     ledger_settle(&occupant->entry, end_time);
-    struct drover_ending ending = { sizeof ending, occupant->entry.start_time, end_time };
+    struct drover_ending ending = { sizeof ending, occupant->entry.start_time, end_time,
+                                    was_cut_short };
     ARRAY_EACH(policy, &backlog->policies.all)
         if (policy->ops->ended)
             policy->ops->ended(policy->self, occupant->job, &ending);

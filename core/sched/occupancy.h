@@ -21,6 +21,6 @@ void occupancy_enter(struct backlog *backlog, struct occupant *occupant);
 
 /* Charges a run that has ended to its account, and tells the policies. The caller then lifts it. */
 void occupancy_settle(struct backlog *backlog, struct occupant *occupant, const struct usage *usage,
-                      int64_t end_time);
+                      int64_t end_time, bool was_cut_short);
 
 #endif

@@ -92,7 +92,7 @@ static void end(struct simulation *simulation, struct task *task)
                                (double)traced->slots * (double)traced->run_time / MS_PER_SECOND };
     heap_remove(&simulation->endings, &task->ending);
     simulation->last_event = simulation->now;
-    occupancy_settle(simulation->backlog, &task->occupant, &usage, simulation->now);
+    occupancy_settle(simulation->backlog, &task->occupant, &usage, simulation->now, false);
     occupancy_lift(simulation->backlog, &task->occupant);
     record_clear(&allocation_schema, &task->allocation);
     backlog_remove(simulation->backlog, &task->sched);

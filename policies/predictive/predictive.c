@@ -91,6 +91,8 @@ static double predict(const struct predictive *predictive, const struct drover_j
 
 static void ended(void *self, const struct drover_job *job, const struct drover_ending *ending)
 {
+    if (ending->was_cut_short)
+        return;
     struct predictive *predictive = self;
     double brevity = brevity_of((double)(ending->end_time - ending->start_time) / MS_PER_SECOND);
     uint64_t labels[LIKENESS_COUNT];

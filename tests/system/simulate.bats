@@ -210,6 +210,17 @@ is_known() { # is_known NAME
     is_known third
 }
 
+@test "predictive learns nothing from a run that is deleted" {
+    make_cluster "$WORK/cluster" 1
+    scheduler_has policies 'priority predictive backfill'
+    job=$(submit -N mistake -l h_rt=3600 gate.sh)
+    running "$job"
+    qdel "$job"
+    finished "$job"
+    run -1 is_known mistake
+    file_is order not_mistake mistake
+}
+
 @test "--with adds an installed plugin, or formulas" {
     trace '0 100 4 100' '1 100 4 100' '2 10 4 10' >t.swf
     reports '[0,99,198]' "$WAITS" --policy easy t.swf

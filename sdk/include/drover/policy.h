@@ -101,6 +101,7 @@ struct drover_ending {
     uint32_t size;
     int64_t start_time;
     int64_t end_time;
+    bool was_cut_short; /* deleted, requeued or lost, so its time says little of the job */
 };
 
 struct drover_policy_services {

@@ -179,7 +179,7 @@ void farm_end_run(struct farm *farm, size_t index)
     REQUIRE(index < farm->runs.count, "only %zu tasks are running", farm->runs.count);
     struct farm_run *run = farm->runs.items[index];
     ARRAY_REMOVE(&farm->runs, &farm->runs.items[index]);
-    occupancy_settle(farm->backlog, &run->occupant, &(struct usage){ 0 }, farm->now);
+    occupancy_settle(farm->backlog, &run->occupant, &(struct usage){ 0 }, farm->now, false);
     occupancy_lift(farm->backlog, &run->occupant);
     run->job->running--;
     if (run->job->waiting == 0)
