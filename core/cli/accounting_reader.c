@@ -22,6 +22,11 @@ struct source {
     bool is_ended;
 };
 
+static bool is_trailing_blank(char c)
+{
+    return c == '\r' || c == ' ' || c == '\t';
+}
+
 /* False at the end of the file. */
 static bool read_line(struct source *source)
 {
@@ -31,7 +36,7 @@ static bool read_line(struct source *source)
     while ((c = getc_unlocked(source->file)) != EOF && c != '\n')
         if (source->length++ < MAX_LINE)
             source->line[kept++] = (char)c;
-    while (kept == source->length && kept > 0 && source->line[kept - 1] == '\r')
+    while (kept == source->length && kept > 0 && is_trailing_blank(source->line[kept - 1]))
         source->length = --kept;
     source->line[kept] = '\0';
     source->is_ended = c == '\n';

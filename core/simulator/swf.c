@@ -152,6 +152,7 @@ static int read_lines(struct reader *reader, struct drover_error *err)
     for (size_t number = 1; fetch_line(reader); number++) {
         if (check_line(reader, number, err) < 0)
             return -1;
+        saved_text_make_plain(&reader->line);
         if (read_line(reader, buffer_text(&reader->line), err) < 0)
             return FAIL_IN(err, "%s:%zu", reader->path, number);
     }

@@ -172,6 +172,18 @@ static int print_to_log(lua_State *lua)
     return 0;
 }
 
+/* Lua names a character that it does not know by one byte's number, as in '<\194>'. */
+static void raise_syntax_error(lua_State *lua)
+{
+    const char *message = lua_tostring(lua, -1);
+    if (message && strstr(message, "near '<\\"))
+        lua_pushfstring(lua,
+                        "%s, which is no plain character; look there for a typographic quote or a "
+                        "no-break space, and retype it",
+                        message);
+    lua_error(lua);
+}
+
 void runtime_run_file(lua_State *lua, const char *path, const char *source)
 {
     lua_register(lua, "print", print_to_log);
@@ -179,7 +191,7 @@ void runtime_run_file(lua_State *lua, const char *path, const char *source)
         source += strcspn(source, "\n");
     const char *name = lua_pushfstring(lua, "@%s", path);
     if (luaL_loadbufferx(lua, source, strlen(source), name, "t") != LUA_OK)
-        lua_error(lua);
+        raise_syntax_error(lua);
     lua_call(lua, 0, 0);
 }
 

@@ -7,13 +7,13 @@
 
 #include "base/dates.h"
 #include "base/paths.h"
+#include "base/saved_text.h"
 #include "libdrover/pbs_resources.h"
 #include "libdrover/words.h"
 #include "model/lsf_words.h"
 
 #define DIRECTIVE "#PBS"
 #define BLANKS " \t\r"
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define INDEX "${PBS_ARRAYID}"
 
 enum {
@@ -276,7 +276,7 @@ static bool is_directive(const char *line)
     if (!text_starts_with(line, DIRECTIVE))
         return false;
     line += strlen(DIRECTIVE);
-    return (*line && strchr(BLANKS "-", *line)) || text_starts_with(line, NO_BREAK_SPACE);
+    return (*line && strchr(BLANKS "-", *line)) || saved_text_starts_invisibly(line);
 }
 
 /* As in PBS, the directives end at the first command. */

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/saved_text.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
+#define BLANKS " \t\r"
 
 int words_normalise(struct buffer *text, const char *source, struct drover_error *err)
 {
@@ -17,15 +17,10 @@ int words_read_file(const char *path, struct buffer *text, struct drover_error *
     if (read_file(path, OPTIONS_FILE_MAX_SIZE, text, err) < 0 ||
         saved_text_normalise(text, path, err) < 0)
         return -1;
-    return strlen(text->data) == text->size ? 0 : INVALID(err, "%s is not a text file", path);
-}
-
-/* A no-break space comes with text that is copied from a web page. */
-static size_t blank_length(const char *text)
-{
-    if (*text == ' ' || *text == '\t' || *text == '\r')
-        return 1;
-    return text_starts_with(text, NO_BREAK_SPACE) ? strlen(NO_BREAK_SPACE) : 0;
+    if (strlen(text->data) != text->size)
+        return INVALID(err, "%s is not a text file", path);
+    saved_text_make_plain(text);
+    return 0;
 }
 
 static bool ends_line(char c)
@@ -37,7 +32,7 @@ static bool ends_line(char c)
 static const char *word_end(const char *word, char comment)
 {
     char quote = '\0';
-    for (; !ends_line(*word) && (quote || (!blank_length(word) && *word != comment)); word++) {
+    for (; !ends_line(*word) && (quote || (!strchr(BLANKS, *word) && *word != comment)); word++) {
         if (*word == quote)
             quote = '\0';
         else if (!quote && (*word == '"' || *word == '\''))
@@ -52,15 +47,15 @@ static bool has_typographic_quote(const char *word)
     for (size_t i = 0; i < LENGTH_OF(quotes); i++)
         if (strstr(word, quotes[i]))
             return true;
-    return false;
+    /* In Windows-1252 they are single bytes, which in UTF-8 never start a word or follow "=". */
+    return *word == '\x91' || *word == '\x93' || strstr(word, "=\x91") || strstr(word, "=\x93");
 }
 
-/* `comment` is what begins a comment even inside a word, or NUL. */
-static int split(const char *line, char comment, struct texts *words, struct drover_error *err)
+static int split_plain(const char *line, char comment, struct texts *words,
+                       struct drover_error *err)
 {
     for (;;) {
-        while (blank_length(line))
-            line += blank_length(line);
+        line += strspn(line, BLANKS);
         if (ends_line(*line) || *line == '#')
             return 0;
         const char *end = word_end(line, comment);
@@ -72,6 +67,17 @@ static int split(const char *line, char comment, struct texts *words, struct dro
             return INVALID(err, "%s has a typographic quote; type a plain \" instead", word);
         line = end;
     }
+}
+
+/* `comment` is what begins a comment even inside a word, or NUL. */
+static int split(const char *line, char comment, struct texts *words, struct drover_error *err)
+{
+    struct buffer plain = { 0 };
+    buffer_add(&plain, line, strcspn(line, "\n"));
+    saved_text_make_plain(&plain);
+    int status = split_plain(plain.data, comment, words, err);
+    buffer_clear(&plain);
+    return status;
 }
 
 int words_split(const char *line, struct texts *words, struct drover_error *err)

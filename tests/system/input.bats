@@ -102,6 +102,23 @@ WRONG=(
     refused_at quoted.sh:2 typographic quoted.sh
 }
 
+@test "what is pasted from a web page reads the same in every kind of file" {
+    space=$'\xc2\xa0' windows_space=$'\xa0' no_width=$'\xe2\x80\x8b'
+    script pbs.sh "#PBS$windows_space-N${windows_space}pasted$no_width" true
+    holds pasted .name pbs.sh
+    printf '%s\n' "#BSUB$windows_space-J${space}pasted_too" true | bsub -H
+    qstat -j pasted_too
+
+    printf '%s\n' "name staff$space" 'type ACL' "entries ann,${space}ben$no_width" >staff
+    qconf -Au staff
+    prints ann,ben eval 'qconf -su staff | field entries'
+    echo "projects$windows_space= [ \"a\" ];$no_width" | drover config check --offline /dev/stdin
+    echo '1 0 -1 100 1 -1 -1 1 100 -1 1 1 -1 -1 -1 -1 -1 -1' | sed "s/ /$space/g" >trace
+    json_is 100 .span_s drover simulate --json --slots 1 trace
+    echo "function${space}submit(job) end" >hook.lua
+    refused 'no-break space, and retype it' drover hook test hook.lua submit
+}
+
 @test "options for what Drover lacks are refused by name" {
     for option in -tcon -umask -inherit; do
         rejected "\"$option\"" qsub "$option" 1 ok.sh

@@ -7,6 +7,7 @@
 
 #include "base/config_text.h"
 #include "base/files.h"
+#include "base/saved_text.h"
 #include "cli/config/reader.h"
 #include "libdrover/words.h"
 
@@ -84,6 +85,7 @@ static int read_text(const char *file, struct buffer *text, size_t *total, struc
                        format_memory(CONFIG_FILES_MAX_SIZE, 0).text);
     if (strlen(text->data) != text->size)
         return INVALID(err, "%s is not a text file; save it as UTF-8", file);
+    saved_text_make_plain(text);
     return 0;
 }
 

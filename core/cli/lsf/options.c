@@ -3,12 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/saved_text.h"
 #include "cli/lsf/option_values.h"
 #include "libdrover/words.h"
 
 #define DIRECTIVE "BSUB"
 #define BLANKS " \t"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
     MAX_CHOICES = 10000,
@@ -209,8 +209,7 @@ static const char *directive_in(const char *line)
     const char *word = line + strspn(line, BLANKS);
     if (gap)
         return word[0] == '-' && isalpha((unsigned char)word[1]) ? line : NULL;
-    return (*line && strchr(BLANKS "-", *line)) || text_starts_with(line, NO_BREAK_SPACE) ? line
-                                                                                          : NULL;
+    return (*line && strchr(BLANKS "-", *line)) || saved_text_starts_invisibly(line) ? line : NULL;
 }
 
 static int read_directive(struct choices *choices, const char *line, const char *place,

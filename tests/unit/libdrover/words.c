@@ -1,5 +1,7 @@
 #include "libdrover/words.h"
 
+#include <string.h>
+
 #include "base/saved_text.h"
 #include "support/test.h"
 
@@ -61,6 +63,47 @@ TEST(utf16_is_refused_by_name)
     assert_utf16(LITERAL("\xff\xfe#\0!\0"));
     assert_utf16(LITERAL("\xfe\xff\0#\0!"));
     assert_utf16(LITERAL("#\0!\0"));
+    assert_utf16(LITERAL("q\0n\0"));
+}
+
+TEST(what_joining_and_converting_files_leaves_is_dropped)
+{
+    assert_normalised(LITERAL("a\r\r\nb\r\r\n"), LITERAL("a\nb\n"));
+    assert_normalised(LITERAL("a\nb\r\n\x1a"), LITERAL("a\nb\n"));
+    assert_normalised(LITERAL("a\n\xef\xbb\xbf#$ -cwd\n"), LITERAL("a\n#$ -cwd\n"));
+}
+
+TEST(such_bytes_stay_where_they_may_be_data)
+{
+    assert_normalised(LITERAL("a\n\xef\xbb\xbfid,name\n"), LITERAL("a\n\xef\xbb\xbfid,name\n"));
+    assert_normalised(LITERAL("a\n\x1a\nb\x1a"), LITERAL("a\n\x1a\nb\x1a"));
+    assert_normalised(LITERAL("a\n\x1a\0\n\x1a"), LITERAL("a\n\x1a\0\n\x1a"));
+}
+
+static const char *made_plain(const char *saved)
+{
+    struct buffer text = { 0 };
+    buffer_add_text(&text, saved);
+    saved_text_make_plain(&text);
+    assert_int_equal(text.size, strlen(text.data));
+    return freed_later(buffer_take_text(&text));
+}
+
+TEST(invisible_characters_in_settings_become_blanks_or_nothing)
+{
+    assert_text(made_plain("users ann,\u00a0ben\u202f\n"), "users ann, ben \n");
+    assert_text(made_plain("slots\xa0\xa0two"), "slots  two");
+    assert_text(made_plain("\ufeffslots 2\u200b\u2060\n\x1a"), "slots 2\n");
+    assert_text(made_plain("# it's\nslots\u00a02"), "# it's\nslots 2");
+    assert_text(made_plain(""), "");
+}
+
+TEST(quoted_text_and_other_characters_stay_as_they_are)
+{
+    static const char *const texts[] = { "voilà 加 😠", "\"a\u00a0b\" 'c\u200b'", "\"a\\\"\u00a0b\"",
+                                         "\"open\\" };
+    for (size_t i = 0; i < LENGTH_OF(texts); i++)
+        assert_text(made_plain(texts[i]), texts[i]);
 }
 
 TEST(blanks_split_words_except_in_quotes)
@@ -82,5 +125,8 @@ TEST(open_and_typographic_quotes_are_refused)
     assert_text(test_error.message, "a quote is not closed in \"a");
     assert_null(words_of("-N “a”"));
     assert_contains(test_error.message, "typographic quote");
+    assert_null(words_of("-v X=\x93y\x94"));
+    assert_contains(test_error.message, "typographic quote");
+    assert_text(words_of("-N Ñandú"), "-N|Ñandú");
     assert_text(words_of("'“a”'"), "“a”");
 }
