@@ -84,6 +84,40 @@ const char *task_share_role(const struct task_share *share, int64_t slot)
     return share->has_script && slot == 0 ? "MASTER" : "SLAVE";
 }
 
+void by_host_add(struct by_host *index, const char *host, size_t position)
+{
+    struct integers *list = map_get_text(&index->lists, host);
+    if (!list) {
+        list = xalloc(sizeof *list);
+        map_put_text(&index->lists, host, list);
+    }
+    if (list->count == 0 || list->items[list->count - 1] != (int64_t)position)
+        *ARRAY_PUSH(list) = (int64_t)position;
+}
+
+void by_host_add_task(struct by_host *index, const struct task_row *task, size_t position)
+{
+    struct task_share share;
+    for (size_t next = 0; (task->flags & TASK_RUNNING) && task_next_share(task, &next, &share);)
+        if (share.row.host)
+            by_host_add(index, share.row.host, position);
+}
+
+const struct integers *by_host_get(const struct by_host *index, const char *host)
+{
+    static const struct integers none;
+    const struct integers *list = host ? map_get_text(&index->lists, host) : NULL;
+    return list ? list : &none;
+}
+
+void by_host_clear(struct by_host *index)
+{
+    size_t position = 0;
+    for (struct integers *list; (list = map_next(&index->lists, &position)); free(list))
+        ARRAY_CLEAR(list);
+    map_clear(&index->lists);
+}
+
 const struct offer_row *offers_find(const struct offer_rows *offers, const char *name)
 {
     ARRAY_EACH(offer, offers)

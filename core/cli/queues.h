@@ -2,6 +2,7 @@
 #ifndef DROVER_CLI_QUEUES_H
 #define DROVER_CLI_QUEUES_H
 
+#include "base/map.h"
 #include "cli/cli.h"
 
 struct queue_filter {
@@ -33,6 +34,17 @@ bool task_is_in(const struct task_row *task, const struct queue_row *queue,
                 struct task_share *share);
 /* MASTER or SLAVE, for a slot that is counted from 0. */
 const char *task_share_role(const struct task_share *share, int64_t slot);
+
+/* The positions of rows in some array, by their hosts. A zeroed one is empty. It borrows names. */
+struct by_host {
+    struct map lists;
+};
+
+/* Positions are added in rising order. A task is listed under each host on which it runs. */
+void by_host_add(struct by_host *index, const char *host, size_t position);
+void by_host_add_task(struct by_host *index, const struct task_row *task, size_t position);
+const struct integers *by_host_get(const struct by_host *index, const char *host) NEVER_NULL;
+void by_host_clear(struct by_host *index);
 
 /* The offer of that name, or NULL. */
 const struct offer_row *offers_find(const struct offer_rows *offers, const char *name);

@@ -212,6 +212,18 @@ static int compare_rows(const void *a, const void *b)
     return order ? order : compare_integers(&left->tasks.first, &right->tasks.first);
 }
 
+static bool runs_in_listed_queue(const struct listing *listing, const struct task_row *row)
+{
+    struct task_share share;
+    for (size_t next = 0; task_next_share(row, &next, &share);) {
+        const struct integers *queues = by_host_get(&listing->queues_by_host, share.row.host);
+        ARRAY_EACH(position, queues)
+            if (text_equal(listing->queues.items[*position].queue, share.row.queue))
+                return true;
+    }
+    return false;
+}
+
 static bool is_shown(const struct listing *listing, const struct task_row *row)
 {
     const struct qstat_options *options = listing->options;
@@ -219,11 +231,8 @@ static bool is_shown(const struct listing *listing, const struct task_row *row)
         return false;
     if (!options->filter.states)
         return true;
-    struct task_share share;
-    ARRAY_EACH(queue, &listing->queues)
-        if (task_is_in(row, queue, &share) || !(row->flags & TASK_RUNNING))
-            return true;
-    return false;
+    return row->flags & TASK_RUNNING ? runs_in_listed_queue(listing, row)
+                                     : listing->queues.count > 0;
 }
 
 static void add_line(struct listing *listing, const struct task_row *row, struct task_range tasks)
@@ -268,6 +277,8 @@ static int arrange(struct listing *listing, struct drover_error *err)
     ARRAY_EACH(row, &listing->rows)
         text_replace(&row->state, task_state_letters(row->flags).text);
     ARRAY_SORT(&listing->rows, compare_rows);
+    for (size_t i = 0; i < listing->queues.count; i++)
+        by_host_add(&listing->queues_by_host, listing->queues.items[i].host, i);
     ARRAY_EACH(row, &listing->rows) {
         if (!is_shown(listing, row))
             continue;
@@ -280,6 +291,8 @@ static int arrange(struct listing *listing, struct drover_error *err)
             return FAIL(err, "-g d lists at most %d tasks; leave it out", MAX_EXPANDED_TASKS);
     }
     find_records(listing);
+    for (size_t i = 0; listing->queues.count && i < listing->entries.count; i++)
+        by_host_add_task(&listing->entries_by_host, listing->entries.items[i].row, i);
     return 0;
 }
 
@@ -302,6 +315,8 @@ int qstat_list(struct drover_client *client, const struct qstat_options *options
     ARRAY_EACH(entry, &listing.entries)
         buffer_clear(&entry->tasks);
     ARRAY_CLEAR(&listing.entries);
+    by_host_clear(&listing.queues_by_host);
+    by_host_clear(&listing.entries_by_host);
     records_clear(&task_row_schema, &listing.rows);
     records_clear(&queue_row_schema, &listing.queues);
     return status;

@@ -45,6 +45,8 @@ struct listing {
     struct task_rows rows;
     ARRAY_OF(struct entry) entries; /* running ones first */
     struct queue_rows queues;
+    struct by_host queues_by_host;
+    struct by_host entries_by_host; /* empty if there are no queues to show them under */
 };
 
 /* The sums over one cluster queue's instances. */

@@ -318,9 +318,12 @@ static void print_full(const struct table *table, const struct listing *listing)
             continue;
         print_instance(table, queue);
         struct task_share share;
-        ARRAY_EACH(entry, &listing->entries)
+        const struct integers *on_host = by_host_get(&listing->entries_by_host, queue->host);
+        ARRAY_EACH(position, on_host) {
+            const struct entry *entry = &listing->entries.items[*position];
             if (task_is_in(entry->row, queue, &share))
                 print_share(table, entry, &share);
+        }
     }
     const char *section = NULL;
     ARRAY_EACH(entry, &listing->entries) {

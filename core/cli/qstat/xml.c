@@ -171,9 +171,12 @@ static void print_instance(const struct listing *listing, const struct queue_row
         if (options->offers && offer_is_wanted(offer, &options->wanted_offers))
             xml_leaf("resource", offer->text, "name", offer->name, "type", offer->source, NULL);
     struct task_share share;
-    ARRAY_EACH(entry, &listing->entries)
+    const struct integers *on_host = by_host_get(&listing->entries_by_host, queue->host);
+    ARRAY_EACH(position, on_host) {
+        const struct entry *entry = &listing->entries.items[*position];
         if (task_is_in(entry->row, queue, &share))
             print_share(options, entry, &share);
+    }
     xml_close("Queue-List");
 }
 

@@ -212,8 +212,6 @@ static void print_text(const struct view *view, const struct host_row *host)
     if (view->offers)
         print_offers(view, host);
     ARRAY_EACH(queue, &view->queue_rows) {
-        if (strcmp(queue->host, host->name) != 0)
-            continue;
         say("   %-20s %-5s %-13s %s", queue->queue, queue->type, queue_slots_label(queue).text,
             queue_state_letters(queue->flags).text);
         struct task_share share;
@@ -302,8 +300,6 @@ static void print_xml(const struct view *view, const struct host_row *host)
     }
     struct task_share share;
     ARRAY_EACH(queue, &view->queue_rows) {
-        if (strcmp(queue->host, host->name) != 0)
-            continue;
         print_xml_queue(queue);
         ARRAY_EACH(task, &view->task_rows)
             if (task_is_in(task, queue, &share))
@@ -320,8 +316,7 @@ static json_t *json_from_host(const struct view *view, const struct host_row *ho
     json_t *queues = view->queues ? json_array() : NULL;
     json_t *tasks = view->jobs ? json_array() : NULL;
     ARRAY_EACH(queue, &view->queue_rows)
-        if (strcmp(queue->host, host->name) == 0)
-            json_array_append_new(queues, json_from_queue(queue, &view->wanted_offers));
+        json_array_append_new(queues, json_from_queue(queue, &view->wanted_offers));
     struct task_share share;
     ARRAY_EACH(task, &view->task_rows)
         if (next_share_on(task, host, &(size_t){ 0 }, &share))
@@ -353,8 +348,45 @@ static bool is_shown(const struct view *view, const struct host_row *host)
            (view->format != FORMAT_JSON && !view->filter.request.hard.count);
 }
 
+struct row_indexes {
+    struct by_host queues;
+    struct by_host tasks;
+};
+
+static struct row_indexes index_rows(const struct view *view)
+{
+    struct row_indexes indexes = { 0 };
+    for (size_t i = 0; i < view->queue_rows.count; i++)
+        by_host_add(&indexes.queues, view->queue_rows.items[i].host, i);
+    for (size_t i = 0; i < view->task_rows.count; i++)
+        by_host_add_task(&indexes.tasks, &view->task_rows.items[i], i);
+    return indexes;
+}
+
+/* The printers get a view that borrows only this host's rows. */
+static void print_host(const struct view *view, const struct row_indexes *indexes,
+                       const struct host_row *host, struct json_list *list)
+{
+    const struct integers *queues = by_host_get(&indexes->queues, host->name);
+    const struct integers *tasks = by_host_get(&indexes->tasks, host->name);
+    struct view own = *view;
+    own.queue_rows = (struct queue_rows){ 0 };
+    own.task_rows = (struct task_rows){ 0 };
+    ARRAY_EACH(position, queues)
+        *ARRAY_PUSH(&own.queue_rows) = view->queue_rows.items[*position];
+    ARRAY_EACH(position, tasks)
+        *ARRAY_PUSH(&own.task_rows) = view->task_rows.items[*position];
+    if (view->format == FORMAT_JSON)
+        json_list_add(list, json_from_host(&own, host));
+    else
+        (view->format == FORMAT_XML ? print_xml : print_text)(&own, host);
+    ARRAY_CLEAR(&own.queue_rows);
+    ARRAY_CLEAR(&own.task_rows);
+}
+
 static void print(const struct view *view)
 {
+    struct row_indexes indexes = index_rows(view);
     struct json_list list = { 0 };
     bool has_heading = false;
     if (view->format == FORMAT_XML) {
@@ -367,11 +399,10 @@ static void print(const struct view *view)
         if (view->format == FORMAT_TEXT && !has_heading)
             print_heading(view);
         has_heading = true;
-        if (view->format == FORMAT_JSON)
-            json_list_add(&list, json_from_host(view, host));
-        else
-            (view->format == FORMAT_XML ? print_xml : print_text)(view, host);
+        print_host(view, &indexes, host, &list);
     }
+    by_host_clear(&indexes.queues);
+    by_host_clear(&indexes.tasks);
     if (view->format == FORMAT_XML)
         xml_close("qhost");
     else if (view->format == FORMAT_JSON)
