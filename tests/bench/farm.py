@@ -86,6 +86,10 @@ class Master:
     def descriptors(self) -> int:
         return len(os.listdir(f"/proc/{self.pid()}/fd"))
 
+    def hosts_up(self) -> int:
+        """Its own is one of them."""
+        return int(json.loads(run("drover status --json"))["hosts_up"])
+
     def kill(self) -> None:
         process = os.pidfd_open(self.pid())
         signal.pidfd_send_signal(process, signal.SIGKILL)
@@ -146,7 +150,7 @@ class Farm:
     def await_hosts(self) -> None:
         """Waits until the master has a load report from every host."""
         wait_until(lambda: self.tally()["connected"] == self.size, "the hosts to connect")
-        wait_until(lambda: run("qstat -g c").split()[-1] == "0", "the master to count every host as up")
+        wait_until(lambda: self.master.hosts_up() > self.size, "the master to count every host as up")
 
     def await_tasks(self, total: int) -> None:
         """Waits until so many tasks have ended since the farm began, and checks that each was started once."""

@@ -12,8 +12,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/units.h"
-#include "libdrover/client.h"
 #include "stand_in.h"
 
 enum {
@@ -72,7 +72,9 @@ int main(int count, char **arguments)
     signal(SIGPIPE, SIG_IGN);
     raise_descriptor_limit();
     texts_add(&farm.masters, arguments[ARGUMENT_ADDRESS]);
-    farm.manager = drover_client_create(NULL);
+    char *root = cluster_root();
+    farm.master_socket = path_join(root, PATH_MASTER_SOCKET);
+    free(root);
 
     uv_poll_t input = { .data = &farm };
     uv_poll_init(farm.loop, &input, STDIN_FILENO);

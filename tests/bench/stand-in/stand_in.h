@@ -25,9 +25,9 @@ struct farm {
     struct texts masters; /* their addresses */
     int64_t slots;        /* of each host */
     ARRAY_OF(struct stand_in *) hosts;
-    size_t invited; /* how many of those have been given a token */
-    struct drover_client *manager;
-    struct map jobs; /* which of each job's tasks have been started */
+    size_t invited;      /* how many of those have been given a token */
+    char *master_socket; /* on which it has them invited */
+    struct map jobs;     /* which of each job's tasks have been started */
     struct tally tally;
 };
 
