@@ -119,7 +119,7 @@ static int adopt(struct master *master, const struct config *config, bool only_c
         templates_follow_config(master);
         alerting_follow_config(master);
         fronts_enforce(master);
-        nodes_send_config(master);
+        nodes_follow_config(master, setup.cluster); /* which is the old one by now */
         broker_configure();
         retention_configure(master);
         preempt_follow_calendars(master, clock_now());

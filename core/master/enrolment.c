@@ -108,7 +108,8 @@ static int invite_host(struct session *session, void *request, struct drover_err
     key.expiry = invitation.expiry;
     key.roles = order->roles;
     key.invites_master = order->is_master;
-    close_sessions_of(master, order->host, session, true);
+    if (old)
+        close_sessions_of(master, order->host, session, true);
     state_apply(
         master->state,
         &(struct change){ .type = EVENT_HOST_INVITED, .actor = session->user.name, .key = &key });
@@ -127,6 +128,8 @@ static int configure_newcomer(struct master *master, const struct host_key *key,
                                  .runs_jobs = key->roles & ROLE_EXEC,
                                  .submits = key->roles & ROLE_SUBMIT,
                                  .administers = key->roles & ROLE_ADMIN };
+    if (newcomer_is_configured(master->state->cluster, &newcomer))
+        return 0;
     struct config config;
     record_copy(&config_schema, &config, &master->state->cluster->config);
     config.source = SOURCE_JOIN;
@@ -177,7 +180,9 @@ static int join(struct session *session, void *request, struct drover_error *err
         check_has_no_runs(master->state, session->host, err) < 0 ||
         configure_newcomer(master, invited, joining->slots, err) < 0)
         return -1;
-    close_sessions_of(master, session->host, session, false);
+    /* Without an old key, another session can only hold this token, which is now of no use. */
+    if (invited->key.size)
+        close_sessions_of(master, session->host, session, false);
     struct host_key key = { .id = invited->id,
                             .host = session->host,
                             .key = joining->key,

@@ -75,19 +75,46 @@ static void send_welcome(const struct node *node)
     record_clear(&welcome_schema, &welcome);
 }
 
+static bool same_if_any(const struct config_object *a, const struct config_object *b)
+{
+    return a && b ? config_object_same(a, b) : a == b;
+}
+
+/* Whether a node's last WELCOME still holds, given that the global settings do. */
+static bool is_unaffected(const struct node *node, const struct cluster *old)
+{
+    const struct host *now = cluster_find_host(node->session->master->state->cluster, node->name);
+    const struct host *before = cluster_find_host(old, node->name);
+    return !node->runs_jobs || (now && before && same_if_any(now->local, before->local));
+}
+
 /* One that has become an execution host comes back, and is greeted as such. */
-void nodes_send_config(struct master *master)
+static void send_config(struct master *master, const struct cluster *old_with_same_globals)
 {
     ARRAY_OF(struct session *) promoted = { 0 };
     size_t position = 0;
     for (const struct node *node; (node = map_next(&master->nodes, &position));)
         if (!node->runs_jobs && cluster_search_host(master->state->cluster, node->name))
             *ARRAY_PUSH(&promoted) = node->session;
-        else
+        else if (!old_with_same_globals || !is_unaffected(node, old_with_same_globals))
             send_welcome(node);
     ARRAY_EACH(session, &promoted)
         session_close(*session);
     ARRAY_CLEAR(&promoted);
+}
+
+void nodes_send_config(struct master *master)
+{
+    send_config(master, NULL);
+}
+
+void nodes_follow_config(struct master *master, const struct cluster *old)
+{
+    const struct cluster *cluster = master->state->cluster;
+    bool concerns_all = !config_object_same(cluster->global, old->global) ||
+                        !same_if_any(cluster->whole.local, old->whole.local) ||
+                        cluster->remote_nodes.count || old->remote_nodes.count;
+    send_config(master, concerns_all ? NULL : old);
 }
 
 void nodes_tell_fronts(struct master *master)

@@ -31,6 +31,8 @@ void node_leave(struct node *node);
 void node_note_run(struct node *node, const struct run *run);
 /* Tells every host its part of the configuration. */
 void nodes_send_config(struct master *master);
+/* The same, but only to those for which something differs from the `old` configuration. */
+void nodes_follow_config(struct master *master, const struct cluster *old);
 
 /* Tells only the hosts that front others. */
 void nodes_tell_fronts(struct master *master);

@@ -2,21 +2,61 @@
 
 #include <string.h>
 
-void parts_create(struct run *run)
+/* The parts that one host has. It stays when the last has gone, for the next. */
+struct hosted {
+    char *host; /* in lower case */
+    LIST_HEAD(, part) parts;
+};
+
+static struct hosted *find_hosted(const struct state *state, const char *host)
+{
+    char *lower = text_in_lower_case(host);
+    struct hosted *hosted = map_get_text(&state->parts_by_host, lower);
+    free(lower);
+    return hosted;
+}
+
+static void index_part(struct state *state, struct part *part)
+{
+    struct hosted *hosted = find_hosted(state, part->host);
+    if (!hosted) {
+        hosted = xalloc(sizeof *hosted);
+        hosted->host = text_in_lower_case(part->host);
+        map_put_text(&state->parts_by_host, hosted->host, hosted);
+    }
+    LIST_INSERT_HEAD(&hosted->parts, part, on_host);
+}
+
+void parts_create(struct state *state, struct run *run)
 {
     const struct allocation *allocation = &run->record.allocation;
     struct integers firsts = allocation_first_grants(allocation);
     ARRAY_EACH(grant, &firsts)
-        *ARRAY_PUSH(&run->parts) =
-            (struct part){ .host = allocation->grants.items[*grant].host, .grant = *grant };
+        *ARRAY_PUSH(&run->parts) = (struct part){ .host = allocation->grants.items[*grant].host,
+                                                  .grant = *grant,
+                                                  .run = run };
     ARRAY_CLEAR(&firsts);
+    ARRAY_EACH(part, &run->parts)
+        index_part(state, part);
 }
 
 void parts_clear(struct run *run)
 {
-    ARRAY_EACH(part, &run->parts)
+    ARRAY_EACH(part, &run->parts) {
+        LIST_REMOVE(part, on_host);
         record_clear(&run_result_schema, &part->result);
+    }
     ARRAY_CLEAR(&run->parts);
+}
+
+void parts_forget_hosts(struct state *state)
+{
+    size_t position = 0;
+    for (struct hosted *hosted; (hosted = map_next(&state->parts_by_host, &position));) {
+        free(hosted->host);
+        free(hosted);
+    }
+    map_clear(&state->parts_by_host);
 }
 
 struct part *parts_find(const struct run *run, const char *host)
@@ -27,13 +67,18 @@ struct part *parts_find(const struct run *run, const char *host)
     return NULL;
 }
 
+const struct part *parts_first_on(const struct state *state, const char *host)
+{
+    const struct hosted *hosted = find_hosted(state, host);
+    return hosted ? LIST_FIRST(&hosted->parts) : NULL;
+}
+
 struct integers parts_list_runs_on(const struct state *state, const char *host)
 {
     struct integers ids = { 0 };
-    size_t position = 0;
-    for (const struct run *run; (run = map_next(&state->runs, &position));)
-        if (parts_find(run, host))
-            *ARRAY_PUSH(&ids) = run->record.id;
+    for (const struct part *part = parts_first_on(state, host); part;
+         part = LIST_NEXT(part, on_host))
+        *ARRAY_PUSH(&ids) = part->run->record.id;
     ARRAY_SORT(&ids, compare_integers);
     return ids;
 }
@@ -41,9 +86,9 @@ struct integers parts_list_runs_on(const struct state *state, const char *host)
 size_t parts_count_runs_on(const struct state *state, const char *host)
 {
     size_t count = 0;
-    size_t position = 0;
-    for (const struct run *run; (run = map_next(&state->runs, &position));)
-        count += parts_find(run, host) != NULL;
+    for (const struct part *part = parts_first_on(state, host); part;
+         part = LIST_NEXT(part, on_host))
+        count++;
     return count;
 }
 

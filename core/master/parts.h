@@ -9,11 +9,15 @@
 #include "master/state.h"
 
 /* Makes a new run's parts from its allocation, and frees them. */
-void parts_create(struct run *run);
+void parts_create(struct state *state, struct run *run);
 void parts_clear(struct run *run);
+/* Frees the index of parts by host, once no run is left. */
+void parts_forget_hosts(struct state *state);
 
 /* By a name in any letter case. NULL if the run has no part there. */
 struct part *parts_find(const struct run *run, const char *host);
+/* One of the parts on a host, from which `on_host` leads to the others; or NULL. */
+const struct part *parts_first_on(const struct state *state, const char *host);
 /* The runs with a part on a host: by number, so that the caller may end them as it goes. */
 struct integers parts_list_runs_on(const struct state *state, const char *host);
 size_t parts_count_runs_on(const struct state *state, const char *host);

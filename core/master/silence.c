@@ -16,6 +16,8 @@ enum {
     PULSES_PER_TIMEOUT = 4,
     /* After this, a host looks whether another master has taken over. */
     LEADER_PATIENCE_MS = 4000,
+    /* A large farm is more patient than that, or its pulses would be most of the leader's work. */
+    HOSTS_PER_SECOND_OF_INTERVAL = 2000,
     /* On top of a lease: time for the kill, and for clocks that run at different rates. */
     MARGIN_MS = 2000,
     LEASE_PER_MARGIN = 20,
@@ -47,6 +49,13 @@ int64_t silence_lease_on(const struct node *node)
     return host ? milliseconds(host_setting(host, "reschedule_unknown")) : 0;
 }
 
+/* In whole seconds, so that the hosts do not change their pace with each one that comes. */
+static int64_t patience_with_leader(const struct master *master)
+{
+    int64_t interval = (int64_t)master->nodes.count / HOSTS_PER_SECOND_OF_INTERVAL * MS_PER_SECOND;
+    return MAX(interval * PULSES_PER_TIMEOUT, (int64_t)LEADER_PATIENCE_MS);
+}
+
 /* It does not wait for a commit, or a slow disk could cost the hosts their leases. */
 void silence_answer(const struct node *node, const struct pulse *pulse)
 {
@@ -58,7 +67,7 @@ void silence_answer(const struct node *node, const struct pulse *pulse)
         if (leases[i])
             shortest = MIN(shortest, leases[i]);
     if (masters_are_several(node->session->master->state) && !node->session->front) {
-        answer.patience = MIN(answer.patience, (int64_t)LEADER_PATIENCE_MS);
+        answer.patience = MIN(answer.patience, patience_with_leader(node->session->master));
         shortest = MIN(shortest, answer.patience);
     }
     answer.interval = shortest / PULSES_PER_TIMEOUT;

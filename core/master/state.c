@@ -57,6 +57,7 @@ void state_destroy(struct state *state)
     heap_clear(&state->alarms);
     ARRAY_CLEAR(&state->immediate);
     ARRAY_CLEAR(&state->unsaved);
+    parts_forget_hosts(state);
     keys_clear(state);
     drains_clear(state);
     ARRAY_CLEAR(&state->held_runs);
@@ -318,7 +319,7 @@ struct run *state_add_run(struct state *state, struct job *job, struct run_recor
     run->record = *record;
     *record = (struct run_record){ 0 };
     run->job = job;
-    parts_create(run);
+    parts_create(state, run);
     TAILQ_INSERT_TAIL(&job->runs, run, in_job);
     job->running++;
     map_put_id(&state->runs, &run->record.id, run);

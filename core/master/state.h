@@ -54,6 +54,8 @@ struct part {
     bool has_ended;
     bool is_reported; /* so the host keeps the result until it hears FORGET */
     struct run_result result;
+    struct run *run;
+    LIST_ENTRY(part) on_host;
 };
 
 struct run {
@@ -121,6 +123,7 @@ struct state {
     struct job_tables jobs_by_owner;
     struct shelf shelf;
     struct map runs;
+    struct map parts_by_host; /* see parts.h */
     struct held_runs held_runs;
     struct map host_logs; /* by host; see drains.h */
     struct map keys;      /* by host; see keys.h */

@@ -9,28 +9,14 @@
 
 #define ROOT_NAME "root"
 
-/* It allocates nothing, since each request from another host asks. */
-static bool is_listed(const struct cluster *cluster, const char *list, const char *host)
-{
-    const char *names = config_get(config_single(&cluster->config, &roles_kind), list);
-    if (value_is_none(names))
-        return false;
-    for (size_t length; *names; names += length + (names[length] != '\0')) {
-        length = strcspn(names, " ,");
-        if (strncasecmp(names, host, length) == 0 && !host[length])
-            return true;
-    }
-    return false;
-}
-
 /* A host that may lead has the database, and so could give itself any role. */
 int64_t trust_roles(const struct state *state, const char *host)
 {
     const struct cluster *cluster = state->cluster;
     return (cluster_search_host(cluster, host) ? ROLE_EXEC : 0) |
            (masters_include(state, host) ? ROLE_SUBMIT | ROLE_ADMIN : 0) |
-           (is_listed(cluster, "submit_hosts", host) ? ROLE_SUBMIT : 0) |
-           (is_listed(cluster, "admin_hosts", host) ? ROLE_ADMIN : 0);
+           (host_list_has(&cluster->submit_hosts, host) ? ROLE_SUBMIT : 0) |
+           (host_list_has(&cluster->admin_hosts, host) ? ROLE_ADMIN : 0);
 }
 
 static bool is_root(const struct owner *user)
@@ -40,9 +26,9 @@ static bool is_root(const struct owner *user)
 
 static bool runs_there(const struct session *session)
 {
-    size_t position = 0;
-    for (struct run *run; (run = map_next(&session->master->state->runs, &position));)
-        if (parts_find(run, session->host) && text_equal(job_owner(run->job), session->user.name))
+    const struct part *part = parts_first_on(session->master->state, session->host);
+    for (; part; part = LIST_NEXT(part, on_host))
+        if (text_equal(job_owner(part->run->job), session->user.name))
             return true;
     return false;
 }

@@ -36,6 +36,22 @@ struct pe *cluster_find_pe(const struct cluster *cluster, const char *name)
     return NULL;
 }
 
+static int compare_host_names(const void *a, const void *b)
+{
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void host_list_sort(struct texts *names)
+{
+    ARRAY_SORT(names, compare_host_names);
+}
+
+bool host_list_has(const struct texts *sorted, const char *name)
+{
+    return sorted->count &&
+           bsearch(&name, sorted->items, sorted->count, sizeof name, compare_host_names);
+}
+
 bool host_is_remote_node(const struct host *host)
 {
     return !value_is_none(config_get(host->config, "remote_executor"));

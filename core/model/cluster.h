@@ -145,6 +145,8 @@ struct cluster {
     struct membership membership;
     struct texts managers;
     struct texts operators;
+    struct texts submit_hosts; /* these two are for host_list_has */
+    struct texts admin_hosts;
     struct resource_values adjustments;
     double adjustment_seconds;
     struct scopes scopes;
@@ -186,6 +188,10 @@ struct host *cluster_search_host(const struct cluster *cluster, const char *name
 struct instance *cluster_find_instance(const struct cluster *cluster, const char *queue,
                                        const char *host);
 struct pe *cluster_find_pe(const struct cluster *cluster, const char *name);
+
+/* Sorts the names of hosts, so that one can be looked for in any letter case. */
+void host_list_sort(struct texts *names);
+bool host_list_has(const struct texts *sorted, const char *name);
 
 /* Whether it is reached through a remote_executor, and has no execd of its own. */
 bool host_is_remote_node(const struct host *host);

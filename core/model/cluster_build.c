@@ -295,6 +295,17 @@ static void add_quotas(struct cluster *cluster)
                 note_run_time_limit(cluster, meter->limit.value.number);
 }
 
+static void read_roles(struct cluster *cluster)
+{
+    const struct config_object *roles = config_single(&cluster->config, &roles_kind);
+    config_get_names(roles, "managers", &cluster->managers);
+    config_get_names(roles, "operators", &cluster->operators);
+    config_get_names(roles, "submit_hosts", &cluster->submit_hosts);
+    config_get_names(roles, "admin_hosts", &cluster->admin_hosts);
+    host_list_sort(&cluster->submit_hosts);
+    host_list_sort(&cluster->admin_hosts);
+}
+
 static void read_settings(struct cluster *cluster)
 {
     const struct config *config = &cluster->config;
@@ -305,8 +316,7 @@ static void read_settings(struct cluster *cluster)
         if (cluster->resources.items[i].requestable == REQUESTABLE_FORCED)
             *ARRAY_PUSH(&cluster->forced) = i;
     cluster->membership = membership_create(config);
-    config_get_names(config_single(config, &roles_kind), "managers", &cluster->managers);
-    config_get_names(config_single(config, &roles_kind), "operators", &cluster->operators);
+    read_roles(cluster);
     struct drover_error checked_before;
     scopes_read(&cluster->scopes, &cluster->config, &checked_before);
     cluster->adjustments = read_values(cluster, cluster->scheduler, "job_load_adjustments");
@@ -420,6 +430,8 @@ void cluster_destroy(struct cluster *cluster)
     membership_clear(&cluster->membership);
     texts_clear(&cluster->managers);
     texts_clear(&cluster->operators);
+    texts_clear(&cluster->submit_hosts);
+    texts_clear(&cluster->admin_hosts);
     scopes_clear(&cluster->scopes);
     resource_values_clear(&cluster->adjustments);
     resources_destroy(&cluster->resources);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/caseless.h"
 #include "base/spelling.h"
 #include "model/config_kinds.h"
 #include "model/shares.h"
@@ -15,7 +16,7 @@ enum {
 const struct object_kind *config_find_kind(const char *name)
 {
     for (const struct object_kind *const *kind = config_kinds; *kind; kind++)
-        if (strcmp((*kind)->name, name) == 0)
+        if (*(*kind)->name == *name && strcmp((*kind)->name, name) == 0)
             return *kind;
     return NULL;
 }
@@ -24,7 +25,7 @@ const struct attribute *kind_find_attribute(const struct object_kind *kind, cons
                                             struct drover_error *err)
 {
     for (size_t i = 0; i < kind->attribute_count; i++)
-        if (strcasecmp(kind->attributes[i].name, name) == 0)
+        if (caseless_equal(kind->attributes[i].name, name))
             return &kind->attributes[i];
     if (!err)
         return NULL;

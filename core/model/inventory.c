@@ -130,7 +130,7 @@ bool inventory_read_report(struct host *host, struct texts *faults)
     ARRAY_EACH(value, &host->report)
         if (inventory_takes(value->name))
             settings_put(&values, value->name,
-                         text_or(value->text, label_format("%.15g", value->number).text));
+                         value->text ? value->text : label_format("%.15g", value->number).text);
     char *reported = settings_format(&values);
     bool changed = !text_equal(reported, text_or(host->inventory.reported, ""));
     free(host->inventory.reported);

@@ -92,18 +92,40 @@ static void forget_global_values(const struct host *host)
     }
 }
 
+static bool differ_only_in_numbers(const struct load_values *a, const struct load_values *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        const struct load_value *left = &a->items[i];
+        const struct load_value *right = &b->items[i];
+        same = left->fixed == right->fixed && left->global == right->global &&
+               text_equal(left->name, right->name) && text_equal(left->text, right->text);
+    }
+    return same;
+}
+
+static void keep_report(struct host *host, const struct load_values *values)
+{
+    if (differ_only_in_numbers(&host->report, values)) {
+        for (size_t i = 0; i < values->count; i++)
+            host->report.items[i].number = values->items[i].number;
+        return;
+    }
+    records_clear(&load_value_schema, &host->report);
+    ARRAY_EACH(value, values)
+        record_copy(&load_value_schema, ARRAY_PUSH(&host->report), value);
+}
+
 bool host_set_load(struct host *host, const struct load_values *values, int64_t now,
                    struct texts *faults)
 {
     size_t count = host->cluster->resources.count;
     forget_global_values(host);
-    records_clear(&load_value_schema, &host->report);
+    keep_report(host, values);
     struct reading *load = xalloc(count * sizeof *load);
-    ARRAY_EACH(value, values) {
-        record_copy(&load_value_schema, ARRAY_PUSH(&host->report), value);
+    ARRAY_EACH(value, values)
         if (!inventory_takes(value->name))
             take_value(host, load, value, faults);
-    }
 
     bool changed = inventory_read_report(host, faults);
     for (size_t i = 0; i < count; i++) {

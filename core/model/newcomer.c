@@ -40,6 +40,13 @@ static int add_execution_host(struct config *config, const struct newcomer *newc
     return config_set(queue, "slots", newcomer->name, slots.text, err);
 }
 
+bool newcomer_is_configured(const struct cluster *cluster, const struct newcomer *newcomer)
+{
+    return (!newcomer->runs_jobs || cluster_search_host(cluster, newcomer->name)) &&
+           host_list_has(&cluster->submit_hosts, newcomer->name) == newcomer->submits &&
+           host_list_has(&cluster->admin_hosts, newcomer->name) == newcomer->administers;
+}
+
 int newcomer_add(struct config *config, const struct newcomer *newcomer, struct drover_error *err)
 {
     if (newcomer->runs_jobs && !config_find(config, &host_kind, newcomer->name) &&

@@ -2,7 +2,7 @@
 #ifndef DROVER_MODEL_NEWCOMER_H
 #define DROVER_MODEL_NEWCOMER_H
 
-#include "model/config.h"
+#include "model/cluster.h"
 
 struct newcomer {
     const char *name;
@@ -17,5 +17,7 @@ struct newcomer {
  * that is configured already keeps its queues as they are.
  */
 int newcomer_add(struct config *config, const struct newcomer *newcomer, struct drover_error *err);
+/* Whether that would change nothing. It takes no longer for a large cluster. */
+bool newcomer_is_configured(const struct cluster *cluster, const struct newcomer *newcomer);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/caseless.h"
 #include "base/spelling.h"
 #include "model/pattern.h"
 
@@ -22,7 +23,7 @@ const char *const consumption_words[] = { "NO", "YES", "JOB", "HOST", NULL };
 const struct resource *resources_find_exact(const struct resources *resources, const char *name)
 {
     ARRAY_EACH(resource, resources)
-        if (strcasecmp(resource->name, name) == 0)
+        if (caseless_equal(resource->name, name))
             return resource;
     return NULL;
 }
@@ -34,8 +35,7 @@ const struct resource *resources_find(const struct resources *resources, const c
     if (found && found->origin != ORIGIN_DROVER)
         return found;
     ARRAY_EACH(resource, resources)
-        if ((!found || resource->origin == ORIGIN_SITE) &&
-            strcasecmp(resource->shortcut, name) == 0)
+        if ((!found || resource->origin == ORIGIN_SITE) && caseless_equal(resource->shortcut, name))
             found = resource;
     return found;
 }

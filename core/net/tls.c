@@ -21,6 +21,7 @@ static const unsigned char suite_number[] = { 0x13, 0x01 };
 enum {
     HANDSHAKE_MS = 10000,
     RECORD_SIZE = SSL3_RT_MAX_PLAIN_LENGTH,
+    READ_AHEAD_ROOM = 4 * RECORD_SIZE,
 };
 
 struct handshake {
@@ -67,19 +68,24 @@ static ssize_t send_sealed(struct cipher *cipher, const void *data, size_t size)
     return sent > 0 ? sent : fail_as_socket(ssl, sent);
 }
 
-/* Only whole records are asked for, so OpenSSL holds nothing back that poll would not show. */
+/*
+ * The first record is read together with whatever has come behind it, in one system call. That is
+ * then used up without reading ahead again, so OpenSSL holds nothing back that poll would not show.
+ * It comes to three records at most, for which a channel has room.
+ */
 static ssize_t receive_sealed(struct cipher *cipher, void *data, size_t size)
 {
     SSL *ssl = CONTAINER_OF(cipher, struct tls_cipher, cipher)->ssl;
     size_t total = 0;
-    while (size - total >= RECORD_SIZE) {
+    do {
+        SSL_set_read_ahead(ssl, total == 0 && size >= READ_AHEAD_ROOM);
         int got = SSL_read(ssl, (char *)data + total, RECORD_SIZE);
         if (got <= 0) {
             fail_as_socket(ssl, got);
             return total ? (ssize_t)total : -1;
         }
         total += (size_t)got;
-    }
+    } while (SSL_has_pending(ssl) && size - total >= RECORD_SIZE);
     return (ssize_t)total;
 }
 
