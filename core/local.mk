@@ -5,6 +5,7 @@ noinst_LTLIBRARIES += libbase.la libmodel.la libsched.la libwire.la libloop.la l
 libbase_la_SOURCES = \
 	core/base/array.c core/base/array.h \
 	core/base/buffer.c core/base/buffer.h \
+	core/base/caseless.h \
 	core/base/clock.c core/base/clock.h \
 	core/base/config_text.c core/base/config_text.h \
 	core/base/dates.c core/base/dates.h \
