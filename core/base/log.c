@@ -47,15 +47,18 @@ static bool goes_to_syslog(void)
     return getsockopt(STDERR_FILENO, SOL_SOCKET, SO_TYPE, &type, &size) == 0 && type == SOCK_DGRAM;
 }
 
-/* Not syslog(3), which would block a daemon while the logger is behind. */
+/*
+ * Not syslog(3), which would block a daemon while the logger is behind. It connects first because
+ * sending to a logger that has gone makes the socket forget its name, and helpers, which share the
+ * socket, know the name from nowhere else. One that has become a user may not connect, but may
+ * send.
+ */
 static void send_to_syslog(const struct buffer *line)
 {
     struct sockaddr_un logger = syslog_address;
     socklen_t size = sizeof logger;
     getpeername(STDERR_FILENO, (struct sockaddr *)&logger, &size);
-    if (send(STDERR_FILENO, line->data, line->size, MSG_DONTWAIT) >= 0 || errno == EAGAIN)
-        return;
-    if (connect(STDERR_FILENO, (struct sockaddr *)&logger, sizeof logger) == 0)
+    if (connect(STDERR_FILENO, (struct sockaddr *)&logger, sizeof logger) == 0 || errno == EACCES)
         send(STDERR_FILENO, line->data, line->size, MSG_DONTWAIT);
 }
 

@@ -88,6 +88,7 @@ told() { eventually grep -qF -- "$1" told; }
     drover start
     kill $!
     wait $! || true
+    run_job -b y false # its shepherd logs while nobody listens
     listen
     eventually test -S syslog.sock
     run_job -b y false
