@@ -7,11 +7,6 @@
 
 #define BLANKS " \t\r"
 
-int words_normalise(struct buffer *text, const char *source, struct drover_error *err)
-{
-    return saved_text_normalise(text, source, err);
-}
-
 int words_read_file(const char *path, struct buffer *text, struct drover_error *err)
 {
     if (read_file(path, OPTIONS_FILE_MAX_SIZE, text, err) < 0 ||

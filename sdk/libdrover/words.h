@@ -7,8 +7,6 @@
 
 #define OPTIONS_FILE_MAX_SIZE (1 << 20)
 
-/* As saved_text_normalise. */
-int words_normalise(struct buffer *text, const char *source, struct drover_error *err);
 /* Reads a file of options into an empty buffer, normalised and made plain. */
 int words_read_file(const char *path, struct buffer *text, struct drover_error *err);
 

@@ -77,7 +77,7 @@ static int list_files(const char *path, struct texts *files, struct drover_error
 static int read_text(const char *file, struct buffer *text, size_t *total, struct drover_error *err)
 {
     if (read_file(file, CONFIG_FILES_MAX_SIZE, text, err) < 0 ||
-        words_normalise(text, file, err) < 0)
+        saved_text_normalise(text, file, err) < 0)
         return -1;
     *total += text->size;
     if (*total > CONFIG_FILES_MAX_SIZE)
