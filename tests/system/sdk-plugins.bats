@@ -129,6 +129,8 @@ plugin() { # plugin NAME MEMBER [OPTION]
     prints "$DROVER_PLUGIN_PATH/sound.so" plugin sound path
     eventually eval 'drover plugins | grep "fault: .*undefined symbol: absent"'
     prints '' plugin load name
+    qconf -aattr global sensors abrupt global
+    eventually eval 'drover plugins | grep "fault: .*died as it loaded the plugin"'
 }
 
 @test "installed plugins are listed with no cluster, the broken ones with their faults" {
