@@ -75,14 +75,6 @@ static void add_identity(struct loader *loader, struct map *identities,
     map_put(identities, kept, sizeof identity, kept);
 }
 
-static void clear_with_values(struct map *map)
-{
-    size_t position = 0;
-    for (void *value; (value = map_next(map, &position));)
-        free(value);
-    map_clear(map);
-}
-
 static bool learn(void *context, void *reply)
 {
     struct loader *loader = context;
@@ -122,7 +114,7 @@ static void note_sent(struct loader *loader)
     }
     loader->batch.seen = loader->receipt.last_record;
     records_clear(&accounting_schema, &loader->batch.records);
-    clear_with_values(&loader->batched);
+    map_clear_and_free(&loader->batched);
 }
 
 /* A batch that is sent again because its answer was lost conflicts with itself. */
@@ -191,9 +183,9 @@ int import_history(struct drover_client *client, const struct texts *paths, int6
         say_on_stderr("%" PRId64 " records were added before that; run this again for the rest",
                       loader.added);
     record_clear(&history_import_schema, &loader.batch);
-    clear_with_values(&loader.batched);
-    clear_with_values(&loader.known);
-    clear_with_values(&loader.hosts);
+    map_clear_and_free(&loader.batched);
+    map_clear_and_free(&loader.known);
+    map_clear_and_free(&loader.hosts);
     ARRAY_CLEAR(&loader.own_jobs);
     return status == 0 && bad_lines == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
