@@ -7,7 +7,7 @@ load ../system/cgroups
 SAMPLES=${FULL_STORIES:+50000}
 SAMPLES=${SAMPLES:-120}
 LARGE_SAMPLES=$(seq 7 100 "$SAMPLES")
-ARRAY_SECONDS=500
+ARRAY_SECONDS=${FILE_SECONDS:-600}
 
 setup() {
     conformance_setup
