@@ -1,4 +1,4 @@
-# The units in packaging/systemd, under a real systemd. `tests/run vm` runs this file.
+# The installed units, under a real systemd. `tests/run vm` runs this file.
 # shellcheck disable=SC2016
 load ../system/cluster
 load ../system/cgroups
@@ -15,11 +15,12 @@ setup() {
 teardown() {
     cd /
     [ -n "${BATS_TEST_COMPLETED:-}" ] || tail -n 40 /run/units.log >&2
-    systemctl stop drover-execd drover-jobs droverd
+    systemctl stop drover-web drover-execd drover-jobs droverd
     rm -rf "$WORK"
 }
 
-execd_pid() { systemctl show --value -p MainPID drover-execd; }
+main_pid() { systemctl show --value -p MainPID "$1"; }
+execd_pid() { main_pid drover-execd; }
 is_replaced() { [ "$(execd_pid)" != "$1" ] && prints cgroup status_of executor; } # is_replaced PID
 
 @test "jobs, their limits and their freezing outlast a restart, a crash and a reload" {
@@ -64,6 +65,26 @@ is_replaced() { [ "$(execd_pid)" != "$1" ] && prints cgroup status_of executor; 
     finished "$JOB"
     # systemd signals the job and its shepherd together.
     matches "$(result "$JOB" .reason)" 'told to stop|killed by SIGTERM'
+}
+
+@test "the master, the console and the jobs' unit come back when they are killed" {
+    systemctl start drover-web
+    start_job
+    for unit in droverd drover-web; do
+        kill -9 "$(main_pid "$unit")"
+    done
+    eventually eval 'curl -fsS localhost:6480/metrics | grep -x "drover_jobs 1"'
+    prints nobody ps -o user= -p "$(main_pid drover-web)"
+    release "$JOB"
+    finished "$JOB"
+    same "$(result "$JOB" '"\(.failed) \(.exit_status)"')" '0 0'
+
+    first=$(execd_pid)
+    kill -9 "$(main_pid drover-jobs)"
+    eventually is_replaced "$first"
+    run_job -l m_mem_free=20M -b y "$HOG"
+    has "$(result "$JOB" .reason)" 'm_mem_free limit of 20.000M'
+    drover doctor --strict daemons cgroups
 }
 
 @test "cores that AllowedCPUs keeps from both units are never given" {
