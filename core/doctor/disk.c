@@ -65,7 +65,7 @@ static bool is_new_device(struct integers *seen, dev_t device)
 static void check_file_systems(const char *root, struct report *report)
 {
     static const char *const names[] = { PATH_STORE, PATH_SPOOL, PATH_TMP,
-                                         PATH_LOG,   PATH_RUN,   PATH_COMMON };
+                                         PATH_LOG,   PATH_RUN,   CELL_NAME };
     struct integers seen = { 0 };
     for (size_t i = 0; i < LENGTH_OF(names); i++) {
         char *path = path_join(root, names[i]);
