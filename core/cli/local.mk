@@ -136,7 +136,7 @@ drover_SOURCES += \
 	core/cli/drover/events.c \
 	core/cli/drover/failover.c \
 	core/cli/drover/helpers.c \
-	core/cli/drover/host.c \
+	core/cli/drover/host.c core/cli/drover/host.h \
 	core/cli/drover/import.c \
 	core/cli/drover/init.c \
 	core/cli/drover/join.c \
