@@ -10,6 +10,7 @@ typedef void check_function(const struct exam *exam, struct report *report);
 /* These do without a cluster. */
 check_function check_programs, check_path, check_plugins, check_cluster;
 /* These need one. */
-check_function check_permissions, check_keys, check_daemons, check_cgroups, check_names, check_disk;
+check_function check_permissions, check_keys, check_daemons, check_versions, check_clocks,
+    check_cgroups, check_names, check_disk;
 
 #endif

@@ -3,6 +3,7 @@
 pkglibexec_PROGRAMS += drover-doctor
 drover_doctor_SOURCES = \
 	core/doctor/checks.h \
+	core/doctor/clocks.c \
 	core/doctor/daemons.c \
 	core/doctor/disk.c \
 	core/doctor/exam.c core/doctor/exam.h \
@@ -13,5 +14,6 @@ drover_doctor_SOURCES = \
 	core/doctor/plugins.c \
 	core/doctor/programs.c \
 	core/doctor/report.c core/doctor/report.h \
+	core/doctor/versions.c \
 	core/workshop/probe.c
 drover_doctor_LDADD = libcli.a libloader.la libnet.la libloop.la libclient.la $(JANSSON_LIBS)

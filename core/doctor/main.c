@@ -26,6 +26,8 @@ static const struct {
     { "permissions", check_permissions, true, "owners and modes in its directory, and above" },
     { "keys", check_keys, true, "this host's key, and hosts that have none" },
     { "daemons", check_daemons, true, "they answer, and every host is up" },
+    { "versions", check_versions, true, "the daemons run what is installed" },
+    { "clocks", check_clocks, true, "this host's agrees with the master's" },
     { "cgroups", check_cgroups, true, "jobs' limits can be enforced" },
     { "plugins", check_plugins, false, "those in use work, and those installed load" },
     { "names", check_names, true, "those of the host, the masters and the owner are known" },

@@ -64,6 +64,7 @@ static void send_status(const struct visitor *visitor)
     struct status status = { .host = execd->daemon.host,
                              .pid = getpid(),
                              .start_time = execd->daemon.start_time,
+                             .version = PACKAGE_VERSION,
                              .connected = execd->reported,
                              .fault = execd->refusal.code ? execd->refusal.message : NULL,
                              .fault_code = execd->refusal.code,

@@ -1,6 +1,7 @@
 /* What clients may learn about queues, hosts, the configuration and the master itself. */
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "loader/loader.h"
 #include "master/observers.h"
 #include "master/requests.h"
@@ -151,6 +152,8 @@ static int get_status(struct session *session, void *request, struct drover_erro
     struct status status = { .host = master->daemon.host,
                              .pid = getpid(),
                              .start_time = master->daemon.start_time,
+                             .version = PACKAGE_VERSION,
+                             .time = clock_now(),
                              .fault = master->fault,
                              .jobs = (int64_t)state->jobs.live,
                              .running_tasks = (int64_t)state->runs.count,

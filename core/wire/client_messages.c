@@ -118,7 +118,8 @@ SCHEMA(status, REQUIRED(1, host), FIELD(2, pid), MOMENT(3, start_time), FIELD(4,
        FIELD(9, hosts_up), FIELD(10, slots), FIELD(11, used_slots), FIELD(12, last_event),
        INTERNAL(13, owner), INTERNAL(14, caller), INTERNAL(15, caller_manages), FIELD(16, executor),
        FIELD(17, unenforced), LIST(18, plugins, plugin_row_schema), INTERNAL(19, fault_code),
-       INTERNAL(20, callers_host_up), INTERNAL(21, epoch), INTERNAL(40, takes_chosen_tasks));
+       INTERNAL(20, callers_host_up), INTERNAL(21, epoch), INTERNAL(22, version),
+       INTERNAL(23, time), INTERNAL(40, takes_chosen_tasks));
 #undef RECORD
 
 #define RECORD struct ticket_query

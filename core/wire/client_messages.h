@@ -308,6 +308,8 @@ struct status {
     int64_t used_slots;
     int64_t last_event;
     int64_t epoch;
+    char *version; /* NULL from a daemon that is too old to say */
+    int64_t time;  /* on the master's clock; likewise 0 */
     struct plugin_rows plugins;
     char *owner; /* the master's user */
     char *caller;

@@ -51,6 +51,7 @@ queue_is_in_alarm() {
 
     rejected "disk is full" qsub -cwd large.sh
     has "$stderr" "takes no changes"
+    refused "the master takes no changes" drover doctor daemons
     fill_disk
     release "$active"
     eventually results_are_spooled

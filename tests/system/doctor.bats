@@ -62,7 +62,7 @@ on_guest() { DROVER_ROOT=$GUEST "$@"; }
     run -0 drover doctor --json
     same "$(jq -r '.findings[].check' <<<"$output" | uniq | xargs)" "$checks"
     same "$(jq -c '[.root, .errors]' <<<"$output")" "[\"$DROVER_ROOT\",0]"
-    is_sound programs path Cluster permissions keys daemons names
+    is_sound programs path Cluster permissions keys daemons versions clocks names
     rejected 'no check "clock"' drover doctor clock
 }
 
@@ -76,6 +76,7 @@ on_guest() { DROVER_ROOT=$GUEST "$@"; }
 @test "daemons that are down are named, with how to start them" {
     finds error 'droverd does not serve: it is not running' daemons
     has "$REMEDY" 'drover start master'
+    finds skipped 'no master' clocks
     drover start master
     finds error 'drover-execd does not serve' daemons
     has "$REMEDY" 'drover start execd'
@@ -125,6 +126,17 @@ on_guest() { DROVER_ROOT=$GUEST "$@"; }
     rm "$COPY/libexec/drover/drover-top"
     finds error 'drover-top: No such file' programs
 
+    drover start master
+    cp --remove-destination "$PREFIX/sbin/droverd" "$COPY/sbin"
+    finds warning 'droverd has been replaced since it started' versions
+    has "$REMEDY" 'drover stop master && drover start master'
+    drover stop master
+
+    version=$(drover --version | cut -d ' ' -f 2)
+    LC_ALL=C sed -i "s/${version//./\\.}\x00/${version//[0-9]/9}\x00/g" "$COPY/sbin/droverd"
+    start_farm
+    finds warning "droverd runs ${version//[0-9]/9}, but $version is installed" versions
+    on_guest finds warning "runs ${version//[0-9]/9}, and this host has $version" versions
 }
 
 @test "plugins that do not load or are not at work, and limits that cannot be enforced" {
@@ -151,6 +163,8 @@ on_guest() { DROVER_ROOT=$GUEST "$@"; }
     start_farm env CLOCK_CONTROL="$WORK/clock" LD_PRELOAD="$WORK/clock_shim.so" \
         ASAN_OPTIONS="${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0"
     on_guest is_sound keys daemons permissions
+    on_guest finds warning ' s behind that of the master' clocks
+    matches "$output" 'clock is (8[0-9]|90) s behind'
 
     chmod 640 guest/host.key
     on_guest mends error 'other users can get at' keys
