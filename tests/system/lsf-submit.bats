@@ -136,3 +136,22 @@ load lsf
     same "$(head -n 1 parsed)" 'inside word'
     refused UNIT qconf -mattr global lsf_params UNIT=MB global
 }
+
+@test "bsub's rarer options become the job's request, or are refused with the cause" {
+    JOB=$(bsubmit -H -C 10 -F 10 -S 8 -v 4000 -gpu num=2 -rn -R 'affinity[core(2)]' true)
+    same "$(job_field "$JOB" 'hard resource_list' | tr , '\n' | sort | xargs)" \
+        'gpu=2 h_core=10M h_fsize=10K h_stack=8M h_vmem=4000M'
+    prints n job_field "$JOB" restart
+    prints 'set linear_per_task:2' job_field "$JOB" binding
+    not_submitted 'give only num=N' -gpu num=1:mode=exclusive_process true
+    not_submitted 'is not num=N' -gpu num=x true
+    not_submitted 'only core(N)' -R 'affinity[thread(1)]' true
+    not_submitted 'compound requirements' -R '{a}' true
+    not_submitted 'use hosts=1 or ptile=N' -R 'span[block=2]' true
+    not_submitted 'which is text' -R 'order[arch]' true
+    not_submitted 'is not a job group' -g group true
+    not_submitted 'is not an absolute path' -L sh true
+    not_submitted 'an array is written' -J 'a[1' true
+    not_submitted 'are not filled in here' -cwd /x/%J true
+    has "$(timeout 40 lsid)" 'My cluster name is'
+}
