@@ -79,7 +79,7 @@ END
     script rare.sh '#PBS -k oe -a 0100 -n -c n' '#PBS -l file=1gb,pmem=2gb,vmem=4gb,ncpus=2' true
     JOB=$(submit -h rare.sh)
     same "$(job_field "$JOB" 'hard resource_list' | tr , '\n' | sort | xargs)" \
-        'exclusive h_fsize=1G h_rss=2G h_vmem=2G m_mem_free=2G'
+        'exclusive=TRUE h_fsize=1G h_rss=2G h_vmem=2G m_mem_free=2G'
     has "$(job_field "$JOB" execution_time)" ' 01:00:00 '
     has "$(job_field "$JOB" stdout_path_list)" 'HOME/'
 }
