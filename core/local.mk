@@ -305,6 +305,7 @@ droverd_SOURCES = \
 	core/master/trust.c core/master/trust.h \
 	core/master/turnstile.c core/master/turnstile.h \
 	core/master/verifier.c core/master/verifier.h \
+	core/master/waiting.c core/master/waiting.h \
 	core/master/walk.c core/master/walk.h \
 	core/master/watched.c core/master/watched.h
 droverd_LDADD = libhelper.la libloader.la libnet.la libloop.la libwire.la

@@ -36,7 +36,7 @@ static void submit(struct state *state, struct change *change)
 {
     const struct job_record *record = change->record;
     struct job *job = state_add_job(state, record);
-    job->waiting = first_tasks(change);
+    job_set_waiting(job, first_tasks(change));
     job->script = journal_hold_blob(state->journal, change->script);
     job->environment = journal_hold_blob(state->journal, change->environment);
     dependencies_link(state, job, record);
@@ -73,7 +73,8 @@ static void change_flags(struct state *state, const struct change *change, int64
 {
     struct run *run = change->run;
     if (!run) {
-        task_map_change(&change->job->waiting, change->tasks.first, change->tasks.last, set, clear);
+        task_map_change(job_edit_waiting(change->job), change->tasks.first, change->tasks.last, set,
+                        clear);
         return;
     }
     run->record.flags = (run->record.flags & ~clear) | set;
@@ -91,7 +92,7 @@ static void start(struct state *state, struct change *change, const struct event
     struct run_record record = { .id = event->seq,
                                  .job = job->sched.id,
                                  .task = task,
-                                 .flags = task_map_get(&job->waiting, task),
+                                 .flags = task_map_get(job->waiting, task),
                                  .start_time = event->time,
                                  .allocation = *change->allocation,
                                  .boot_id = xstrdup(change->boot_ids->items[0]),
@@ -100,7 +101,7 @@ static void start(struct state *state, struct change *change, const struct event
     for (size_t i = 1; i < change->boot_ids->count; i++)
         texts_add(&record.further_boot_ids, change->boot_ids->items[i]);
     *change->allocation = (struct allocation){ 0 };
-    task_map_remove(&job->waiting, task, task);
+    task_map_remove(job_edit_waiting(job), task, task);
     change->run = state_add_run(state, job, &record);
     change->run->record.is_fenced = change->lease && run_is_rerunnable(state, change->run);
     rows_save_run(state, change->run);
@@ -181,12 +182,12 @@ static void end_run(struct state *state, struct change *change, const struct eve
     if (change->type == EVENT_ENDED) {
         dependencies_tasks_ended(state, job, &event->tasks);
     } else if (change->type == EVENT_ERRED) {
-        task_map_put(&job->waiting, task, task, flags | TASK_ERROR);
+        task_map_put(job_edit_waiting(job), task, task, flags | TASK_ERROR);
         note_error(job, event);
     } else {
         bool is_restart =
             is_attempt && result->outcome != RUN_QUEUE_FAULT && result->outcome != RUN_PRE_FAILED;
-        task_map_put(&job->waiting, task, task, flags | (is_restart ? TASK_RESTARTED : 0));
+        task_map_put(job_edit_waiting(job), task, task, flags | (is_restart ? TASK_RESTARTED : 0));
     }
 }
 
@@ -196,7 +197,7 @@ static void delete_tasks(struct state *state, const struct change *change,
     history_add_deleted(state, change->job, event);
     if (keeps_summary(change->job))
         job_make_extras(change->job)->summary.deleted += task_range_count(&change->tasks);
-    task_map_remove(&change->job->waiting, change->tasks.first, change->tasks.last);
+    task_map_remove(job_edit_waiting(change->job), change->tasks.first, change->tasks.last);
     forget_errors(change->job, &change->tasks);
     retries_forget(change->job, &change->tasks);
     dependencies_tasks_ended(state, change->job, &change->tasks);
@@ -425,7 +426,7 @@ void state_apply(struct state *state, struct change *change)
     state_touch_job(state, job);
     if (job->finished)
         return;
-    if (job->running == 0 && job->waiting.spans.count == 0)
+    if (job->running == 0 && job->waiting->spans.count == 0)
         state_apply(state, &(struct change){ .type = EVENT_FINISHED, .job = job });
     else
         state_refresh_job(state, job);

@@ -94,8 +94,8 @@ char *condition_report_cause(struct dependent *dependent, int64_t task)
 /* The first of the tasks whose flags of a condition are exactly these, or 0. */
 static int64_t first_with(const struct job *job, const struct task_range *tasks, int64_t flags)
 {
-    ARRAY_EACH(span, &job->waiting.spans) {
-        struct task_range alike = task_map_range(&job->waiting, span);
+    ARRAY_EACH(span, &job->waiting->spans) {
+        struct task_range alike = task_map_range(job->waiting, span);
         int64_t first = tasks->first ? task_range_intersect(&alike, tasks).first : alike.first;
         if (first && (span->flags & (TASK_HOLD_CONDITION | TASK_UNMEETABLE)) == flags)
             return first;

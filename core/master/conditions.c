@@ -17,13 +17,14 @@ static void announce_unmeetable(struct state *state, struct job *job,
 /* The span is a copy, since this changes the job's own. */
 static void settle_span(struct state *state, struct job *job, const struct task_span *span)
 {
-    struct task_range tasks = task_map_range(&job->waiting, span);
+    struct task_range tasks = task_map_range(job->waiting, span);
     for (; tasks.first <= span->last; tasks.first = tasks.last + tasks.step) {
         tasks.last = span->last;
         struct truth truth = dependent_judge(job->extras->dependent, tasks.first, &tasks.last);
         int64_t hold = truth.holds ? 0 : TASK_HOLD_CONDITION;
         if (hold != (span->flags & TASK_HOLD_CONDITION)) {
-            task_map_change(&job->waiting, tasks.first, tasks.last, hold, TASK_HOLD_CONDITION);
+            task_map_change(job_edit_waiting(job), tasks.first, tasks.last, hold,
+                            TASK_HOLD_CONDITION);
             state_touch_job(state, job);
         }
         if (truth_is_never(truth) && !(span->flags & TASK_UNMEETABLE))
@@ -35,7 +36,7 @@ static void settle_span(struct state *state, struct job *job, const struct task_
 static void settle(struct state *state, struct job *job, int64_t first, int64_t last)
 {
     struct task_map waiting;
-    task_map_select(&job->waiting, &(struct task_range){ first, last, 1 }, &waiting);
+    task_map_select(job->waiting, &(struct task_range){ first, last, 1 }, &waiting);
     ARRAY_EACH(span, &waiting.spans)
         settle_span(state, job, span);
     task_map_clear(&waiting);
@@ -55,7 +56,7 @@ static void update_standings(struct watched *watched, const struct change *chang
         dependents_see(watched, tasks,
                        standing_from_flags(change->run->record.flags | TASK_RUNNING));
     } else {
-        const struct task_map *waiting = &change->job->waiting;
+        const struct task_map *waiting = change->job->waiting;
         TASK_MAP_EACH(span, waiting, tasks->first, tasks->last) {
             struct task_range alike = task_map_range(waiting, span);
             alike = task_range_intersect(&alike, tasks);
@@ -86,7 +87,7 @@ static void drop_condition(struct job *job)
 {
     dependent_destroy(job->extras->dependent);
     job->extras->dependent = NULL;
-    task_map_change(&job->waiting, 1, TASK_MAX, 0, TASK_HOLD_CONDITION | TASK_UNMEETABLE);
+    task_map_change(job_edit_waiting(job), 1, TASK_MAX, 0, TASK_HOLD_CONDITION | TASK_UNMEETABLE);
 }
 
 static void adopt_condition(struct state *state, struct job *job, const struct job_record *record)

@@ -216,8 +216,8 @@ static bool control_job(struct session *session, struct job *job, const struct t
         return true;
     if (!session_controls(session, job))
         report(&action, VERDICT_DENIED, NULL);
-    else if (task_map_select(&job->waiting, chosen, &action.waiting) < 0 ||
-             scatters(&job->waiting, &action.waiting))
+    else if (task_map_select(job->waiting, chosen, &action.waiting) < 0 ||
+             scatters(job->waiting, &action.waiting))
         report(&action, VERDICT_TOO_SCATTERED, chosen);
     else if (action.runs.count == 0 && action.waiting.spans.count == 0)
         report(&action, VERDICT_NO_SUCH_TASK, chosen);

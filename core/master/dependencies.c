@@ -66,27 +66,27 @@ void dependencies_unlink(struct state *state, struct job *job, const struct job_
 static struct task_span overlapping(const struct job *job, const struct job *predecessor,
                                     int64_t first, int64_t last)
 {
-    return (struct task_span){ .first = first - job->waiting.step + 1,
-                               .last = last + predecessor->waiting.step - 1 };
+    return (struct task_span){ .first = first - job->waiting->step + 1,
+                               .last = last + predecessor->waiting->step - 1 };
 }
 
 static void hold_within(struct job *job, struct task_span span, int64_t first, int64_t last)
 {
     if (span.first <= last && span.last >= first)
-        task_map_change(&job->waiting, MAX(span.first, first), MIN(span.last, last),
+        task_map_change(job_edit_waiting(job), MAX(span.first, first), MIN(span.last, last),
                         TASK_HOLD_ARRAY, 0);
 }
 
 void dependencies_hold_tasks(struct state *state, struct job *job, int64_t first, int64_t last)
 {
-    task_map_change(&job->waiting, first, last, 0, TASK_HOLD_ARRAY);
+    task_map_change(job_edit_waiting(job), first, last, 0, TASK_HOLD_ARRAY);
     ARRAY_EACH(id, &job_extras(job)->array_predecessors) {
         const struct job *predecessor = state_find_job(state, *id);
         if (!predecessor)
             continue;
         struct task_span reach = overlapping(predecessor, job, first, last);
         struct task_map near;
-        task_map_select(&predecessor->waiting,
+        task_map_select(predecessor->waiting,
                         &(struct task_range){ MAX(reach.first, 1), reach.last, 1 }, &near);
         ARRAY_EACH(span, &near.spans)
             hold_within(job, overlapping(job, predecessor, span->first, span->last), first, last);

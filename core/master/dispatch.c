@@ -52,7 +52,7 @@ static void start_task(void *context, struct drover_job *scheduled, struct alloc
     struct change change = {
         .type = EVENT_STARTED,
         .job = job,
-        .tasks = task_range_single(task_map_first_without(&job->waiting, TASK_BLOCKERS)),
+        .tasks = task_range_single(task_map_first_without(job->waiting, TASK_BLOCKERS)),
         .allocation = allocation,
         .boot_ids = &boot_ids,
         .lease = survey_hosts(master, allocation, &boot_ids),
@@ -110,13 +110,13 @@ static void give_up_on(struct state *state, struct job *job)
     char *reason =
         xformat("could not be scheduled at once: %s",
                 reasons.count ? reasons.items[0] : "it is held, or waits for a time or other jobs");
-    for (size_t i = job->waiting.spans.count; i-- > 0;) {
-        const struct task_span *span = &job->waiting.spans.items[i];
+    for (size_t i = job->waiting->spans.count; i-- > 0;) {
+        const struct task_span *span = &job->waiting->spans.items[i];
         if (!(span->flags & (TASK_RESTARTED | TASK_ERROR)))
             state_apply(state, &(struct change){ .type = EVENT_DELETED,
                                                  .reason = reason,
                                                  .job = job,
-                                                 .tasks = task_map_range(&job->waiting, span) });
+                                                 .tasks = task_map_range(job->waiting, span) });
     }
     free(reason);
     texts_clear(&reasons);
@@ -137,7 +137,7 @@ static int64_t judge_immediate_jobs(struct master *master)
             return grace;
     ARRAY_EACH(id, &state->immediate) {
         struct job *job = state_find_job(state, *id);
-        if (job && job->waiting.spans.count)
+        if (job && job->waiting->spans.count)
             give_up_on(state, job);
     }
     ARRAY_CLEAR(&state->immediate);

@@ -10,7 +10,7 @@
 static void explain_blockers(const struct job *job, struct texts *reasons)
 {
     int64_t flags = job_waiting_flags(job);
-    ARRAY_EACH(span, &job->waiting.spans)
+    ARRAY_EACH(span, &job->waiting->spans)
         flags |= span->flags;
     if (flags & TASK_ERROR)
         texts_add(reasons, "Job is in error state");
@@ -52,9 +52,9 @@ static int64_t count_ready(const struct drover_job *scheduled)
 {
     const struct job *job = CONTAINER_OF(scheduled, struct job, sched);
     int64_t count = 0;
-    ARRAY_EACH(span, &job->waiting.spans)
+    ARRAY_EACH(span, &job->waiting->spans)
         if (!(span->flags & TASK_BLOCKERS))
-            count += (span->last - span->first) / job->waiting.step + 1;
+            count += (span->last - span->first) / job->waiting->step + 1;
     return count;
 }
 
@@ -79,7 +79,7 @@ static void estimate(struct state *state, const struct job *job, struct texts *r
 void explain_wait(struct state *state, const struct job *job, const struct job_record *record,
                   bool estimates, struct texts *reasons)
 {
-    if (job->waiting.spans.count == 0)
+    if (job->waiting->spans.count == 0)
         return;
     bool is_ready = lineup_holds(&job->sched.node);
     bool is_acquiring = demands_explain(job, reasons);

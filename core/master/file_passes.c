@@ -178,7 +178,7 @@ static int serve_output(struct session *session, const struct file_query *query,
     const struct run *run = job ? job_find_run(job, task) : NULL;
     if (run)
         return grant_for_run(session, run, PURPOSE_OUTPUT, err);
-    if (job && query->awaits_start && task_map_get(&job->waiting, task) >= 0) {
+    if (job && query->awaits_start && task_map_get(job->waiting, task) >= 0) {
         session_reply(session, MESSAGE_FILE_PASS,
                       &(struct file_pass){ .waits_after = state->counters.event });
         return REQUEST_DONE;

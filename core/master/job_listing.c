@@ -62,9 +62,9 @@ static void each_row(const struct state *state, const struct job *job,
         row.rating = ratings_of_task(state->backlog, outlook, &job->sched, row.flags);
         visit(context, &row);
     }
-    ARRAY_EACH(span, &job->waiting.spans) {
+    ARRAY_EACH(span, &job->waiting->spans) {
         struct task_row row = common;
-        row.tasks = task_map_range(&job->waiting, span);
+        row.tasks = task_map_range(job->waiting, span);
         row.flags = span->flags | job_waiting_flags(job);
         row.slots = request_slots(&bucket->shape->need.request);
         row.rating = ratings_of_task(state->backlog, outlook, &job->sched, row.flags);

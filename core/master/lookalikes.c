@@ -6,7 +6,7 @@
  */
 struct terms_example {
     const struct piece *terms;
-    const struct drover_job *job;
+    struct claimant *claimant;
     const struct bytes *circle;
 };
 
@@ -15,7 +15,7 @@ struct request_example {
         const struct piece *request;
         const struct bytes *circle;
     } key;
-    const struct drover_job *job;
+    struct likeness likeness;
 };
 
 static const struct bytes *circle_of(struct lookalikes *lookalikes, const struct cluster *cluster,
@@ -55,14 +55,14 @@ static void add_as_example(struct lookalikes *lookalikes, struct backlog *backlo
     struct terms_example *terms = find_terms(lookalikes, job);
     if (!terms) {
         terms = xalloc(sizeof *terms);
-        *terms = (struct terms_example){ job->dossier->terms, &job->sched,
+        *terms = (struct terms_example){ job->dossier->terms, job->sched.bucket->claimant,
                                          circle_of(lookalikes, backlog->cluster, &record) };
         map_put(&lookalikes->by_terms, &terms->terms, sizeof(struct piece *), terms);
     }
     if (!find_request(lookalikes, job, terms->circle)) {
         struct request_example *request = xalloc(sizeof *request);
-        *request =
-            (struct request_example){ { job->dossier->request, terms->circle }, &job->sched };
+        *request = (struct request_example){ { job->dossier->request, terms->circle },
+                                             backlog_likeness(&job->sched) };
         map_put(&lookalikes->by_request, &request->key, sizeof request->key, request);
     }
     record_clear(&job_record_schema, &record);
@@ -74,7 +74,7 @@ void lookalikes_add(struct lookalikes *lookalikes, struct backlog *backlog, stru
     const struct request_example *request =
         terms ? find_request(lookalikes, job, terms->circle) : NULL;
     if (request)
-        backlog_add_like(backlog, &job->sched, terms->job, request->job);
+        backlog_add_like(backlog, &job->sched, terms->claimant, &request->likeness);
     else
         add_as_example(lookalikes, backlog, job);
 }

@@ -63,8 +63,8 @@ static void announce(struct state *state, const struct reservation *reservation,
 static void end_job(struct master *master, struct job *job, const char *cause, bool abandons)
 {
     char *reason = xformat("deleted while it was waiting, because %s", cause);
-    for (size_t i = job->waiting.spans.count; i-- > 0;) {
-        struct task_range tasks = task_map_range(&job->waiting, &job->waiting.spans.items[i]);
+    for (size_t i = job->waiting->spans.count; i-- > 0;) {
+        struct task_range tasks = task_map_range(job->waiting, &job->waiting->spans.items[i]);
         state_apply(master->state,
                     &(struct change){
                         .type = EVENT_DELETED, .reason = reason, .job = job, .tasks = tasks });

@@ -38,7 +38,7 @@ void retries_explain(const struct job *job, struct texts *reasons)
 {
     int explained = 0;
     ARRAY_EACH(retry, &job_extras(job)->retries) {
-        if (task_map_get(&job->waiting, retry->task) < 0 || explained++ >= MAX_EXPLAINED)
+        if (task_map_get(job->waiting, retry->task) < 0 || explained++ >= MAX_EXPLAINED)
             continue;
         struct label who =
             job->array ? label_format("Task %" PRId64, retry->task) : label_format("Job");

@@ -130,7 +130,7 @@ static void save_tasks(struct state *state, struct job *job)
         return;
     }
     const struct job_extras *extras = job_extras(job);
-    struct tasks_row row = { job->waiting, extras->errors, extras->retries, extras->summary };
+    struct tasks_row row = { *job->waiting, extras->errors, extras->retries, extras->summary };
     journal_put_row(state->journal, TABLE_TASKS, job->sched.id, &tasks_row_schema, &row);
     job->unsaved = false;
 }
@@ -282,7 +282,7 @@ static int restore_tasks(void *state, int64_t id, void *stored, struct drover_er
     struct job *job = state_find_job(state, id);
     if (!job || row->waiting.step < 1)
         return FAIL(err, "the tasks belong to no job");
-    job->waiting = row->waiting;
+    job_set_waiting(job, row->waiting);
     if (row->errors.count)
         job_make_extras(job)->errors = row->errors;
     else

@@ -10,6 +10,7 @@
 #include "master/lookalikes.h"
 #include "master/parts.h"
 #include "master/retries.h"
+#include "master/waiting.h"
 #include "sched/reserved.h"
 #include "wire/codec.h"
 
@@ -137,7 +138,7 @@ struct run *job_find_run(const struct job *job, int64_t task)
 
 const char *job_owner(const struct job *job)
 {
-    return job->sched.bucket->claimant->account->record.user;
+    return job->sched.bucket->claimant->owner.name;
 }
 
 void job_read_record(const struct job *job, struct job_record *record)
@@ -171,6 +172,19 @@ struct job_extras *job_make_extras(struct job *job)
     return job->extras;
 }
 
+struct task_map *job_edit_waiting(struct job *job)
+{
+    struct task_map *own = waiting_make_own(job->waiting);
+    job->waiting = own;
+    return own;
+}
+
+void job_set_waiting(struct job *job, struct task_map waiting)
+{
+    waiting_release(job->waiting);
+    job->waiting = waiting_adopt(waiting);
+}
+
 int64_t job_waiting_flags(const struct job *job)
 {
     return (job_extras(job)->unfinished_predecessors ? TASK_HOLD_JOB : 0) |
@@ -179,15 +193,15 @@ int64_t job_waiting_flags(const struct job *job)
 
 bool job_is_too_scattered(const struct job *job)
 {
-    return job->waiting.spans.count > TASK_MAX_SPANS;
+    return job->waiting->spans.count > TASK_MAX_SPANS;
 }
 
 int64_t job_count_startable(const struct job *job)
 {
     int64_t count = 0;
-    ARRAY_EACH(span, &job->waiting.spans)
+    ARRAY_EACH(span, &job->waiting->spans)
         if (!(span->flags & TASK_BLOCKERS))
-            count += (span->last - span->first) / job->waiting.step + 1;
+            count += (span->last - span->first) / job->waiting->step + 1;
     int64_t most = job_terms(job)->max_running;
     return most ? MIN(count, most - job->running) : count;
 }
@@ -245,6 +259,7 @@ static void take_record(struct state *state, struct job *job, const struct job_r
 static struct job *list_job(struct state *state, struct job *job)
 {
     TAILQ_INIT(&job->runs);
+    job->waiting = waiting_none();
     job_table_add(&state->jobs, job->sched.id, job);
     job_tables_add(&state->jobs_by_owner, job_owner(job), job->sched.id, job);
     if (job_terms(job)->immediate)
@@ -309,7 +324,7 @@ void state_free_job(struct state *state, struct job *job)
         free(extras);
     }
     dossier_destroy(&state->shelf, job->dossier);
-    task_map_clear(&job->waiting);
+    waiting_release(job->waiting);
     free(job);
 }
 
@@ -359,11 +374,12 @@ void state_delay_job(struct state *state, struct job *job, int64_t until)
 
 void state_refresh_job(struct state *state, struct job *job)
 {
+    job->waiting = waiting_share(job->waiting);
     int64_t most = state->cluster->job_limits.running_tasks;
     int64_t own_most = job_terms(job)->max_running;
     bool throttled = (own_most && job->running >= own_most) || (most && job->running >= most);
     bool ready = !throttled && !job_is_too_scattered(job) && !job_waiting_flags(job) &&
-                 task_map_first_without(&job->waiting, TASK_BLOCKERS);
+                 task_map_first_without(job->waiting, TASK_BLOCKERS);
     backlog_set_ready(state->backlog, &job->sched, ready);
     demands_count_job(state, job, ready);
 }

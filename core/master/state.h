@@ -77,7 +77,7 @@ struct job {
     struct dossier *dossier;
     struct digest script;
     struct digest environment;
-    struct task_map waiting; /* the tasks that neither run nor have ended */
+    const struct task_map *waiting; /* the tasks that neither run nor have ended */
     TAILQ_HEAD(, run) runs;
     struct job_extras *extras; /* or NULL */
     int32_t running;
@@ -163,6 +163,10 @@ void job_read_record(const struct job *job, struct job_record *record);
 /* For reading: all empty if the job has none. */
 const struct job_extras *job_extras(const struct job *job) NEVER_NULL;
 struct job_extras *job_make_extras(struct job *job) NEVER_NULL;
+/* Its waiting tasks, for changing. Pointers into them last until the next state_refresh_job. */
+struct task_map *job_edit_waiting(struct job *job) NEVER_NULL;
+/* Takes over a map, in place of the one that it has. */
+void job_set_waiting(struct job *job, struct task_map waiting);
 /* The flags that all of a job's waiting tasks have on top of their own. */
 int64_t job_waiting_flags(const struct job *job);
 /* Whether so many of its tasks are in error, among others that are not, that no more may start. */

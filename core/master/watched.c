@@ -27,8 +27,8 @@ static void look_at(struct watched *watched, const struct job *job)
     record_clear(&job_record_schema, &record);
 
     int64_t live = job->running;
-    ARRAY_EACH(span, &job->waiting.spans) {
-        struct task_range tasks = task_map_range(&job->waiting, span);
+    ARRAY_EACH(span, &job->waiting->spans) {
+        struct task_range tasks = task_map_range(job->waiting, span);
         live += task_range_count(&tasks);
         task_map_put(&watched->standings, tasks.first, tasks.last,
                      standing_from_flags(span->flags));

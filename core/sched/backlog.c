@@ -133,13 +133,17 @@ void backlog_add(struct backlog *backlog, struct drover_job *job, const struct j
         (struct lineup_node){ .tie = job->id, .duration = backlog_duration(backlog, seconds) };
 }
 
-void backlog_add_like(struct backlog *backlog, struct drover_job *job,
-                      const struct drover_job *same_claimant, const struct drover_job *same_request)
+void backlog_add_like(struct backlog *backlog, struct drover_job *job, struct claimant *claimant,
+                      const struct likeness *likeness)
 {
-    job->bucket =
-        intern_bucket(backlog, same_request->bucket->shape, same_claimant->bucket->claimant);
-    job->run_time = same_request->run_time;
-    job->node = (struct lineup_node){ .tie = job->id, .duration = same_request->node.duration };
+    job->bucket = intern_bucket(backlog, likeness->shape, claimant);
+    job->run_time = likeness->run_time;
+    job->node = (struct lineup_node){ .tie = job->id, .duration = likeness->duration };
+}
+
+struct likeness backlog_likeness(const struct drover_job *job)
+{
+    return (struct likeness){ job->bucket->shape, job->run_time, job->node.duration };
 }
 
 static void free_shape(struct backlog *backlog, struct shape *shape)

@@ -68,6 +68,12 @@ struct shape {
     size_t scope; /* as job_scope gives it */
 };
 
+struct likeness {
+    struct shape *shape;
+    int64_t run_time;
+    int64_t duration;
+};
+
 /* A loaded policy, or none if `ops` is NULL. */
 struct policy {
     const struct drover_policy_ops *ops;
@@ -136,13 +142,11 @@ int64_t backlog_duration(const struct backlog *backlog, double seconds);
 
 /* Adds a job, which is not ready yet. */
 void backlog_add(struct backlog *backlog, struct drover_job *job, const struct job_record *record);
-/*
- * The same without its record, for a job of the same claimant as one in the backlog, and of the
- * same shape and run time as another. Its id and time of submission are set.
- */
-void backlog_add_like(struct backlog *backlog, struct drover_job *job,
-                      const struct drover_job *same_claimant,
-                      const struct drover_job *same_request);
+/* The same without its record, for a job whose id and time of submission are set. */
+void backlog_add_like(struct backlog *backlog, struct drover_job *job, struct claimant *claimant,
+                      const struct likeness *likeness);
+/* What a job has in common with any of the same request. It is good while that job stays. */
+struct likeness backlog_likeness(const struct drover_job *job);
 void backlog_remove(struct backlog *backlog, struct drover_job *job);
 /* Says whether the job has a task that may start. */
 void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool ready);
