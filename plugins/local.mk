@@ -37,6 +37,7 @@ reporting_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
 plugin_LTLIBRARIES += sqlite.la
 sqlite_la_SOURCES = plugins/sqlite/database.c plugins/sqlite/database.h \
+	plugins/sqlite/gathering.c plugins/sqlite/gathering.h \
 	plugins/sqlite/query.c plugins/sqlite/query.h plugins/sqlite/sqlite.c \
 	plugins/sqlite/views.c plugins/sqlite/views.h
 sqlite_la_CPPFLAGS = $(SDK_CPPFLAGS) $(SQLITE_CFLAGS)

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 enum {
+    DECIMAL = 10,
     FIRST_CAPACITY = 256,
     USUAL_PRINT_SIZE = 127
 };
@@ -41,10 +42,16 @@ void buffer_grew(struct buffer *buffer, size_t size)
 
 void buffer_add(struct buffer *buffer, const void *data, size_t size)
 {
-    char *end = buffer_reserve(buffer, size);
-    if (size)
+    size_t old_size = buffer->size;
+    if (old_size + size >= buffer->capacity)
+        buffer_reserve(buffer, size);
+    char *end = buffer->data + old_size;
+    buffer->size = old_size + size;
+    if (size == 1) /* as most of an encoding is added */
+        *end = *(const char *)data;
+    else if (size)
         memcpy(end, data, size);
-    buffer_grew(buffer, size);
+    end[size] = '\0';
 }
 
 void buffer_add_text(struct buffer *buffer, const char *text)
@@ -55,6 +62,27 @@ void buffer_add_text(struct buffer *buffer, const char *text)
 void buffer_add_char(struct buffer *buffer, char c)
 {
     buffer_add(buffer, &c, 1);
+}
+
+void buffer_add_integer(struct buffer *buffer, int64_t number)
+{
+    char digits[sizeof "-9223372036854775808"];
+    char *end = digits + sizeof digits;
+    char *first = end;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do {
+        *--first = (char)('0' + rest % DECIMAL);
+        rest /= DECIMAL;
+    } while (rest);
+    if (number < 0)
+        *--first = '-';
+    buffer_add(buffer, first, (size_t)(end - first));
+}
+
+void buffer_add_blanks(struct buffer *buffer, size_t count)
+{
+    memset(buffer_reserve(buffer, count), ' ', count);
+    buffer_grew(buffer, count);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

@@ -3,6 +3,7 @@
 #define DROVER_BASE_BUFFER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/memory.h"
 
@@ -27,6 +28,8 @@ void bytes_clear(struct bytes *bytes);
 void buffer_add(struct buffer *buffer, const void *data, size_t size);
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char c);
+void buffer_add_integer(struct buffer *buffer, int64_t number);
+void buffer_add_blanks(struct buffer *buffer, size_t count);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 
 /* Space for `size` more bytes. After writing there, call buffer_grew with the number written. */

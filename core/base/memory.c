@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    LARGEST_CACHED = 1024
+};
+
 static _Noreturn void out_of_memory(void)
 {
     fputs("drover: out of memory\n", stderr);
@@ -13,7 +17,13 @@ static _Noreturn void out_of_memory(void)
 
 void *xalloc(size_t size)
 {
-    void *memory = calloc(1, size ? size : 1);
+    /* glibc's calloc passes by the cache that makes small blocks cheap. */
+    if (size <= LARGEST_CACHED) {
+        void *block = xrealloc(NULL, size);
+        explicit_bzero(block, size); /* which the compiler does not fold back into calloc */
+        return block;
+    }
+    void *memory = calloc(1, size);
     if (!memory)
         out_of_memory();
     return memory;
@@ -21,7 +31,8 @@ void *xalloc(size_t size)
 
 void *xrealloc(void *memory, size_t size)
 {
-    void *moved = realloc(memory, size ? size : 1);
+    size = size ? size : 1;
+    void *moved = memory ? realloc(memory, size) : malloc(size);
     if (!moved)
         out_of_memory();
     return moved;

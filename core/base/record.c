@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+static bool record_is_empty(const struct schema *schema, const void *record);
+
+/* Most nested records are, and this is far quicker than asking each field. */
+static bool is_zeroed(const struct schema *schema, const void *record)
+{
+    const char *bytes = record;
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, schema->size - 1) == 0;
+}
+
 static void *item_at(const struct schema *schema, const struct any_array *array, size_t index)
 {
     return (char *)array->items + index * schema->size;
@@ -50,6 +59,8 @@ static void clear_field(const struct field *field, void *value)
 
 void record_clear(const struct schema *schema, void *record)
 {
+    if (is_zeroed(schema, record))
+        return;
     for (size_t i = 0; i < schema->field_count; i++)
         clear_field(&schema->fields[i], (char *)record + schema->fields[i].offset);
     memset(record, 0, schema->size);
@@ -110,7 +121,7 @@ void record_copy(const struct schema *schema, void *copy, const void *original)
     }
 }
 
-bool record_field_is_empty(const struct field *field, const void *record)
+static inline bool is_empty(const struct field *field, const void *record)
 {
     const void *value = (const char *)record + field->offset;
     switch (field->type) {
@@ -127,13 +138,35 @@ bool record_field_is_empty(const struct field *field, const void *record)
     case FIELD_BYTES:
         return ((const struct bytes *)value)->size == 0;
     case FIELD_RECORD:
-        for (size_t i = 0; i < field->schema->field_count; i++)
-            if (!record_field_is_empty(&field->schema->fields[i], value))
-                return false;
-        return true;
+        return record_is_empty(field->schema, value);
     default:
         return ((const struct any_array *)value)->count == 0;
     }
+}
+
+static bool record_is_empty(const struct schema *schema, const void *record)
+{
+    if (is_zeroed(schema, record))
+        return true;
+    for (size_t i = 0; i < schema->field_count; i++)
+        if (!is_empty(&schema->fields[i], record))
+            return false;
+    return true;
+}
+
+bool record_field_is_empty(const struct field *field, const void *record)
+{
+    return is_empty(field, record);
+}
+
+size_t record_list_filled(const struct schema *schema, const void *record,
+                          const struct field *filled[RECORD_MOST_FIELDS])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < schema->field_count; i++)
+        if (!is_empty(&schema->fields[i], record))
+            filled[count++] = &schema->fields[i];
+    return count;
 }
 
 const char *record_choice_name(const struct field *field, int64_t value)

@@ -28,6 +28,10 @@ enum field_type {
     FIELD_RECORDS,  /* an array of records */
 };
 
+enum {
+    RECORD_MOST_FIELDS = 128
+};
+
 struct field {
     unsigned number;
     const char *name;
@@ -77,6 +81,7 @@ struct drover_record {
 /* Defines `NAME_schema` from table entries in rising order of number. */
 #define SCHEMA(name, ...)                                        \
     static const struct field name##_fields[] = { __VA_ARGS__ }; \
+    _Static_assert(LENGTH_OF(name##_fields) <= RECORD_MOST_FIELDS, "too many fields"); \
     const struct schema name##_schema = { sizeof(RECORD), name##_fields, LENGTH_OF(name##_fields) }
 /* clang-format on */
 
@@ -86,6 +91,9 @@ void record_clear(const struct schema *schema, void *record);
 void record_copy(const struct schema *schema, void *copy, const void *original);
 /* Whether a field of `record` has its zero value. */
 bool record_field_is_empty(const struct field *field, const void *record);
+/* Lists those that do not, in order, and returns how many they are. */
+size_t record_list_filled(const struct schema *schema, const void *record,
+                          const struct field *filled[RECORD_MOST_FIELDS]);
 /* The name of a FIELD_CHOICE's value, or NULL if it has none. */
 const char *record_choice_name(const struct field *field, int64_t value);
 

@@ -58,9 +58,7 @@ static size_t add_characters(struct buffer *line, const char *text, size_t limit
 void add_cell(struct buffer *line, const char *text, size_t width, bool cut)
 {
     size_t count = add_characters(line, text, cut ? width : SIZE_MAX);
-    do
-        buffer_add_char(line, ' ');
-    while (count++ < width);
+    buffer_add_blanks(line, (count < width ? width - count : 0) + 1);
 }
 
 size_t cell_width(const char *text)

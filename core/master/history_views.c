@@ -8,7 +8,7 @@
 #include "wire/codec.h"
 
 enum {
-    RECORDS_AT_ONCE = 250, /* a commit may have to wait for so many */
+    RECORDS_AT_ONCE = 100, /* a commit may have to wait for so many */
     GATHERING_MS = 1000,
     UNKNOWN = -1
 };

@@ -23,12 +23,16 @@ static void add_text(struct buffer *out, const char *text)
 
 static void add_number(struct buffer *out, int64_t number)
 {
-    buffer_printf(out, "%" PRId64 ":", number);
+    buffer_add_integer(out, number);
+    buffer_add_char(out, ':');
 }
 
 static void add_real(struct buffer *out, double number)
 {
-    buffer_printf(out, "%f:", number);
+    if (number == 0)
+        buffer_add_text(out, "0.000000:");
+    else
+        buffer_printf(out, "%f:", number);
 }
 
 static void add_rusage(struct buffer *out, const struct usage *usage)

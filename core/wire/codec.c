@@ -1,6 +1,5 @@
 #include "wire/codec.h"
 
-#include <assert.h>
 #include <inttypes.h>
 #include <msgpack.h>
 #include <string.h>
@@ -13,8 +12,7 @@
 #define MAX_RECORD_BYTES_FROM_PEER (64 << 20)
 
 enum {
-    ZONE_SLACK = 16, /* for alignment */
-    MOST_FIELDS = 128
+    ZONE_SLACK = 16 /* for alignment */
 };
 
 /* What one decoding may use. */
@@ -85,12 +83,8 @@ static void pack_value(msgpack_packer *packer, const struct field *field, const 
 
 static void pack_record(msgpack_packer *packer, const struct schema *schema, const void *record)
 {
-    const struct field *present[MOST_FIELDS];
-    size_t count = 0;
-    assert(schema->field_count <= MOST_FIELDS);
-    for (size_t i = 0; i < schema->field_count; i++)
-        if (!record_field_is_empty(&schema->fields[i], record))
-            present[count++] = &schema->fields[i];
+    const struct field *present[RECORD_MOST_FIELDS];
+    size_t count = record_list_filled(schema, record, present);
     msgpack_pack_map(packer, count);
     for (size_t i = 0; i < count; i++) {
         msgpack_pack_uint32(packer, present[i]->number);

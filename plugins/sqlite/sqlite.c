@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "database.h"
+#include "gathering.h"
 #include "query.h"
 #include "views.h"
 
@@ -66,7 +67,7 @@ enum statement {
 /* Every statement numbers its parameters alike, so that one function can bind them. */
 enum parameter {
     KEY = 1,
-    JOB,
+    JOB, /* or, for gathered changes, their count */
     DIGEST,
     DATA,
     NAME,
@@ -80,11 +81,11 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [BEGIN] = "BEGIN IMMEDIATE",
     [COMMIT] = "COMMIT",
     [PUT_ROW] = "INSERT OR REPLACE INTO rows_# VALUES (?1, ?4)",
-    [DELETE_ROW] = "DELETE FROM rows_# WHERE key = ?1",
+    [DELETE_ROW] = "DELETE FROM rows_# WHERE key BETWEEN ?1 AND ?1 + (?2 - 1)",
     [READ_ROWS] = "SELECT key, data FROM rows_# WHERE key >= ?1 ORDER BY key",
-    [ADD_USE] = "UPDATE blob_uses SET uses = uses + 1 WHERE digest = ?3",
-    [FIRST_USE] = "INSERT INTO blob_uses VALUES (?3, 1)",
-    [REMOVE_USE] = "UPDATE blob_uses SET uses = uses - 1 WHERE digest = ?3 AND uses > 1",
+    [ADD_USE] = "UPDATE blob_uses SET uses = uses + ?2 WHERE digest = ?3",
+    [FIRST_USE] = "INSERT INTO blob_uses VALUES (?3, ?2)",
+    [REMOVE_USE] = "UPDATE blob_uses SET uses = uses - ?2 WHERE digest = ?3 AND uses > ?2",
     [LAST_USE] = "DELETE FROM blob_uses WHERE digest = ?3",
     [PUT_BLOB] = "INSERT INTO blobs VALUES (?3, ?4)",
     [DELETE_BLOB] = "DELETE FROM blobs WHERE digest = ?3",
@@ -177,6 +178,8 @@ static void close_store(void *self)
 static int open_store(const struct drover_services *services, const char *location, bool create,
                       void **self, struct drover_error *err)
 {
+    /* Its statistics take a lock for every allocation. Once it is in use, this changes nothing. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     struct store *store = calloc(1, sizeof *store);
     if (!store)
         return services->fail(err, "out of memory");
@@ -249,8 +252,12 @@ static int count_use(struct store *store, const struct drover_store_change *chan
     return run(store, on_count, change) < 0 ? -1 : run(store, on_blob, change);
 }
 
-static int make_change(struct store *store, const struct drover_store_change *change)
+static int make_change(void *store, const struct gathered *gathered)
 {
+    struct drover_store_change values = gathered->change;
+    const struct drover_store_change *change = &values;
+    if (change->action != DROVER_STORE_APPEND)
+        values.job = gathered->count;
     switch (change->action) {
     case DROVER_STORE_PUT_ROW:
         return run(store, PUT_ROW, change);
@@ -282,11 +289,12 @@ static int commit(void *self, const struct drover_store_change *first, struct dr
 {
     static const struct drover_store_change no_values;
     struct store *store = self;
+    struct gathering gathering = { .make = make_change, .context = store };
     int status = settle(store) < 0 ? -1 : run(store, BEGIN, &no_values);
     for (const struct drover_store_change *change = first; change && status >= 0;
          change = change->next)
-        status = make_change(store, change);
-    if (status >= 0 && run(store, COMMIT, &no_values) >= 0)
+        status = gathering_add(&gathering, change);
+    if (status >= 0 && gathering_finish(&gathering) >= 0 && run(store, COMMIT, &no_values) >= 0)
         return 0;
     database_fail(&store->file, "write", err);
     if (!sqlite3_get_autocommit(store->file.db))
