@@ -139,6 +139,7 @@ libsched_la_SOURCES = \
 	core/sched/sieve.c core/sched/sieve.h \
 	core/sched/slotwise.c core/sched/slotwise.h \
 	core/sched/suitability.c core/sched/suitability.h \
+	core/sched/sweep.c core/sched/sweep.h \
 	core/sched/taking.c core/sched/taking.h \
 	core/sched/tenancy.c core/sched/tenancy.h \
 	core/sched/timeline.c core/sched/timeline.h \

@@ -36,6 +36,7 @@ void backlog_destroy(struct backlog *backlog)
 {
     if (!backlog)
         return;
+    heap_clear(&backlog->sweep.by_score);
     claimants_clear(&backlog->claimants);
     map_clear(&backlog->shapes);
     map_clear(&backlog->buckets);
@@ -233,20 +234,37 @@ static bool may_change_plan(const struct drover_job *job)
     return (shape->wait & WAIT_FOR_SLOTS) && bucket_head(job->bucket) == job;
 }
 
+static void file_shape(struct backlog *backlog, struct shape *shape, int wait)
+{
+    shape->wait = wait;
+    LIST_INSERT_HEAD(&backlog->by_wait[wait], shape, in_state);
+    if (wait)
+        return;
+    backlog->active_shapes++;
+    sweep_enter(&backlog->sweep, shape, false);
+}
+
+static void unfile_shape(struct backlog *backlog, struct shape *shape)
+{
+    LIST_REMOVE(shape, in_state);
+    if (shape->wait)
+        return;
+    backlog->active_shapes--;
+    sweep_leave(&backlog->sweep, shape);
+}
+
 static void take_seat(struct backlog *backlog, struct bucket *bucket)
 {
     struct shape *shape = bucket->shape;
-    if (shape->seats.count == 0) {
-        shape->wait = 0;
-        LIST_INSERT_HEAD(&backlog->by_wait[0], shape, in_state);
-    }
     bucket->seat = (uint32_t)shape->seats.count;
     bucket->claimant->ready_buckets++;
     *ARRAY_PUSH(&shape->seats) =
         (struct seat){ .bucket = bucket, .claimant = (uint32_t)bucket->claimant->index };
+    if (shape->seats.count == 1)
+        file_shape(backlog, shape, 0);
 }
 
-static void leave_seat(struct bucket *bucket)
+static void leave_seat(struct backlog *backlog, struct bucket *bucket)
 {
     struct shape *shape = bucket->shape;
     quota_wait_end(bucket);
@@ -255,7 +273,7 @@ static void leave_seat(struct bucket *bucket)
     last->bucket->seat = bucket->seat;
     *bucket_seat(bucket) = *last;
     if (shape->seats.count == 0)
-        LIST_REMOVE(shape, in_state);
+        unfile_shape(backlog, shape);
 }
 
 static void update_seat(const struct bucket *bucket)
@@ -280,16 +298,20 @@ static void enter_bucket(struct backlog *backlog, struct drover_job *job)
         quota_wait_end(bucket);
     if (may_change_plan(job))
         backlog_park(backlog, bucket->shape, 0);
+    if (bucket->shape->wait == 0 && bucket_seat(bucket)->job == job->id) {
+        bucket->shape->has_newcomer = true;
+        sweep_enter(&backlog->sweep, bucket->shape, true);
+    }
 }
 
-static void leave_bucket(struct drover_job *job)
+static void leave_bucket(struct backlog *backlog, struct drover_job *job)
 {
     struct bucket *bucket = job->bucket;
     lineup_remove(&bucket->ready, &job->node);
     if (bucket->ready.root)
         update_seat(bucket);
     else
-        leave_seat(bucket);
+        leave_seat(backlog, bucket);
 }
 
 void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool ready)
@@ -302,7 +324,7 @@ void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool rea
     if (ready)
         enter_bucket(backlog, job);
     else
-        leave_bucket(job);
+        leave_bucket(backlog, job);
     /* Even a job that leaves matters: the plan may have been holding others back for it. */
     if (job->bucket->shape->wait == 0)
         backlog->wants_pass = true;
@@ -310,9 +332,8 @@ void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool rea
 
 void backlog_park(struct backlog *backlog, struct shape *shape, int wait)
 {
-    LIST_REMOVE(shape, in_state);
-    shape->wait = wait;
-    LIST_INSERT_HEAD(&backlog->by_wait[wait], shape, in_state);
+    unfile_shape(backlog, shape);
+    file_shape(backlog, shape, wait);
 }
 
 void backlog_wake(struct backlog *backlog, int wait)

@@ -16,6 +16,7 @@
 #include "sched/lineup.h"
 #include "sched/match.h"
 #include "sched/standings.h"
+#include "sched/sweep.h"
 
 /* The scheduler's part of a job. Its owner embeds and zeroes it, and lends it the name. */
 struct drover_job {
@@ -63,6 +64,8 @@ struct shape {
     ARRAY_OF(struct seat) seats;
     int wait; /* the enum wait_reason that it is parked under; 0 if it is active */
     LIST_ENTRY(shape) in_state; /* while any bucket is ready */
+    struct sweep_entry in_sweep;
+    bool has_newcomer; /* a bucket has had a new first job since it was last tried */
     struct trial trial;
     bool knows_scope;
     size_t scope; /* as job_scope gives it */
@@ -120,6 +123,8 @@ struct backlog {
     struct map shapes;
     struct map buckets;
     LIST_HEAD(, shape) by_wait[WAIT_FOR_ANYTHING + 1];
+    size_t active_shapes;
+    struct sweep sweep;
     LIST_HEAD(, quota_stop) quota_stops;
     bool wants_pass;          /* something has changed since the last complete pass */
     bool awaits_start;        /* something may be parked with WAIT_FOR_START */

@@ -2,9 +2,9 @@
 
 #include "sched/ranking.h"
 
-/* Sifting so many seats costs about as much as rating one job. */
 enum {
-    SEATS_PER_RATING = 64
+    FEW_SEATS = 4,        /* that are as quickly rated as sifted */
+    SEATS_PER_RATING = 64 /* sifting so many costs about as much as rating one job */
 };
 
 struct candidate {
@@ -20,6 +20,10 @@ static void offer(struct candidates *candidates, struct drover_job *job, bool is
     struct candidate *candidate = xalloc(sizeof *candidate);
     *candidate = (struct candidate){ { .key = -score, .tie = job->id }, job, is_scout };
     heap_add(&candidates->heap, &candidate->node);
+    struct sweep_entry *entry = &job->bucket->shape->in_sweep;
+    if (!entry->has_score || score > entry->score)
+        entry->score = score;
+    entry->has_score = true;
 }
 
 static void send_scout(struct candidates *candidates, struct shape *shape)
@@ -42,7 +46,8 @@ static void recall_scout(const struct bucket *bucket)
 static void offer_shape(struct candidates *candidates, struct shape *shape, bool is_crowd)
 {
     shape->trial = (struct trial){ .too_long = INT64_MAX };
-    if (is_crowd && shape->seats.count > 1) {
+    shape->in_sweep.has_score = false;
+    if (is_crowd && shape->seats.count > FEW_SEATS) {
         send_scout(candidates, shape);
         candidates->effort += shape->seats.count / SEATS_PER_RATING;
         return;
@@ -52,12 +57,27 @@ static void offer_shape(struct candidates *candidates, struct shape *shape, bool
             offer(candidates, bucket_head(seat->bucket), false);
 }
 
-struct candidates candidates_create(struct backlog *backlog, int64_t now, bool all)
+static struct candidates prepare(struct backlog *backlog, int64_t now, bool all)
 {
-    struct candidates candidates = {
+    ranking_prepare(backlog, now);
+    return (struct candidates){
         .backlog = backlog, .now = now, .all = all, .sieve = { .backlog = backlog, .now = now }
     };
-    ranking_prepare(backlog, now);
+}
+
+struct candidates candidates_of_window(struct backlog *backlog, int64_t now,
+                                       const struct shape_window *window)
+{
+    struct candidates candidates = prepare(backlog, now, false);
+    ARRAY_EACH(shape, window)
+        offer_shape(&candidates, *shape, true);
+    candidates.effort += candidates.heap.count + backlog->claimants.by_key.count;
+    return candidates;
+}
+
+struct candidates candidates_create(struct backlog *backlog, int64_t now, bool all)
+{
+    struct candidates candidates = prepare(backlog, now, all);
     int last_wait = all ? WAIT_FOR_ANYTHING : 0;
     bool is_crowd = backlog_is_crowded(backlog, last_wait);
     for (int wait = 0; wait <= last_wait; wait++) {

@@ -22,6 +22,9 @@ struct candidates {
 
 /* Begins with the first job of every bucket whose shape is active, or with `all` of every one. */
 struct candidates candidates_create(struct backlog *backlog, int64_t now, bool all);
+/* The same for some active shapes only. */
+struct candidates candidates_of_window(struct backlog *backlog, int64_t now,
+                                       const struct shape_window *window);
 void candidates_clear(struct candidates *candidates);
 
 /*

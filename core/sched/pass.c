@@ -103,6 +103,7 @@ const struct drover_job *pass_next(struct drover_pass *pass)
         if (!job)
             break;
         struct trial *trial = &job->bucket->shape->trial;
+        job->bucket->shape->has_newcomer = false;
         trial->is_closed |= pass->is_inside && !job->bucket->shape->need.reservation;
         if (trial->is_closed)
             continue;
@@ -351,13 +352,18 @@ static void run_slice(struct backlog *backlog, int64_t now, pass_start *start, v
     backlog->has_newcomer = false;
     if (backlog->cluster->free_slots == 0)
         return;
+    struct shape_window window =
+        is_inside ? (struct shape_window){ 0 } : sweep_open_window(backlog, now);
     struct drover_pass pass = { .backlog = backlog,
                                 .now = now,
                                 .start = start,
                                 .context = context,
                                 .is_inside = is_inside,
-                                .candidates = candidates_create(backlog, now, false) };
-    pass.steps_left = SLICE_STEPS + pass.candidates.heap.count / BUCKETS_PER_EXTRA_STEP;
+                                .candidates = window.count
+                                                  ? candidates_of_window(backlog, now, &window)
+                                                  : candidates_create(backlog, now, false) };
+    pass.steps_left =
+        SLICE_STEPS + window.count + pass.candidates.heap.count / BUCKETS_PER_EXTRA_STEP;
 
     const struct policy *plan = &backlog->policies.plan;
     if (is_inside)
@@ -365,8 +371,10 @@ static void run_slice(struct backlog *backlog, int64_t now, pass_start *start, v
     else
         plan->ops->plan(plan->self, &pass);
     backlog->wants_pass = pass.steps_left == 0 || backlog->has_newcomer;
-    if (pass.is_complete && !backlog->has_newcomer)
+    bool is_tried = pass.is_complete && !backlog->has_newcomer;
+    if (is_tried)
         conclude(&pass);
+    backlog->wants_pass |= sweep_close_window(&backlog->sweep, &window, is_tried);
     if (!is_inside)
         plan_review(&pass);
     if (pass.has_started && backlog->awaits_start) {

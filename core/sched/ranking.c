@@ -8,7 +8,7 @@
 #define RANK_OF_TIE 0.5
 
 enum {
-    MOST_SHAPES_SURVEYED = 2048
+    MOST_SHAPES_SURVEYED = 512
 };
 
 double ranking_tickets(const struct drover_rating *rating)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "loader/loader.h"
+#include "support/chance.h"
 #include "support/sandbox.h"
 #include "support/test.h"
 
@@ -18,6 +19,9 @@ enum {
     JOBS = 1,
     RUNS = 2,
     NO_LIMIT = 1000,
+    MODEL_KEYS = 12,
+    MODEL_COMMITS = 60,
+    MODEL_CHANGES = 24,
     HEADER_SIZE = 100 /* of an SQLite file; the table of tables follows */
 };
 
@@ -231,6 +235,48 @@ STORE_TEST(a_blob_lasts_as_long_as_it_has_a_user)
     assert_true(has_blob("other"));
     assert_succeeds(COMMIT(hold, drop, hold));
     assert_true(has_blob("script"));
+    close_store();
+}
+
+static const char *const blob_names[] = { "a", "b", "c", "d", "e", "f" };
+
+/* What a store should hold: whether each row is there, and each blob's users. */
+struct model {
+    bool rows[MODEL_KEYS];
+    int uses[LENGTH_OF(blob_names)];
+    int key; /* the last that was touched, since runs of neighbours matter */
+};
+
+static change any_change(struct model *model)
+{
+    size_t blob = any_below(one_in(2) ? 2 : LENGTH_OF(blob_names));
+    if (one_in(3)) {
+        bool drops = model->uses[blob] && one_in(2);
+        model->uses[blob] += drops ? -1 : 1;
+        return on_blob(drops ? DROVER_STORE_DROP_BLOB : DROVER_STORE_HOLD_BLOB, blob_names[blob]);
+    }
+    model->key = (model->key + MODEL_KEYS + (int)any_between(-2, 2)) % MODEL_KEYS;
+    model->rows[model->key] = one_in(3);
+    return model->rows[model->key] ? put(JOBS, model->key, "row") : erase(JOBS, model->key);
+}
+
+STORE_TEST(changes_have_the_effect_of_being_made_one_by_one)
+{
+    create_store();
+    struct model model = { 0 };
+    for (int commit = 0; commit < MODEL_COMMITS; commit++) {
+        change changes[MODEL_CHANGES];
+        for (size_t i = 0; i < MODEL_CHANGES; i++)
+            changes[i] = any_change(&model);
+        assert_succeeds(commit_all(changes, MODEL_CHANGES));
+        struct buffer expected = { 0 };
+        for (int key = 0; key < MODEL_KEYS; key++)
+            if (model.rows[key])
+                collect(&expected, key, "row", strlen("row"), NULL);
+        assert_text(rows(JOBS, 0), freed_later(buffer_take_text(&expected)));
+        for (size_t blob = 0; blob < LENGTH_OF(blob_names); blob++)
+            assert_int_equal(has_blob(blob_names[blob]), model.uses[blob] > 0);
+    }
     close_store();
 }
 

@@ -119,7 +119,61 @@ TEST(a_crowd_is_ranked_by_its_claimants_and_shapes_and_not_by_its_buckets)
     farm->scores = 0;
     struct candidates candidates = candidates_create(farm->backlog, farm->now, false);
     candidates_clear(&candidates);
-    const struct backlog *backlog = farm->backlog;
-    assert_in_range(farm->scores, 1, backlog->claimants.by_key.count + backlog->shapes.count + 2);
+    assert_in_range(farm->scores, 1, farm->backlog->buckets.count / 3);
+    farm_destroy(farm);
+}
+
+/* Each is a shape of its own. */
+static struct farm_job *submit_odd_job(struct farm *farm, int64_t slots, int64_t priority)
+{
+    struct label size = label_format("h_fsize=%zuK", farm->jobs.count + 1);
+    return farm_submit(farm, (struct wish){ .resources = size.text,
+                                            .pe = "smp",
+                                            .min_slots = slots,
+                                            .priority = priority,
+                                            .seconds = 1 });
+}
+
+/* All slots but one on each host are taken, and the many shapes need two. */
+static struct farm *farm_of_many_shapes(void)
+{
+    struct farm *farm = farm_create(crowd_config("sharetree", "0"));
+    for (int host = 0; host < HOSTS; host++)
+        farm_submit(farm, (struct wish){ .pe = "smp", .min_slots = SLOTS - 1, .seconds = 1000 });
+    farm_schedule(farm);
+    for (int job = 0; job < JOBS; job++)
+        submit_odd_job(farm, 2, 0);
+    return farm;
+}
+
+TEST(among_thousands_of_shapes_the_best_start_first_and_the_last_is_still_reached)
+{
+    struct farm *farm = farm_of_many_shapes();
+    struct farm_job *humble = submit_odd_job(farm, 1, -1);
+    farm_hold(farm, humble, true);
+    struct farm_job *urgent = submit_odd_job(farm, 2, 1);
+    farm_schedule(farm);
+    assert_in_range(farm->backlog->active_shapes, 0, 1);
+
+    farm_end_run(farm, 0);
+    farm_hold(farm, humble, false);
+    farm_schedule(farm);
+    assert_int_equal(farm->started.items[HOSTS], urgent->sched.id);
+    assert_int_equal(farm->started.items[HOSTS + 1], HOSTS + 1);
+    assert_int_equal(farm->started.items[HOSTS + 2], HOSTS + 2);
+    assert_int_equal(humble->running, 1);
+    farm_destroy(farm);
+}
+
+TEST(among_thousands_of_shapes_a_slice_ranks_few_and_tries_a_newcomer_at_once)
+{
+    struct farm *farm = farm_of_many_shapes();
+    farm_schedule(farm);
+    backlog_wake(farm->backlog, WAIT_FOR_SLOTS);
+    struct farm_job *humble = submit_odd_job(farm, 1, -1);
+    farm->scores = 0;
+    farm_run_slice(farm);
+    assert_int_equal(humble->running, 1);
+    assert_in_range(farm->scores, 1, JOBS / 4);
     farm_destroy(farm);
 }

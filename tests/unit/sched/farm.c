@@ -226,12 +226,17 @@ static void start_task(void *context, struct drover_job *scheduled, struct alloc
         farm->after_start(run);
 }
 
+void farm_run_slice(struct farm *farm)
+{
+    pass_run(farm->backlog, farm->now, start_task, farm);
+}
+
 void farm_schedule(struct farm *farm)
 {
     pass_review(farm->backlog, farm->now);
     for (int slices = 0; farm->backlog->wants_pass; slices++) {
         REQUIRE(slices < MOST_SLICES, "the pass does not end");
-        pass_run(farm->backlog, farm->now, start_task, farm);
+        farm_run_slice(farm);
     }
 }
 

@@ -81,6 +81,7 @@ void farm_end_run(struct farm *farm, size_t index);
 void farm_set_host_up(struct farm *farm, struct host *host, bool up);
 void farm_report_free_memory(struct farm *farm, int64_t bytes);
 
+void farm_run_slice(struct farm *farm);
 /* Runs slices for as long as the backlog asks for them. */
 void farm_schedule(struct farm *farm);
 /* Ends one run after another, scheduling in between, until none is left. */
