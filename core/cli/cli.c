@@ -45,6 +45,13 @@ int complain(const struct drover_error *err, int status)
 /* Appends at most `limit` characters, and returns how many. */
 static size_t add_characters(struct buffer *line, const char *text, size_t limit)
 {
+    size_t plain = 0;
+    while (plain < limit && text[plain] >= ' ' && text[plain] <= '~')
+        plain++;
+    if (plain == limit || !text[plain]) {
+        buffer_add(line, text, plain);
+        return plain;
+    }
     size_t end = line->size;
     text_add_printable(line, text);
     size_t count = 0;

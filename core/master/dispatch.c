@@ -18,6 +18,7 @@
 /* The wall clock may be set while the loop sleeps. */
 #define CLOCK_TOLERANCE MS_PER_SECOND
 #define LONGEST_SLEEP (10 * MS_PER_SECOND)
+#define LONGEST_REST_MICROSECONDS INT64_C(5000)
 /* After the master starts, its hosts get this long to return before -now y gives up on them. */
 #define HOST_GRACE (3 * MS_PER_SECOND)
 
@@ -144,6 +145,22 @@ static int64_t judge_immediate_jobs(struct master *master)
     return INT64_MAX;
 }
 
+/*
+ * A sweep of thousands of shapes can go on and on, so it leaves the loop to clients half the time.
+ * Returns whether it is resting.
+ */
+static bool run_pass_unless_resting(struct master *master, int64_t now)
+{
+    struct backlog *backlog = master->state->backlog;
+    int64_t start = clock_microseconds();
+    if (backlog->sweep.is_on && !backlog->has_newcomer && start < master->sweep_rests_until)
+        return true;
+    pass_run(backlog, now, start_task, master);
+    int64_t end = clock_microseconds();
+    master->sweep_rests_until = end + MIN(end - start, LONGEST_REST_MICROSECONDS);
+    return false;
+}
+
 static void wake_loop(uv_timer_t *timer)
 {
     (void)timer;
@@ -167,8 +184,9 @@ bool dispatch_work(struct master *master)
     int64_t until_broker = demands_work(state);
     sleep = MIN(sleep, MIN(until_peers, until_broker));
     pass_review(state->backlog, now);
-    if (state->backlog->wants_pass)
-        pass_run(state->backlog, now, start_task, master);
+    bool is_resting = state->backlog->wants_pass && run_pass_unless_resting(master, now);
+    if (is_resting)
+        sleep = 0;
     if (!state->backlog->wants_pass) {
         int64_t grace = judge_immediate_jobs(master);
         until_broker = demands_review(state);
@@ -180,5 +198,5 @@ bool dispatch_work(struct master *master)
     sleep = MIN(sleep, next_round);
     if (sleep != INT64_MAX)
         uv_timer_start(&master->alarm, wake_loop, (uint64_t)sleep + 1, 0);
-    return state->backlog->wants_pass;
+    return state->backlog->wants_pass && !is_resting;
 }

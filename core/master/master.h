@@ -51,10 +51,11 @@ struct master {
     struct verifier *verifier; /* NULL until a submission meets a JSV */
 
     uv_prepare_t turn;
-    uv_idle_t hurry;      /* active while there is more to do, which keeps the loop from sleeping */
-    uv_timer_t alarm;     /* wakes the loop for the scheduler */
-    uv_timer_t retry;     /* tries a failing store again */
-    uv_timer_t reviewing; /* of host templates */
+    uv_idle_t hurry;  /* active while there is more to do, which keeps the loop from sleeping */
+    uv_timer_t alarm; /* wakes the loop for the scheduler */
+    int64_t sweep_rests_until; /* by clock_microseconds */
+    uv_timer_t retry;          /* tries a failing store again */
+    uv_timer_t reviewing;      /* of host templates */
     uv_timer_t alert_review;
     uv_timer_t inspecting; /* of suspect hosts */
     uv_timer_t silence;    /* looks for hosts that have fallen silent */

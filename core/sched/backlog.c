@@ -204,6 +204,8 @@ struct bucket *shape_newest_bucket(const struct shape *shape)
 
 bool backlog_is_crowded(const struct backlog *backlog, int last_wait)
 {
+    if (backlog->active_shapes > CROWD)
+        return true;
     size_t seats = 0;
     const struct shape *shape;
     for (int wait = 0; wait <= last_wait; wait++) {

@@ -91,11 +91,13 @@ static void sample_shape(struct backlog *backlog, const struct shape *shape, int
 /* Tickets follow the claimant and urgency the shape, so each of those is looked at once. */
 static void survey_crowd(struct backlog *backlog, int last_wait, int64_t now)
 {
-    size_t left = MOST_SHAPES_SURVEYED;
+    /* The slices of a sweep come too often for more. */
+    size_t most = backlog->sweep.is_on && last_wait == 0 ? 1 : MOST_SHAPES_SURVEYED;
+    size_t left = most;
     const struct shape *shape;
     for (int wait = 0; wait <= last_wait; wait++) {
         LIST_FOREACH(shape, &backlog->by_wait[wait], in_state) {
-            if (left == MOST_SHAPES_SURVEYED)
+            if (left == most)
                 survey_claimants(backlog, bucket_head(shape->seats.items->bucket), now);
             sample_shape(backlog, shape, now);
             if (--left == 0)

@@ -224,6 +224,14 @@ static bool runs_in_listed_queue(const struct listing *listing, const struct tas
     return false;
 }
 
+static bool is_in_order(const struct task_rows *rows)
+{
+    for (size_t i = 1; i < rows->count; i++)
+        if (compare_rows(&rows->items[i - 1], &rows->items[i]) > 0)
+            return false;
+    return true;
+}
+
 static bool is_shown(const struct listing *listing, const struct task_row *row)
 {
     const struct qstat_options *options = listing->options;
@@ -276,7 +284,8 @@ static int arrange(struct listing *listing, struct drover_error *err)
 {
     ARRAY_EACH(row, &listing->rows)
         text_replace(&row->state, task_state_letters(row->flags).text);
-    ARRAY_SORT(&listing->rows, compare_rows);
+    if (!is_in_order(&listing->rows))
+        ARRAY_SORT(&listing->rows, compare_rows);
     for (size_t i = 0; i < listing->queues.count; i++)
         by_host_add(&listing->queues_by_host, listing->queues.items[i].host, i);
     ARRAY_EACH(row, &listing->rows) {

@@ -1,4 +1,5 @@
 /* qstat's tables. Scripts cut them by position, so the columns are exactly Grid Engine's. */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +13,9 @@
 #define REQUEST_INDENT "       "
 
 enum {
+    DECIMAL = 10,
+    ID_WIDTH = 7,
+    SLOTS_WIDTH = 5,
     NAME_WIDTH = 10,
     USER_WIDTH = 12,
     QUEUE_WIDTH = 30,
@@ -36,7 +40,7 @@ struct table {
 
 static char *instance_name(const struct task_row *row)
 {
-    return row->queue ? xformat("%s@%s", row->queue, row->host) : xformat("%s", "");
+    return row->queue ? xformat("%s@%s", row->queue, row->host) : xstrdup("");
 }
 
 static struct table lay_out(const struct listing *listing)
@@ -101,11 +105,43 @@ static void add_urgencies(struct buffer *line, const struct task_rating *rating)
     add_amount(line, URGENCY_WIDTH, rating->deadline_urgency);
 }
 
+/* As "%*d", which takes several times as long. The number is not negative. */
+static void add_number_cell(struct buffer *line, int64_t number, size_t width)
+{
+    size_t digits = 1;
+    for (int64_t rest = number; rest >= DECIMAL; rest /= DECIMAL)
+        digits++;
+    buffer_add_blanks(line, digits < width ? width - digits : 0);
+    buffer_add_integer(line, number);
+}
+
+/* Neighbours in a long listing mostly have these two in common, and they are dear to format. */
+static const char *time_text(int64_t moment)
+{
+    static int64_t second = INT64_MIN;
+    static struct label label;
+    if (second != moment / MS_PER_SECOND)
+        label = clock_format(moment, TIME_LISTING);
+    second = moment / MS_PER_SECOND;
+    return label.text;
+}
+
+static void add_score(struct buffer *line, double score)
+{
+    static double last = NAN;
+    static char text[DBL_MAX_10_EXP + sizeof " -0.00000 "];
+    if (score != last)
+        snprintf(text, sizeof text, " %7.5f ", score);
+    last = score;
+    buffer_add_text(line, text);
+}
+
 static void add_priorities(struct buffer *line, const struct qstat_options *options,
                            const struct task_row *row)
 {
     const struct task_rating *rating = &row->rating;
-    buffer_printf(line, "%7" PRId64 " %7.5f ", row->job, rating->score);
+    add_number_cell(line, row->job, ID_WIDTH);
+    add_score(line, rating->score);
     if (options->priorities || options->urgency)
         buffer_printf(line, "%7.5f ", rating->urgency_rank);
     if (options->priorities)
@@ -164,10 +200,8 @@ static void add_job(struct buffer *line, const struct table *table, const struct
     if (options->extended)
         add_usage(line, row);
     else
-        add_cell(
-            line,
-            clock_format(row->start_time ? row->start_time : row->submit_time, TIME_LISTING).text,
-            TIME_WIDTH, false);
+        add_cell(line, time_text(row->start_time ? row->start_time : row->submit_time), TIME_WIDTH,
+                 false);
     if (options->urgency)
         add_cell(line, row->deadline ? clock_format(row->deadline, TIME_LISTING).text : "",
                  TIME_WIDTH, false);
@@ -240,16 +274,18 @@ static void print_share(const struct table *table, const struct entry *entry,
     bool running = row->flags & TASK_RUNNING;
     struct buffer line = { 0 };
     add_job(&line, table, row);
-    int indent = (int)cell_width(line.data);
+    size_t indent = table->options->each_slot ? cell_width(line.data) : 0;
     add_queue(&line, table, row);
     if (table->options->each_slot)
-        buffer_printf(&line, "%-6s %s", running ? task_share_role(share, 0) : "", tasks);
+        buffer_printf(&line, "%-6s", running ? task_share_role(share, 0) : "");
     else
-        buffer_printf(&line, "%5" PRId64 " %s", row->slots, tasks);
+        add_number_cell(&line, row->slots, SLOTS_WIDTH);
+    buffer_add_char(&line, ' ');
+    buffer_add_text(&line, tasks);
     put_line(&line);
 
     for (int64_t slot = 1; table->options->each_slot && running && slot < row->slots; slot++) {
-        buffer_printf(&line, "%*s", indent, "");
+        buffer_add_blanks(&line, indent);
         add_queue(&line, table, row);
         buffer_printf(&line, "SLAVE  %s", tasks);
         put_line(&line);
