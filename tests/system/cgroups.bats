@@ -291,7 +291,8 @@ PYTHON
     start_job
     has "$(cat "/proc/$PID/cgroup")" "/$U/jobs/$CLUSTER/$JOB."
 
-    xargs kill -9 <"$top/service/cgroup.procs"
+    # One may have ended by itself since it was listed.
+    xargs kill -9 <"$top/service/cgroup.procs" || true
     eventually prints '' cat "$top/service/cgroup.procs"
     in_service drover start execd
     release "$JOB"
