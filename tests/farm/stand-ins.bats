@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The benchmark of many hosts, at a size at which only its counts mean anything.
+# The benchmarks of many hosts and jobs, at sizes at which only their counts mean anything.
 
 @test "stand-in hosts join, run each task once, and all come back after the master is killed" {
     ((EUID == 0)) || skip "needs root"
@@ -8,4 +8,12 @@
     echo "$output"
     ((status == 0))
     [[ ${lines[-1]} == '20 hosts, restart: qsub meanwhile, slowest '* ]]
+}
+
+@test "a crowded backlog of many users is listed whole, outlives the master, runs once and is deleted" {
+    ((EUID == 0)) || skip "needs root"
+    run timeout 300 "$BATS_TEST_DIRNAME/../bench/backlog" --jobs 2500 --hosts 2 --scale 0.005 restart starts deletion
+    echo "$output"
+    ((status == 0))
+    [[ ${lines[-1]} == '2500 jobs, deletion: all that are left '* ]]
 }

@@ -21,6 +21,19 @@ SECRET=hunter2
     same "$(drover events --json | jq -r .type | sort -u | xargs)" 'started submitted'
 }
 
+@test "a list of users selects all their jobs and no others, however it is written" {
+    needs_root
+    jobs=()
+    for user in nobody daemon root daemon nobody; do jobs+=("$(submit_as "$user" -h ok.sh)"); done
+    theirs="${jobs[0]} ${jobs[1]} ${jobs[3]} ${jobs[4]}"
+    for users in nobody,daemon daemon,nobody,daemon,absent 'nob*,daemon' a,b,c,d,e,f,g,daemon,nobody; do
+        same "$(listed -u "$users")" "$theirs"
+    done
+    same "$(listed)" "${jobs[2]}"
+    same "$(qdel -u daemon,nobody | awk '{ print $NF }' | xargs)" "$theirs"
+    same "$(listed -u '*')" "${jobs[2]}"
+}
+
 @test "only a manager changes queues and settings, raises a priority or lifts a system hold" {
     needs_root
     job=$(submit_as nobody -h ok.sh)

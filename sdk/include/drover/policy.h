@@ -225,7 +225,8 @@ struct drover_policy_ops {
      * a job in its bucket, lowest first, and may not depend on the time. The first jobs of the
      * buckets are then ranked: `prepare` comes once, `rate` adds to a job's rating, and `score`
      * turns that, or anything else, into a number, highest first. The keys and scores of all
-     * policies add up, and ties go to the older job.
+     * policies add up, and ties go to the older job. In a large backlog, the core also asks what a
+     * job would score under another account.
      */
     double (*key)(void *self, const struct drover_job *job);
     void (*prepare)(void *self, const struct drover_ledger *ledger, int64_t now);
