@@ -31,13 +31,20 @@ bool booking_is_possible(struct match match)
 static size_t first_roomy_end(const struct timeline *timeline, struct match match, size_t low)
 {
     match.ignores_bookings = true;
-    for (size_t high = timeline->ends.count; low < high;) {
+    size_t high = timeline->ends.count;
+    int64_t *last_time = &match.need->notes->roomy_end;
+    size_t guess = timeline_first_after(timeline, *last_time - 1);
+    for (size_t probes = 0; low < high; probes++) {
         size_t middle = low + (high - low) / 2;
+        /* The guess, and then the end before it, settle it if nothing has moved. */
+        if (probes <= 1 && guess >= low + probes && guess - probes < high)
+            middle = guess - probes;
         if (fits_from(match, timeline->ends.items[middle]))
             high = middle;
         else
             low = middle + 1;
     }
+    *last_time = low < timeline->ends.count ? timeline->ends.items[low] : 0;
     return low;
 }
 

@@ -78,7 +78,7 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
                            .hard_queues = queue_names_create(cluster, &request->hard_queues),
                            .soft_queues = queue_names_create(cluster, &request->soft_queues),
                            .master_queues = queue_names_create(cluster, &request->master_queues),
-                           .refusals = xalloc(sizeof *need->refusals) };
+                           .notes = xalloc(sizeof *need->notes) };
     struct drover_error checked;
     if (request->spread)
         spread_parse(request->spread, &need->spread, &checked);
@@ -119,9 +119,11 @@ void need_clear(struct need *need)
     queue_names_clear(&need->master_queues);
     clear_formulas(&need->selections);
     clear_formulas(&need->order);
-    if (need->refusals)
-        refusals_clear(need->refusals);
-    free(need->refusals);
+    if (need->notes) {
+        refusals_clear(&need->notes->present);
+        refusals_clear(&need->notes->eventual);
+    }
+    free(need->notes);
     free(need->licenses);
     free(need->project);
     free(need->fault);

@@ -13,6 +13,13 @@ struct refusals {
     struct refusal_block *blocks;
 };
 
+/* All that the matcher remembers of a need. */
+struct notes {
+    struct refusals present;
+    struct refusals eventual; /* at END_OF_TIME */
+    int64_t roomy_end; /* the last search's first end that left room; the next one tries it first */
+};
+
 void refusals_clear(struct refusals *refusals);
 
 /*

@@ -14,13 +14,14 @@ static bool takes_shortcuts(const struct match *match)
 struct screen screen_create(struct attempt *attempt)
 {
     const struct match *match = attempt->match;
+    bool is_eventual = match->stretch.from >= END_OF_TIME;
     struct screen screen = { .attempt = attempt,
                              .least = attempt_least_portion(attempt),
-                             .is_for_present = match->stretch.from <= match->stretch.now };
+                             .is_for_their_time = is_eventual || match->stretch.from <= match->stretch.now };
     /* What a selection says of the host that the job came from is no matter of the instance's. */
     if (!takes_shortcuts(match) || match->need->local)
         return screen;
-    screen.refusals = match->need->refusals;
+    screen.refusals = is_eventual ? &match->need->notes->eventual : &match->need->notes->present;
     if (screen.refusals->pe != attempt->pe)
         refusals_clear(screen.refusals);
     screen.refusals->pe = attempt->pe;
@@ -41,7 +42,7 @@ uint64_t screen_open_in(const struct screen *screen, size_t block)
     const struct changes *changes = &screen->attempt->match->cluster->changes;
     uint64_t open = changes_whole_block(changes, block);
     if (screen->refusals)
-        open &= ~refusals_recall(screen->refusals, changes, block, !screen->is_for_present,
+        open &= ~refusals_recall(screen->refusals, changes, block, !screen->is_for_their_time,
                                  &screen->attempt->wait);
     return open;
 }
@@ -80,7 +81,7 @@ bool screen_passes(const struct screen *screen, size_t index)
     struct attempt *attempt = screen->attempt;
     const struct cluster *cluster = attempt->match->cluster;
     const struct instance *instance = &cluster->instances.items[index];
-    bool takes_note = screen->refusals && screen->is_for_present;
+    bool takes_note = screen->refusals && screen->is_for_their_time;
     int refusal = check_suits(attempt, instance);
     bool may_be_too_long = instance->rules->calendar && (refusal & WAIT_FOR_PLAN);
     int lasting = may_be_too_long ? 0 : refusal;
