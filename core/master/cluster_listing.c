@@ -10,6 +10,10 @@
 #include "model/reservation.h"
 #include "sched/suitability.h"
 
+enum {
+    SLICE_ROWS = 32
+};
+
 static void add_offer(struct offer_rows *rows, const struct resource *resource,
                       const struct offer *offer)
 {
@@ -72,21 +76,65 @@ static void send_instance(struct session *session, const struct instance *instan
     record_clear(&queue_row_schema, &row);
 }
 
-static int list_queues(struct session *session, void *filter, struct drover_error *err)
+/* A listing goes by names, since the configuration may change between two of its slices. */
+struct listing {
+    bool has_begun;
+    struct texts names;
+    size_t next;
+};
+
+typedef void row_choice(const struct cluster *cluster, const struct need *filter,
+                        struct texts *names);
+typedef void row_sender(struct session *session, const char *name);
+
+static void clear_listing(void *work)
 {
-    const struct cluster *cluster = session->master->state->cluster;
-    if (request_normalise(filter, &cluster->resources, err) < 0)
-        return -1;
-    struct need need;
-    need_init(&need, cluster, filter, NULL);
-    ARRAY_EACH(instance, &cluster->instances)
-        if (suitability_selects(&need, instance))
-            send_instance(session, instance);
-    need_clear(&need);
-    return REQUEST_DONE;
+    texts_clear(&((struct listing *)work)->names);
 }
 
-const struct request_handler list_queues_handler = { .serve = list_queues };
+static int list_slice(struct session *session, struct request *filter, row_choice *choose,
+                      row_sender *send, struct drover_error *err)
+{
+    const struct cluster *cluster = session->master->state->cluster;
+    struct listing *listing = session->work;
+    if (!listing->has_begun) {
+        if (request_normalise(filter, &cluster->resources, err) < 0)
+            return -1;
+        struct need need;
+        need_init(&need, cluster, filter, NULL);
+        choose(cluster, &need, &listing->names);
+        need_clear(&need);
+        listing->has_begun = true;
+    }
+    for (size_t sent = 0; sent < SLICE_ROWS && listing->next < listing->names.count; sent++)
+        send(session, listing->names.items[listing->next++]);
+    return listing->next < listing->names.count ? REQUEST_MORE : REQUEST_DONE;
+}
+
+static void choose_instances(const struct cluster *cluster, const struct need *filter,
+                             struct texts *names)
+{
+    ARRAY_EACH(instance, &cluster->instances)
+        if (suitability_selects(filter, instance))
+            texts_add(names, instance->name);
+}
+
+static void send_named_instance(struct session *session, const char *name)
+{
+    const struct instance *instance =
+        map_get_text(&session->master->state->cluster->instances_by_name, name);
+    if (instance)
+        send_instance(session, instance);
+}
+
+static int list_queues(struct session *session, void *filter, struct drover_error *err)
+{
+    return list_slice(session, filter, choose_instances, send_named_instance, err);
+}
+
+const struct request_handler list_queues_handler = { .serve = list_queues,
+                                                     .work_size = sizeof(struct listing),
+                                                     .clear_work = clear_listing };
 
 static void send_host(struct session *session, const struct host *host)
 {
@@ -100,28 +148,43 @@ static void send_host(struct session *session, const struct host *host)
     record_clear(&host_row_schema, &row);
 }
 
-/* The first row is always that of the host named "global". */
-static int list_hosts(struct session *session, void *filter, struct drover_error *err)
+static bool selects_host(const struct need *filter, const struct host *host)
 {
-    const struct cluster *cluster = session->master->state->cluster;
-    if (request_normalise(filter, &cluster->resources, err) < 0)
-        return -1;
-    struct need need;
-    need_init(&need, cluster, filter, NULL);
-    bool *selected = xalloc(cluster->hosts.count * sizeof *selected);
-    ARRAY_EACH(instance, &cluster->instances)
-        if (suitability_selects(&need, instance))
-            selected[instance->host - cluster->hosts.items] = true;
-    send_host(session, &cluster->whole);
-    for (size_t i = 0; i < cluster->hosts.count; i++)
-        if (selected[i] || (need.hard.count == 0 && need.selections.count == 0))
-            send_host(session, &cluster->hosts.items[i]);
-    free(selected);
-    need_clear(&need);
-    return REQUEST_DONE;
+    if (filter->hard.count == 0 && filter->selections.count == 0)
+        return true;
+    ARRAY_EACH(instance, &host->instances)
+        if (suitability_selects(filter, *instance))
+            return true;
+    return false;
 }
 
-const struct request_handler list_hosts_handler = { .serve = list_hosts };
+/* The first row is always that of the host named "global". */
+static void choose_hosts(const struct cluster *cluster, const struct need *filter,
+                         struct texts *names)
+{
+    texts_add(names, cluster->whole.name);
+    ARRAY_EACH(host, &cluster->hosts)
+        if (selects_host(filter, host))
+            texts_add(names, host->name);
+}
+
+static void send_named_host(struct session *session, const char *name)
+{
+    const struct cluster *cluster = session->master->state->cluster;
+    const struct host *host =
+        text_equal(name, cluster->whole.name) ? &cluster->whole : cluster_find_host(cluster, name);
+    if (host)
+        send_host(session, host);
+}
+
+static int list_hosts(struct session *session, void *filter, struct drover_error *err)
+{
+    return list_slice(session, filter, choose_hosts, send_named_host, err);
+}
+
+const struct request_handler list_hosts_handler = { .serve = list_hosts,
+                                                    .work_size = sizeof(struct listing),
+                                                    .clear_work = clear_listing };
 
 static int get_config(struct session *session, void *request, struct drover_error *err)
 {

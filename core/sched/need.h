@@ -33,7 +33,7 @@ struct need {
     struct formulas order;
     const struct host *local; /* where the job came from, if a selection may ask */
     char *fault;              /* set if the configuration has lost something that it names */
-    struct notes *notes; /* which the matcher changes */
+    struct notes *notes;      /* which the matcher changes */
 };
 
 /* Copies a normalised request. `job` is NULL for a filter. The cluster outlives the need. */

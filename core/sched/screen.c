@@ -17,7 +17,8 @@ struct screen screen_create(struct attempt *attempt)
     bool is_eventual = match->stretch.from >= END_OF_TIME;
     struct screen screen = { .attempt = attempt,
                              .least = attempt_least_portion(attempt),
-                             .is_for_their_time = is_eventual || match->stretch.from <= match->stretch.now };
+                             .is_for_their_time =
+                                 is_eventual || match->stretch.from <= match->stretch.now };
     /* What a selection says of the host that the job came from is no matter of the instance's. */
     if (!takes_shortcuts(match) || match->need->local)
         return screen;

@@ -9,7 +9,7 @@ struct screen {
     struct attempt *attempt;
     struct portion least;
     struct refusals *refusals; /* NULL if they have no bearing on this attempt */
-    bool is_for_their_time; /* otherwise it is for a later one, and adds nothing to them */
+    bool is_for_their_time;    /* otherwise it is for a later one, and adds nothing to them */
 };
 
 struct screen screen_create(struct attempt *attempt);
