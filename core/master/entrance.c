@@ -36,6 +36,13 @@ static void admit(void *owner, struct tls_outcome *outcome)
         channel_close(&outcome->channel);
 }
 
+static size_t count_absent(void *owner)
+{
+    const struct master *master = owner;
+    size_t keys = master->state ? master->state->keys.count : 0;
+    return keys > master->nodes.count ? keys - master->nodes.count : 0;
+}
+
 int entrance_open(struct master *master, struct drover_error *err)
 {
     if (!master->site.listen.port)
@@ -44,6 +51,7 @@ int entrance_open(struct master *master, struct drover_error *err)
     if (fd < 0)
         return FAIL_IN(err, "%s/" PATH_SITE_FILE, master->daemon.root);
     master->porter = porter_open(&master->daemon.loop, fd, find_key, admit, master);
+    porter_expect(master->porter, count_absent);
     return 0;
 }
 

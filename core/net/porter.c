@@ -29,6 +29,7 @@ struct porter {
     enum tls_refusal refusal;
     tls_find_key *find_key;
     tls_done *admitted;
+    porter_count_absent *count_absent; /* or NULL */
     void *owner;
 };
 
@@ -82,7 +83,8 @@ static void on_accepted(void *owner, int fd)
     stranger->handshake = tls_answer(porter->loop, fd, ask_for_key, on_done, stranger);
     tls_refuse(stranger->handshake, porter->refusal);
     TAILQ_INSERT_TAIL(&porter->strangers, stranger, by_age);
-    if (++porter->stranger_count > MAX_STRANGERS && oldest)
+    size_t absent = porter->count_absent ? porter->count_absent(porter->owner) : 0;
+    if (++porter->stranger_count > MAX_STRANGERS + absent && oldest)
         forget(oldest);
 }
 
@@ -95,6 +97,11 @@ struct porter *porter_open(uv_loop_t *loop, int fd, tls_find_key *find_key, tls_
     TAILQ_INIT(&porter->strangers);
     porter->listener = listener_adopt(loop, fd, on_accepted, porter);
     return porter;
+}
+
+void porter_expect(struct porter *porter, porter_count_absent *count_absent)
+{
+    porter->count_absent = count_absent;
 }
 
 /* A caller that is half-way in must not take a missing key for a revoked one. */
