@@ -74,7 +74,7 @@ static void check_order(struct farm *farm)
     for (struct drover_job *job; (job = candidates_take(&candidates)); before = job, count++) {
         double fall = before ? score_of(farm, before) - score_of(farm, job) : 1;
         assert_true(fall > -ROUNDING);
-        assert_true(fall != 0 || before->id < job->id);
+        assert_true(fall != 0 || !before || before->id < job->id);
         candidates_offer_next(&candidates, job, INT64_MAX);
     }
     candidates_clear(&candidates);
