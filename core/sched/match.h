@@ -53,8 +53,8 @@ struct match {
     bool is_reservation; /* the room is for a reservation: no limit of a queue shortens that */
     void (*rank)(void *context, const struct instance *instance, struct drover_rank *rank);
     void *rank_context;
-    struct standings *standings; /* keeps what `rank` gives, if that is the same for every job */
-    bool is_exhaustive;          /* ask every instance, whatever is known of it */
+    struct standings *standings;   /* keeps what `rank` gives, if that is the same for every job */
+    bool is_exhaustive;            /* ask every instance, whatever is known of it */
     struct allocation *allocation; /* receives the place, if there is one */
     struct obstacles *obstacles;   /* receives the reasons; see match_explain */
 };

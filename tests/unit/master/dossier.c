@@ -100,7 +100,8 @@ TEST(a_damaged_record_is_refused_or_else_can_be_read)
     for (int sample = 0; sample < SAMPLES / MUTANTS; sample++) {
         struct job_record record = any_job();
         struct bytes encoded = codec_encode_bytes(&job_record_schema, &record);
-        assert_false(check_filing(&shelf, &(struct bytes){ encoded.data, any_below(encoded.size) }));
+        assert_false(
+            check_filing(&shelf, &(struct bytes){ encoded.data, any_below(encoded.size) }));
         for (int mutant = 0; mutant < MUTANTS; mutant++) {
             struct bytes damaged = bytes_copy(encoded.data, encoded.size);
             damaged.data[any_below(damaged.size)] = (char)any_bits();

@@ -1,4 +1,5 @@
-/* The matcher's shortcuts, against a search that asks every instance of a farm of several blocks. */
+/* The matcher's shortcuts, against a search that asks every instance of a farm of several blocks.
+ */
 #include <inttypes.h>
 
 #include "model/load.h"
