@@ -243,7 +243,7 @@ static void file_shape(struct backlog *backlog, struct shape *shape, int wait)
     if (wait)
         return;
     backlog->active_shapes++;
-    sweep_enter(&backlog->sweep, shape, false);
+    sweep_enter(&backlog->sweep, shape, shape->has_newcomer);
 }
 
 static void unfile_shape(struct backlog *backlog, struct shape *shape)
@@ -300,10 +300,11 @@ static void enter_bucket(struct backlog *backlog, struct drover_job *job)
         quota_wait_end(bucket);
     if (may_change_plan(job))
         backlog_park(backlog, bucket->shape, 0);
-    if (bucket->shape->wait == 0 && bucket_seat(bucket)->job == job->id) {
-        bucket->shape->has_newcomer = true;
-        sweep_enter(&backlog->sweep, bucket->shape, true);
-    }
+    if (bucket->shape->wait)
+        return;
+    bool is_first = bucket_seat(bucket)->job == job->id;
+    bucket->shape->has_newcomer |= is_first;
+    sweep_enter(&backlog->sweep, bucket->shape, is_first);
 }
 
 static void leave_bucket(struct backlog *backlog, struct drover_job *job)
@@ -343,6 +344,7 @@ void backlog_wake(struct backlog *backlog, int wait)
     if (wait & WAIT_FOR_SETUP)
         changes_note_all(&backlog->cluster->changes);
     quota_wait_wake(backlog, wait);
+    sweep_wake(&backlog->sweep);
     for (int reasons = 1; reasons <= WAIT_FOR_ANYTHING; reasons++)
         while ((reasons & wait) && !LIST_EMPTY(&backlog->by_wait[reasons]))
             backlog_park(backlog, LIST_FIRST(&backlog->by_wait[reasons]), 0);

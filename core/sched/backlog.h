@@ -52,9 +52,10 @@ struct seat {
 /* What the latest pass to look at a shape has found. */
 struct trial {
     bool has_reservation;
-    bool is_closed;   /* none of its jobs fits now */
-    int64_t too_long; /* jobs of this duration run into a booking */
-    int wait;         /* what those wait for */
+    bool has_loose_bucket; /* one that only a booking keeps out of its quota, which parks nothing */
+    bool is_closed;        /* none of its jobs fits now */
+    int64_t too_long;      /* jobs of this duration run into a booking */
+    int wait;              /* what those wait for */
 };
 
 struct shape {

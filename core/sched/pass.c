@@ -58,6 +58,7 @@ static void pass_over_bucket(struct drover_pass *pass, struct drover_job *job)
 {
     struct bucket *bucket = job->bucket;
     if (pass->missed & WAIT_FOR_PLAN) {
+        bucket->shape->trial.has_loose_bucket = true;
         candidates_offer_next(&pass->candidates, job, job->node.duration);
     } else if (job == bucket_head(bucket)) { /* one ahead of it may have a reservation to keep */
         quota_wait_park(pass->backlog, bucket, &pass->verdict);
@@ -102,9 +103,14 @@ const struct drover_job *pass_next(struct drover_pass *pass)
         pass->is_complete = !job;
         if (!job)
             break;
-        struct trial *trial = &job->bucket->shape->trial;
-        job->bucket->shape->has_newcomer = false;
-        trial->is_closed |= pass->is_inside && !job->bucket->shape->need.reservation;
+        struct shape *shape = job->bucket->shape;
+        struct trial *trial = &shape->trial;
+        if (pass->is_inside && !shape->need.reservation) {
+            trial->is_closed = true;
+            continue;
+        }
+        shape->has_newcomer = false;
+        shape->in_sweep.keeps_room = trial->has_reservation;
         if (trial->is_closed)
             continue;
         /* One job's start can keep another from starting, through -depend. */
@@ -156,10 +162,16 @@ static int find_place(struct drover_pass *pass, struct allocation *allocation)
     return match_run(&match);
 }
 
+static void add_reservation(struct drover_pass *pass, struct drover_job *job)
+{
+    *ARRAY_PUSH(&pass->reserved) = job;
+    job->bucket->shape->trial.has_reservation = true;
+    job->bucket->shape->in_sweep.keeps_room = true;
+}
+
 static void keep_room(struct drover_pass *pass)
 {
-    *ARRAY_PUSH(&pass->reserved) = pass->current;
-    pass->current->bucket->shape->trial.has_reservation = true;
+    add_reservation(pass, pass->current);
     pass->current = NULL;
 }
 
@@ -209,18 +221,14 @@ static bool passes_gate(struct drover_pass *pass, struct allocation *allocation)
 {
     struct backlog *backlog = pass->backlog;
     struct drover_job *job = pass->current;
-    struct shape *shape = job->bucket->shape;
-    if (!shape->need.licenses || !backlog->gate)
+    if (!job->bucket->shape->need.licenses || !backlog->gate)
         return true;
     struct clearance clearance = backlog->gate(backlog->gate_context, job, allocation);
     if (clearance.is_given)
         return true;
     record_clear(&allocation_schema, allocation);
-    for (size_t i = 0; i < clearance.imminent && pass->reserved.count < PASS_MAX_RESERVATIONS;
-         i++) {
-        *ARRAY_PUSH(&pass->reserved) = job;
-        shape->trial.has_reservation = true;
-    }
+    for (size_t i = 0; i < clearance.imminent && pass->reserved.count < PASS_MAX_RESERVATIONS; i++)
+        add_reservation(pass, job);
     pass->missed = WAIT_FOR_GRANT;
     pass->verdict.is_own = false;
     return false;

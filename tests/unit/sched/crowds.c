@@ -15,6 +15,9 @@ enum {
     SLOTS = 8,
     HOSTS = 2,
     STARTS_CHECKED = 12,
+    MANY_RESERVING = 200, /* more than a window has other shapes */
+    BURST = 100,
+    ENDS_TO_RANK_BURST = 2,
 };
 
 static const char *const project_names[] = { NULL, "chips", "tools" };
@@ -175,5 +178,79 @@ TEST(among_thousands_of_shapes_a_slice_ranks_few_and_tries_a_newcomer_at_once)
     farm_run_slice(farm);
     assert_int_equal(humble->running, 1);
     assert_in_range(farm->scores, 1, JOBS / 4);
+    farm_destroy(farm);
+}
+
+static struct farm_job *submit_reserving_job(struct farm *farm, int64_t priority)
+{
+    struct label size = label_format("h_fsize=%zuK", farm->jobs.count + 1);
+    return farm_submit(farm, (struct wish){ .resources = size.text,
+                                            .pe = "smp",
+                                            .min_slots = SLOTS,
+                                            .priority = priority,
+                                            .reserve = true,
+                                            .seconds = 1 });
+}
+
+/* farm_schedule fails if the slices never end. */
+TEST(among_thousands_of_shapes_humble_jobs_keep_their_reservations_and_the_scheduler_rests)
+{
+    struct farm *farm = farm_of_many_shapes();
+    size_t reserving = 0;
+    for (size_t more = 1; more <= MANY_RESERVING; more *= MANY_RESERVING) {
+        for (size_t i = 0; i < more; i++, reserving++)
+            submit_reserving_job(farm, -1);
+        farm_schedule(farm);
+        assert_int_equal(farm->backlog->reserved.count, 1 + reserving);
+
+        backlog_wake(farm->backlog, WAIT_FOR_SLOTS);
+        farm_run_slice(farm);
+        assert_int_equal(farm->backlog->reserved.count, 1 + reserving);
+        farm_schedule(farm);
+    }
+    farm_destroy(farm);
+}
+
+/* There every slice ends with its first start, and so no window is tried to its end. */
+TEST(in_a_full_cluster_an_urgent_job_is_found_behind_a_burst_of_newcomers)
+{
+    struct farm *farm = farm_create(crowd_config("sharetree", "0"));
+    for (int job = 0; job < JOBS; job++)
+        submit_odd_job(farm, 1, 0);
+    farm_schedule(farm);
+    struct farm_job *urgent = submit_odd_job(farm, 1, 1);
+    for (int job = 0; job < BURST; job++)
+        submit_odd_job(farm, 1, 0);
+    for (int end = 0; end < ENDS_TO_RANK_BURST; end++) {
+        farm_end_run(farm, 0);
+        farm_schedule(farm);
+    }
+    assert_int_equal(urgent->running, 1);
+    farm_destroy(farm);
+}
+
+TEST(in_a_sweep_without_end_a_job_starts_once_no_booking_keeps_it_out_of_its_quota)
+{
+    struct config config = crowd_config("", "0");
+    farm_add(&config, "resource_quota", "set");
+    farm_set(&config, "resource_quota", "set", "limit",
+             label_format("users ann to slots=%d", SLOTS).text);
+    struct farm *farm = farm_create(config);
+    for (int host = 1; host <= HOSTS; host++)
+        farm_submit(farm,
+                    (struct wish){ .pe = "smp", .min_slots = SLOTS - 1, .seconds = host * 100 });
+    struct farm_job *wide = farm_submit(
+        farm, (struct wish){ .owner = "ann", .pe = "smp", .min_slots = SLOTS, .seconds = 100 });
+    struct farm_job *narrow = farm_submit(farm, (struct wish){ .owner = "ann", .seconds = 150 });
+    for (int job = 0; job < JOBS; job++)
+        submit_odd_job(farm, 2, -1);
+    farm_run_slice(farm);
+    farm_run_slice(farm);
+    assert_int_equal(narrow->running, 0);
+
+    farm_delete(farm, wide);
+    backlog_wake(farm->backlog, WAIT_FOR_SLOTS);
+    farm_run_slice(farm);
+    assert_int_equal(narrow->running, 1);
     farm_destroy(farm);
 }
