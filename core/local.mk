@@ -184,6 +184,7 @@ noinst_LTLIBRARIES += libnet.la
 libnet_la_SOURCES = \
 	core/net/call.c core/net/call.h \
 	core/net/key_file.c core/net/key_file.h \
+	core/net/pacer.c core/net/pacer.h \
 	core/net/porter.c core/net/porter.h \
 	core/net/race.c core/net/race.h \
 	core/net/site_file.c core/net/site_file.h \

@@ -23,6 +23,7 @@ struct stranger {
 struct porter {
     uv_loop_t *loop;
     struct listener *listener;
+    struct pacer *pacer;
     TAILQ_HEAD(, stranger) strangers;
     size_t stranger_count;
     int64_t quiet_until;
@@ -81,6 +82,7 @@ static void on_accepted(void *owner, int fd)
     stranger->porter = porter;
     stranger->address = tcp_peer_address(fd);
     stranger->handshake = tls_answer(porter->loop, fd, ask_for_key, on_done, stranger);
+    tls_pace(stranger->handshake, porter->pacer);
     tls_refuse(stranger->handshake, porter->refusal);
     TAILQ_INSERT_TAIL(&porter->strangers, stranger, by_age);
     size_t absent = porter->count_absent ? porter->count_absent(porter->owner) : 0;
@@ -95,6 +97,7 @@ struct porter *porter_open(uv_loop_t *loop, int fd, tls_find_key *find_key, tls_
     *porter =
         (struct porter){ .loop = loop, .find_key = find_key, .admitted = admitted, .owner = owner };
     TAILQ_INIT(&porter->strangers);
+    porter->pacer = pacer_create(loop);
     porter->listener = listener_adopt(loop, fd, on_accepted, porter);
     return porter;
 }
@@ -125,5 +128,6 @@ void porter_close(struct porter *porter)
         next = TAILQ_NEXT(each, by_age);
         forget(each);
     }
+    pacer_destroy(porter->pacer);
     free(porter);
 }

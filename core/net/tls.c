@@ -29,6 +29,8 @@ struct handshake {
     int fd;
     SSL *ssl;
     struct vigil *vigil;
+    struct pacer *pacer; /* or NULL */
+    struct paced_step step;
     int64_t deadline;
     char *identity;
     struct bytes key;
@@ -171,6 +173,7 @@ void tls_cancel(struct handshake *handshake)
     if (!handshake)
         return;
     vigil_cancel(handshake->vigil);
+    pacer_remove(&handshake->step);
     SSL_free(handshake->ssl);
     close_fd(&handshake->fd);
     bytes_clear(&handshake->key);
@@ -206,16 +209,16 @@ static void explain_failure(bool timed_out, struct drover_error *err)
               timed_out ? "no answer came in time" : reason);
 }
 
-static void advance(void *owner, bool timed_out)
+static void on_ready(void *owner, bool timed_out);
+
+static void advance(struct handshake *handshake, bool timed_out)
 {
-    struct handshake *handshake = owner;
-    handshake->vigil = NULL;
     int result = timed_out ? 0 : SSL_do_handshake(handshake->ssl);
     int cause = timed_out ? SSL_ERROR_SSL : SSL_get_error(handshake->ssl, result);
     if (cause == SSL_ERROR_WANT_READ || cause == SSL_ERROR_WANT_WRITE) {
         int events = cause == SSL_ERROR_WANT_READ ? UV_READABLE : UV_WRITABLE;
         handshake->vigil = vigil_keep(handshake->loop, handshake->fd, events, handshake->deadline,
-                                      advance, handshake);
+                                      on_ready, handshake);
         return;
     }
     struct tls_outcome outcome = { .channel = channel_open(-1),
@@ -228,6 +231,28 @@ static void advance(void *owner, bool timed_out)
     ERR_clear_error();
     handshake->done(handshake->owner, &outcome);
     tls_cancel(handshake);
+}
+
+static void take_step(struct paced_step *step)
+{
+    advance(CONTAINER_OF(step, struct handshake, step), false);
+}
+
+/* One that has named a known key is nearly done, and goes ahead of those that have not begun. */
+static void on_ready(void *owner, bool timed_out)
+{
+    struct handshake *handshake = owner;
+    handshake->vigil = NULL;
+    if (handshake->pacer && !timed_out)
+        pacer_add(handshake->pacer, &handshake->step, handshake->key.size > 0);
+    else
+        advance(handshake, timed_out);
+}
+
+void tls_pace(struct handshake *handshake, struct pacer *pacer)
+{
+    handshake->pacer = pacer;
+    handshake->step.take = take_step;
 }
 
 static struct handshake *begin(uv_loop_t *loop, int fd, int first_event, tls_done *done,
@@ -244,7 +269,7 @@ static struct handshake *begin(uv_loop_t *loop, int fd, int first_event, tls_don
         abort(); /* out of memory */
     SSL_set_app_data(handshake->ssl, handshake);
     tcp_tune(fd);
-    handshake->vigil = vigil_keep(loop, fd, first_event, handshake->deadline, advance, handshake);
+    handshake->vigil = vigil_keep(loop, fd, first_event, handshake->deadline, on_ready, handshake);
     return handshake;
 }
 

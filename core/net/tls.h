@@ -7,6 +7,7 @@
 
 #include <uv.h>
 
+#include "net/pacer.h"
 #include "wire/channel.h"
 
 struct handshake;
@@ -39,6 +40,8 @@ struct handshake *tls_answer(uv_loop_t *loop, int fd, tls_find_key *find_key, tl
                              void *owner) NEVER_NULL;
 /* Has a handshake that has just been answered end in that refusal. */
 void tls_refuse(struct handshake *handshake, enum tls_refusal refusal);
+/* Has its steps wait in line. The pacer outlives it. */
+void tls_pace(struct handshake *handshake, struct pacer *pacer);
 /* Drops the connection, without the call. Accepts NULL. */
 void tls_cancel(struct handshake *handshake);
 
