@@ -17,6 +17,7 @@ struct refusals {
 struct notes {
     struct refusals present;
     struct refusals eventual; /* at END_OF_TIME */
+    bool has_lacked_room;     /* some instance that suits it has been too full */
     int64_t roomy_end; /* the last search's first end that left room; the next one tries it first */
 };
 

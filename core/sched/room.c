@@ -227,6 +227,15 @@ int room_check_own(const struct attempt *attempt, const struct instance *instanc
     return wait ? wait : check_unbooked(attempt, instance, &levels[LEVEL_HOST], portion);
 }
 
+int room_check_slots(const struct attempt *attempt, const struct instance *instance,
+                     const struct portion *portion)
+{
+    const struct supply *slots = instance->supplies.items;
+    return is_used_up(attempt, instance, slots, portion)
+               ? shortage_refuse(attempt, instance, slots, portion)
+               : 0;
+}
+
 int room_check_shared(const struct attempt *attempt, const struct portion *portion)
 {
     const struct instance *any = attempt->match->cluster->instances.items;

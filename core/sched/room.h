@@ -36,6 +36,9 @@ int room_check(const struct attempt *attempt, const struct instance *instance,
 /* As room_check, but only against what running jobs leave of the instance and its host. */
 int room_check_own(const struct attempt *attempt, const struct instance *instance,
                    const struct portion *portion);
+/* The same for the instance's slots alone, which is quick. */
+int room_check_slots(const struct attempt *attempt, const struct instance *instance,
+                     const struct portion *portion);
 /* The same for what all instances share. The cluster has at least one. */
 int room_check_shared(const struct attempt *attempt, const struct portion *portion);
 

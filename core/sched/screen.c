@@ -76,6 +76,19 @@ static int check_fits(const struct screen *screen, const struct instance *instan
     return refusal ? refusal : room_check(attempt, instance, &screen->least);
 }
 
+/*
+ * Most hosts of a busy farm are full, and that is the quickest thing to ask. It is asked first only
+ * for a need that waits for room anyway, or one that could never run would wake whenever a job
+ * ends.
+ */
+static int check_if_full(const struct screen *screen, const struct instance *instance)
+{
+    const struct match *match = screen->attempt->match;
+    if (!screen->refusals || !match->need->notes->has_lacked_room)
+        return 0;
+    return room_check_slots(screen->attempt, instance, &screen->least);
+}
+
 /* A refusal is kept only if it holds whatever the job's owner, its length and the bookings are. */
 bool screen_passes(const struct screen *screen, size_t index)
 {
@@ -83,15 +96,19 @@ bool screen_passes(const struct screen *screen, size_t index)
     const struct cluster *cluster = attempt->match->cluster;
     const struct instance *instance = &cluster->instances.items[index];
     bool takes_note = screen->refusals && screen->is_for_their_time;
-    int refusal = check_suits(attempt, instance);
+    int refusal = check_if_full(screen, instance);
+    if (!refusal)
+        refusal = check_suits(attempt, instance);
     bool may_be_too_long = instance->rules->calendar && (refusal & WAIT_FOR_PLAN);
     int lasting = may_be_too_long ? 0 : refusal;
     if (!refusal) {
         refusal = check_fits(screen, instance);
         lasting = refusal && takes_note ? room_check_own(attempt, instance, &screen->least) : 0;
     }
-    if (lasting && takes_note)
+    if (lasting && takes_note) {
         refusals_note(screen->refusals, &cluster->changes, index, lasting);
+        attempt->match->need->notes->has_lacked_room |= (lasting & WAIT_FOR_SLOTS) != 0;
+    }
     attempt->wait |= lasting ? lasting : refusal;
     return !refusal;
 }
