@@ -124,8 +124,8 @@ static void give_up_on(struct state *state, struct job *job)
 }
 
 /*
- * Deletes what a complete pass has left of -now y jobs. Returns how long that must wait, if it
- * must.
+ * Deletes what a complete pass has left of -now y jobs, or what an unfinished one has set aside.
+ * Returns how long that must wait, if it must.
  */
 static int64_t judge_immediate_jobs(struct master *master)
 {
@@ -136,12 +136,19 @@ static int64_t judge_immediate_jobs(struct master *master)
     ARRAY_EACH(host, &state->cluster->hosts)
         if (!host->up && grace > 0)
             return grace;
+    bool is_complete = !state->backlog->wants_pass;
+    struct integers undecided = { 0 };
     ARRAY_EACH(id, &state->immediate) {
         struct job *job = state_find_job(state, *id);
-        if (job && job->waiting->spans.count)
+        if (!job || job->waiting->spans.count == 0)
+            continue;
+        if (is_complete || backlog_has_set_aside(&job->sched))
             give_up_on(state, job);
+        else
+            *ARRAY_PUSH(&undecided) = *id;
     }
     ARRAY_CLEAR(&state->immediate);
+    state->immediate = undecided;
     return INT64_MAX;
 }
 
@@ -191,6 +198,9 @@ bool dispatch_work(struct master *master)
         int64_t grace = judge_immediate_jobs(master);
         until_broker = demands_review(state);
         sleep = MIN(sleep, MIN(grace, until_broker));
+    } else if (state->backlog->sweep.is_on) {
+        /* Each job that ends sets a sweep back, so on a busy farm no pass is ever complete. */
+        judge_immediate_jobs(master);
     }
     if (state->backlog->review_time)
         sleep = MIN(sleep, MIN(state->backlog->review_time - now, LONGEST_SLEEP));

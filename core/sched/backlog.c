@@ -333,6 +333,11 @@ void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool rea
         backlog->wants_pass = true;
 }
 
+bool backlog_has_set_aside(const struct drover_job *job)
+{
+    return !lineup_holds(&job->node) || job->bucket->shape->wait || job->bucket->stop;
+}
+
 void backlog_park(struct backlog *backlog, struct shape *shape, int wait)
 {
     unfile_shape(backlog, shape);

@@ -156,6 +156,8 @@ struct likeness backlog_likeness(const struct drover_job *job);
 void backlog_remove(struct backlog *backlog, struct drover_job *job);
 /* Says whether the job has a task that may start. */
 void backlog_set_ready(struct backlog *backlog, struct drover_job *job, bool ready);
+/* Whether no pass would try the job before something changes: it is parked, or not ready. */
+bool backlog_has_set_aside(const struct drover_job *job);
 
 /* The first ready job of a bucket that has one, and its seat. */
 struct drover_job *bucket_head(const struct bucket *bucket);

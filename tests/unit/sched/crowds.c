@@ -181,6 +181,18 @@ TEST(among_thousands_of_shapes_a_slice_ranks_few_and_tries_a_newcomer_at_once)
     farm_destroy(farm);
 }
 
+TEST(among_thousands_of_shapes_a_newcomer_without_room_is_set_aside_by_the_next_slice)
+{
+    struct farm *farm = farm_of_many_shapes();
+    farm_run_slice(farm);
+    struct farm_job *newcomer = submit_odd_job(farm, 2, -1);
+    assert_false(backlog_has_set_aside(&newcomer->sched));
+    farm_run_slice(farm);
+    assert_true(farm->backlog->wants_pass);
+    assert_true(backlog_has_set_aside(&newcomer->sched));
+    farm_destroy(farm);
+}
+
 static struct farm_job *submit_reserving_job(struct farm *farm, int64_t priority)
 {
     struct label size = label_format("h_fsize=%zuK", farm->jobs.count + 1);
