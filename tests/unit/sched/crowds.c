@@ -248,7 +248,7 @@ TEST(in_a_sweep_without_end_a_job_starts_once_no_booking_keeps_it_out_of_its_quo
     farm_set(&config, "resource_quota", "set", "limit",
              label_format("users ann to slots=%d", SLOTS).text);
     struct farm *farm = farm_create(config);
-    for (int host = 1; host <= HOSTS; host++)
+    for (int64_t host = 1; host <= HOSTS; host++)
         farm_submit(farm,
                     (struct wish){ .pe = "smp", .min_slots = SLOTS - 1, .seconds = host * 100 });
     struct farm_job *wide = farm_submit(
