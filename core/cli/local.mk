@@ -40,7 +40,6 @@ drover_SOURCES += \
 	core/cli/sge/qalter.c \
 	core/cli/sge/qalter_report.c core/cli/sge/qalter_report.h \
 	core/cli/sge/qdel.c \
-	core/cli/sge/qhost.c \
 	core/cli/sge/qmod.c \
 	core/cli/sge/qquota.c \
 	core/cli/sge/qrdel.c \
@@ -49,6 +48,13 @@ drover_SOURCES += \
 	core/cli/sge/qrsub.c \
 	core/cli/sge/qselect.c \
 	core/cli/sge/qsub.c
+
+# qhost.
+drover_SOURCES += \
+	core/cli/qhost/qhost.c core/cli/qhost/qhost.h \
+	core/cli/qhost/text.c \
+	core/cli/qhost/values.c \
+	core/cli/qhost/xml.c
 
 # qstat.
 drover_SOURCES += \
