@@ -105,6 +105,14 @@ void flags_add_list(struct texts *list, const char *items)
     texts_split(list, items, ", ");
 }
 
+int flags_take_only_flag(void *context, int which, const char *argument, struct drover_error *err)
+{
+    if (which == FLAG_OPERAND)
+        return flags_refuse_operand(argument, err);
+    *(bool *)context = true;
+    return 0;
+}
+
 /* The second is not quoted, since it may be part of a password. */
 int flags_take_only_operand(void *context, int which, const char *argument,
                             struct drover_error *err)

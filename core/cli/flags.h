@@ -38,6 +38,8 @@ int flags_refuse_operand(const char *operand, struct drover_error *err);
 /* A `take` for a command with no flags and at most one operand. Its context is a const char **. */
 int flags_take_only_operand(void *context, int which, const char *argument,
                             struct drover_error *err);
+/* A `take` for a command with one flag and no operand. Its context is a bool *, which it sets. */
+int flags_take_only_flag(void *context, int which, const char *argument, struct drover_error *err);
 /* Prints the usage of a command whose operand is missing, and returns the exit status. */
 int flags_miss_operand(const struct syntax *syntax);
 

@@ -1,7 +1,6 @@
 #include "doctor/report.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -21,13 +20,6 @@ static const char *const level_names[] = {
     [LEVEL_ERROR] = "error",
 };
 
-__attribute__((format(printf, 1, 0))) static char *format_text(const char *format,
-                                                               va_list arguments)
-{
-    char *text;
-    return vasprintf(&text, format, arguments) < 0 ? xstrdup(format) : text;
-}
-
 static void add_finding(struct report *report, enum level level, char *message)
 {
     struct finding *finding = ARRAY_PUSH(&report->findings);
@@ -46,7 +38,7 @@ void report_add(struct report *report, enum level level, const char *format, ...
 {
     va_list arguments;
     va_start(arguments, format);
-    add_finding(report, level, format_text(format, arguments));
+    add_finding(report, level, xvformat(format, arguments));
     va_end(arguments);
 }
 
@@ -54,7 +46,7 @@ void report_remedy(struct report *report, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    report->findings.items[report->findings.count - 1].remedy = format_text(format, arguments);
+    report->findings.items[report->findings.count - 1].remedy = xvformat(format, arguments);
     va_end(arguments);
 }
 
@@ -72,7 +64,7 @@ void report_pass(struct report *report, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    add_finding(report, LEVEL_OK, format_text(format, arguments));
+    add_finding(report, LEVEL_OK, xvformat(format, arguments));
     va_end(arguments);
 }
 

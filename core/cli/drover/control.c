@@ -176,19 +176,13 @@ static void print_json(const char *root, const struct probe *probes, bool health
     json_print_line(object);
 }
 
-static int take_json(void *json, int which, const char *argument, struct drover_error *err)
-{
-    *(bool *)json = true;
-    return which == FLAG_OPERAND ? flags_refuse_operand(argument, err) : 0;
-}
-
 int drover_status_main(struct drover_client *client, char **words)
 {
     static const struct flag flags[] = { { "--json", NULL, "print JSON" } };
     static const struct syntax syntax = { "drover status [OPTION...]",
                                           "Says how the cluster in $DROVER_ROOT is doing. Exits "
                                           "with 3 unless it can take and run jobs.\n",
-                                          FLAGS(flags), .take = take_json };
+                                          FLAGS(flags), .take = flags_take_only_flag };
     bool json = false;
     int status = flags_parse(&syntax, words, &json);
     if (status != FLAGS_PROCEED)

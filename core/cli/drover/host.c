@@ -185,18 +185,12 @@ static void print_json(const struct member_rows *members)
     json_list_end(&list);
 }
 
-static int take_json(void *json, int which, const char *argument, struct drover_error *err)
-{
-    *(bool *)json = true;
-    return which == FLAG_OPERAND ? flags_refuse_operand(argument, err) : 0;
-}
-
 static int list(struct drover_client *client, char **words)
 {
     static const struct flag flags[] = { { "--json", NULL, "print JSON" } };
     static const struct syntax syntax = { "drover host list [--json]",
                                           "Lists the hosts, with their roles and links.\n",
-                                          FLAGS(flags), .take = take_json };
+                                          FLAGS(flags), .take = flags_take_only_flag };
     bool json = false;
     int status = flags_parse(&syntax, words, &json);
     if (status != FLAGS_PROCEED)

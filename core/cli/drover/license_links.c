@@ -177,12 +177,6 @@ int license_join_main(struct drover_client *client, char **words)
     return status;
 }
 
-static int take_json(void *json, int which, const char *argument, struct drover_error *err)
-{
-    *(bool *)json = true;
-    return which == FLAG_OPERAND ? flags_refuse_operand(argument, err) : 0;
-}
-
 static void print_links(const struct peer_rows *rows)
 {
     say("%-*s %-*s %s", NAME_WIDTH, "cluster", WORD_WIDTH, "state", "why");
@@ -209,7 +203,7 @@ int license_clusters_main(struct drover_client *client, char **words)
     static const struct syntax syntax = {
         "drover license clusters [--json]",
         "Lists the authority that this cluster has joined, and the clusters that have joined it.\n",
-        FLAGS(flags), .take = take_json
+        FLAGS(flags), .take = flags_take_only_flag
     };
     bool json = false;
     int status = flags_parse(&syntax, words, &json);
