@@ -27,6 +27,7 @@ drover_SOURCES = \
 	core/cli/job_detail_xml.c \
 	core/cli/job_output.c core/cli/job_output.h \
 	core/cli/main.c \
+	core/cli/outline.c core/cli/outline.h \
 	core/cli/reservations.c core/cli/reservations.h \
 	core/cli/submit.c core/cli/submit.h \
 	core/cli/waiting.c core/cli/waiting.h

@@ -48,3 +48,22 @@ load probes
     rejected 'nothing failed in job 3' qsub -failed plain ok.sh
     no_jobs
 }
+
+@test "-failed never lets a task stand for another index of PBS's or LSF's" {
+    script pbs.sh '#PBS -t 0-2' 'echo "$PBS_ARRAYID" >>"$PBS_O_WORKDIR/ran.$JOB_ID"' '[ "$PBS_ARRAYID" != 1 ]'
+    sync_job pbs.sh
+    first=$JOB
+    sed 's/0-2/4,6-7/' pbs.sh >moved.sh
+    rejected 'had the indexes 0-2' qsub -failed "$first" moved.sh
+    rejected 'had the indexes 0-2' qsub -failed "$first" ok.sh
+    sync_job -failed "$first" pbs.sh
+    prints 1 cat "ran.$JOB"
+
+    sync_job -t 1-3 -b y false
+    rejected 'had no such list of indexes' qsub -failed "$JOB" pbs.sh
+
+    run -1 bsub -K -J 'listed[2,7]' -o /dev/null false
+    rejected "is an array of bsub's" qsub -failed listed ok.sh
+    run -0 drover why $((JOB + 1))
+    [[ $output == *'2 of the tasks'* && $output != *-failed* ]]
+}

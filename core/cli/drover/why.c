@@ -8,6 +8,7 @@
 #include "cli/flags.h"
 #include "cli/job_detail.h"
 #include "cli/json.h"
+#include "cli/outline.h"
 
 #define SETBACK "Its last run was sent back: "
 
@@ -41,7 +42,17 @@ struct inquiry {
     int64_t untold;
     struct causes causes;
     bool is_live;
+    bool is_from_bsub;
 };
+
+static bool is_from_bsub(const struct accounting *record)
+{
+    struct job_spec spec = { 0 };
+    outline_read(record, &spec);
+    bool is_lsf = spec.dialect.kind == DIALECT_LSF;
+    record_clear(&job_spec_schema, &spec);
+    return is_lsf;
+}
 
 static bool concerns(const struct inquiry *inquiry, const struct task_range *tasks)
 {
@@ -170,6 +181,8 @@ static bool find_ended(void *context, void *reply)
         inquiry->succeeded++;
         return true;
     }
+    if (!is_success && inquiry->causes.count == 0)
+        inquiry->is_from_bsub = is_from_bsub(record);
     if (!is_success)
         causes_count(&inquiry->causes, record);
     struct label end = clock_format(result->end_time, TIME_ISO);
@@ -221,7 +234,7 @@ static void print_causes(const struct inquiry *inquiry)
     ARRAY_EACH(cause, &inquiry->causes)
         say("  %" PRId64 ", such as %" PRId64 ".%" PRId64 ": %s", cause->tasks, inquiry->job,
             cause->first_task, cause->reason);
-    if (!inquiry->is_live)
+    if (!inquiry->is_live && !inquiry->is_from_bsub)
         say("To run only those again, add -failed %" PRId64 " to the same qsub command.",
             inquiry->job);
 }

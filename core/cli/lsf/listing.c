@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/outline.h"
 #include "model/lsf_words.h"
 #include "model/pattern.h"
 #include "wire/codec.h"
@@ -180,10 +181,7 @@ static void add_record(struct fetch *fetch, const struct accounting *record)
     if (!job) {
         job =
             add_job(fetch->listing, record->job, record->owner, record->submit_time, record->array);
-        struct drover_error ignored; /* it is empty then */
-        if (record->outline.size)
-            codec_decode_stored(&job_spec_schema, record->outline.data, record->outline.size,
-                                &job->spec, &ignored);
+        outline_read(record, &job->spec);
         text_replace(&job->spec.name, record->name);
         text_replace(&job->spec.account, record->account);
         text_replace(&job->spec.project, record->project);

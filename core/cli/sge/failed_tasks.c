@@ -6,6 +6,7 @@
 
 #include "cli/flags.h"
 #include "cli/job_detail.h"
+#include "cli/outline.h"
 
 static bool note_own_job(void *context, void *reply)
 {
@@ -70,6 +71,58 @@ static int check_finished(struct drover_client *client, int64_t job, struct drov
     return err->code == DROVER_ERROR_NOT_FOUND ? 0 : -1;
 }
 
+static bool copy_outline(void *spec, void *reply)
+{
+    const struct accounting *record = reply;
+    outline_read(record, spec);
+    return record->import_time != 0;
+}
+
+static char *format_indexes(const struct job_spec *spec)
+{
+    struct task_range tasks = spec->tasks;
+    struct indexes plain = { &tasks, job_is_array(spec) };
+    return indexes_format(spec->dialect.indexes.count ? &spec->dialect.indexes : &plain);
+}
+
+static int compare_indexes(const struct job_spec *spec, const struct job_spec *earlier,
+                           struct drover_error *err)
+{
+    if (earlier->dialect.kind == DIALECT_LSF)
+        return INVALID(err,
+                       "job %" PRId64 " is an array of bsub's, and qsub sets no LSB_JOBINDEX; give "
+                       "bsub -J the indexes that \"bjobs -a %" PRId64 "\" shows as EXIT",
+                       spec->failed_in, spec->failed_in);
+    char *ours = format_indexes(spec);
+    char *theirs = format_indexes(earlier);
+    int status = 0;
+    if (!text_equal(ours, theirs))
+        status = INVALID(err, "job %" PRId64 " had the indexes %s; ask for them as it did",
+                         spec->failed_in, theirs);
+    free(theirs);
+    free(ours);
+    return status;
+}
+
+/*
+ * The tasks of an array for LSF or PBS stand for indexes, and only such a job has an outline. With
+ * other indexes, or with none, the tasks of the same numbers would do other work.
+ */
+static int check_indexes(struct drover_client *client, const struct job_spec *spec,
+                         struct drover_error *err)
+{
+    struct job_spec earlier = { 0 };
+    struct log_query query = { .job = spec->failed_in };
+    int status = client_read_log(client, MESSAGE_READ_HISTORY, query, copy_outline, &earlier, err);
+    if (status == 0 && job_is_array(&earlier))
+        status = compare_indexes(spec, &earlier, err);
+    else if (status == 0 && spec->dialect.indexes.count)
+        status = INVALID(err, "job %" PRId64 " had no such list of indexes; submit it as before",
+                         spec->failed_in);
+    record_clear(&job_spec_schema, &earlier);
+    return status;
+}
+
 static bool copy_first_event(void *first, void *event)
 {
     record_copy(&event_schema, first, event);
@@ -121,7 +174,7 @@ int failed_tasks_choose(struct drover_client *client, struct submission *submiss
     struct job_spec *spec = &submission->spec;
     struct task_map *chosen = &submission->chosen_tasks;
     if (check_master(client, err) < 0 || check_finished(client, spec->failed_in, err) < 0 ||
-        take_range(client, spec, err) < 0)
+        check_indexes(client, spec, err) < 0 || take_range(client, spec, err) < 0)
         return -1;
     chosen->step = job_tasks(spec).step;
     struct log_query query = { .job = spec->failed_in };

@@ -9,7 +9,8 @@ int failed_tasks_find_job(struct drover_client *client, const char *word, int64_
                           struct drover_error *err);
 /*
  * Gives a submission the range of the job `spec.failed_in`, and chooses the tasks that failed there
- * or were deleted. It fails if that job is still live, had another range, or had no such task.
+ * or were deleted. It fails if that job is still live, had another range or other indexes, is an
+ * array of bsub's, or had no such task.
  */
 int failed_tasks_choose(struct drover_client *client, struct submission *submission,
                         struct drover_error *err);
