@@ -40,6 +40,8 @@ static const struct rule rules[] = {
     { PATH_MASTER_NAME, OPTIONAL, OTHERS_WRITE, OTHERS_READ },
     { PATH_SETTINGS, OPTIONAL, OTHERS_WRITE, OTHERS_READ },
     { PATH_SITE_REQUEST, OPTIONAL, OTHERS_WRITE, OTHERS_READ },
+    { PATH_SITE_QSTAT, OPTIONAL, OTHERS_WRITE, OTHERS_READ },
+    { PATH_ACCOUNTING, OPTIONAL, OTHERS_WRITE, 0 },
 };
 
 void check_cluster(const struct exam *exam, struct report *report)
@@ -106,15 +108,33 @@ static void check_entry(const struct exam *exam, const struct rule *rule, const 
     check_mode(exam, rule, path, file.st_mode, report);
 }
 
+/* Whoever can rename what is in a directory above the cluster can put another in its place. */
+static void check_swapping(const struct exam *exam, const char *path, const struct stat *directory,
+                           struct report *report)
+{
+    mode_t writers = directory->st_mode & S_ISVTX ? 0 : directory->st_mode & OTHERS_WRITE;
+    if (writers & S_IWOTH) {
+        report_add(report, LEVEL_ERROR, "every user can swap the cluster for another in %s", path);
+        report_command(report, "chmod +t", path);
+    } else if (writers && exam->owner == 0 && directory->st_gid != 0) {
+        report_add(report, LEVEL_WARNING, "group id %u can swap the cluster for another in %s",
+                   directory->st_gid, path);
+        report_command(report, "chmod +t", path);
+    }
+    if (directory->st_uid != 0 && directory->st_uid != exam->owner) {
+        report_add(report, LEVEL_WARNING, "user id %u can swap the cluster for another in %s",
+                   directory->st_uid, path);
+        report_remedy(report, "move the cluster to where only root and its owner own what is "
+                              "above it, with \"drover backup\" and \"drover restore\"");
+    }
+}
+
 static void check_ancestor(const struct exam *exam, const char *path, struct report *report)
 {
     struct stat directory;
     if (stat(path, &directory) < 0)
         return;
-    if ((directory.st_mode & S_IWOTH) && !(directory.st_mode & S_ISVTX)) {
-        report_add(report, LEVEL_ERROR, "every user can swap the cluster for another in %s", path);
-        report_command(report, "chmod +t", path);
-    }
+    check_swapping(exam, path, &directory, report);
     if (exam->owner == 0 && !(directory.st_mode & S_IXOTH)) {
         report_add(report, LEVEL_WARNING, "not every user can pass %s to reach the cluster", path);
         report_command(report, "chmod go+x", path);

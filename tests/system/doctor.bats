@@ -88,6 +88,8 @@ on_guest() { DROVER_ROOT=$GUEST "$@"; }
     mends error "other users can get at $DROVER_ROOT/store" permissions
     chmod 666 cluster/default/common/sge_request
     mends error 'other users can change' permissions
+    install -m 666 /dev/null cluster/default/common/accounting
+    mends error 'other users can change' permissions
     rmdir cluster/tmp
     mends error 'tmp is missing' permissions
     chmod -t "$WORK"
@@ -100,6 +102,11 @@ on_guest() { DROVER_ROOT=$GUEST "$@"; }
     mends error "run is closed to the cluster's users" permissions
     chown nobody cluster/spool
     mends error 'belongs to user id' permissions
+    chown nobody "$WORK"
+    finds warning "user id $(id -u nobody) can swap" permissions
+    chown "0:$(id -g nobody)" "$WORK"
+    chmod u=rwx,g=rwx,o=rx,-t "$WORK"
+    mends warning "group id $(id -g nobody) can swap" permissions
     chmod 700 "$WORK"
     mends warning 'not every user can pass' permissions
 }
