@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/paths.h"
@@ -102,7 +103,8 @@ static int add_plugin_file(struct config_object *scheduler, const char *path,
                            struct drover_error *err)
 {
     const char *file = basename(path);
-    char *searched = xformat("%.*s:%s", (int)(file - path), path, text_or(getenv(PLUGIN_PATH), ""));
+    int directory_length = MAX((int)(file - path) - 1, 1);
+    char *searched = xformat("%.*s:%s", directory_length, path, text_or(getenv(PLUGIN_PATH), ""));
     setenv(PLUGIN_PATH, searched, true);
     free(searched);
     char *name = xmemdup(file, strlen(file) - strlen(PLUGIN_ENDING));
