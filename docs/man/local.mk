@@ -22,7 +22,7 @@ endif
 
 MOSTLYCLEANFILES = $(man_MANS)
 
-$(man_MANS): $(bin_PROGRAMS) $(sbin_PROGRAMS) $(pkglibexec_PROGRAMS) \
+$(man_MANS): Makefile $(bin_PROGRAMS) $(sbin_PROGRAMS) $(pkglibexec_PROGRAMS) \
 	docs/man/make-page docs/man/assemble.awk docs/man/help.awk docs/man/roff.awk \
 	docs/man/parts/client.md docs/man/parts/hold-status.md docs/man/parts/lsf-status.md \
 	docs/man/parts/request-files.md docs/man/parts/root.md docs/man/parts/session-status.md \
