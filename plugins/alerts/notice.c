@@ -71,7 +71,9 @@ static void deliver(void *argument)
         .input = delivery->input,
     };
     struct drover_error err;
-    int status = core->program_run(&program, MAX_SECONDS, &err);
+    int status = DROVER_HAS(core, program_run)
+                     ? core->program_run(&program, MAX_SECONDS, &err)
+                     : core->fail(&err, "the master is older than this plugin; restart it");
     if (status < 0)
         core->log(DROVER_LOG_WARNING, "cannot run %s for an alert: %s", program.words[0],
                   err.message);

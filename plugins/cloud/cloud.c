@@ -89,7 +89,10 @@ static bool run(const struct visit *visit, const char *const *words)
     struct machine *machine = visit->machine;
     struct drover_program program = { .size = sizeof program, .words = words };
     struct drover_error err;
-    pid_t command = visit->core->program_start(&program, &err);
+    pid_t command =
+        DROVER_HAS(visit->core, program_start)
+            ? visit->core->program_start(&program, &err)
+            : visit->core->fail(&err, "the master is older than this plugin; restart it");
     if (command < 0) {
         visit->core->log_about(DROVER_LOG_WARNING, 0, machine->name, "host %s: cannot run %s: %s",
                                machine->name, words[0], err.message);

@@ -20,7 +20,9 @@ static int run_mailer(const struct drover_services *core, const struct letter *l
     for (size_t i = LEADING_WORDS; rest && i < MAX_WORDS; i++)
         words[i] = strsep(&rest, ",");
     struct drover_program mailer = { .size = sizeof mailer, .words = words, .input = letter->body };
-    int status = core->program_run(&mailer, MAILER_SECONDS, err);
+    int status = DROVER_HAS(core, program_run)
+                     ? core->program_run(&mailer, MAILER_SECONDS, err)
+                     : core->fail(err, "the master is older than this plugin; restart it");
     free(addresses);
     return status;
 }

@@ -17,6 +17,8 @@
 
 #define DROVER_ABI_VERSION 1
 #define DROVER_EXPORT __attribute__((visibility("default")))
+/* Whether a table that the core has handed over is new enough to have a member. */
+#define DROVER_HAS(table, member) ((table)->size > offsetof(__typeof__(*(table)), member))
 
 enum drover_plugin_kind {
     DROVER_KIND_POLICY = 1,
