@@ -43,10 +43,8 @@ static void recall_scout(const struct bucket *bucket)
         bucket_seat(bucket)->is_offered = false;
 }
 
-static void offer_shape(struct candidates *candidates, struct shape *shape, bool is_crowd)
+static void offer_seats(struct candidates *candidates, struct shape *shape, bool is_crowd)
 {
-    shape->trial = (struct trial){ .too_long = INT64_MAX };
-    shape->in_sweep.has_score = false;
     if (is_crowd && shape->seats.count > FEW_SEATS) {
         send_scout(candidates, shape);
         candidates->effort += shape->seats.count / SEATS_PER_RATING;
@@ -55,6 +53,16 @@ static void offer_shape(struct candidates *candidates, struct shape *shape, bool
     ARRAY_EACH(seat, &shape->seats)
         if (candidates->all || !seat->is_parked)
             offer(candidates, bucket_head(seat->bucket), false);
+}
+
+/* One that quotas hold back altogether keeps its old score, for when they let it go. */
+static void offer_shape(struct candidates *candidates, struct shape *shape, bool is_crowd)
+{
+    bool had_score = shape->in_sweep.has_score;
+    shape->trial = (struct trial){ .too_long = INT64_MAX };
+    shape->in_sweep.has_score = false;
+    offer_seats(candidates, shape, is_crowd);
+    shape->in_sweep.has_score |= had_score;
 }
 
 static struct candidates prepare(struct backlog *backlog, int64_t now, bool all)

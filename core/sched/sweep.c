@@ -73,11 +73,13 @@ static void estimate(struct backlog *backlog, struct shape *shape, int64_t now)
     }
 }
 
-/* In a full cluster their turns come slowly, and an urgent job among them must not wait for its. */
+/* For those beyond this window's turns, so that an urgent job among them is one of the best. */
 static void estimate_newcomers(struct backlog *backlog, int64_t now)
 {
     struct sweep *sweep = &backlog->sweep;
     struct sweep_entry *entry = TAILQ_FIRST(&sweep->in_turn);
+    for (int i = 0; i < NEXT_IN_WINDOW && entry && entry->is_outdated; i++)
+        entry = TAILQ_NEXT(entry, in_turn);
     if (entry && entry->is_outdated)
         ranking_prepare(backlog, now);
     for (; entry && entry->is_outdated; entry = TAILQ_NEXT(entry, in_turn)) {
@@ -133,6 +135,7 @@ struct shape_window sweep_open_window(struct backlog *backlog, int64_t now)
     }
     if (!sweep->is_on || sweep->by_score.count == 0)
         begin(backlog, now);
+    estimate_newcomers(backlog, now);
     /* Were one left out, others would take its room, and the change of plan would wake them all. */
     while (sweep->by_score.count && best_of(sweep)->keeps_room)
         take(sweep, &window, best_of(sweep));
@@ -140,7 +143,6 @@ struct shape_window sweep_open_window(struct backlog *backlog, int64_t now)
         take(sweep, &window, best_of(sweep));
     for (int i = 0; i < NEXT_IN_WINDOW && sweep->by_score.count; i++)
         take(sweep, &window, TAILQ_FIRST(&sweep->in_turn));
-    estimate_newcomers(backlog, now);
     return window;
 }
 
@@ -152,20 +154,36 @@ static void set_aside(struct sweep *sweep, struct sweep_entry *entry)
     TAILQ_INSERT_TAIL(&sweep->aside, entry, in_turn);
 }
 
+static bool has_unparked_seat(const struct shape *shape)
+{
+    ARRAY_EACH(seat, &shape->seats)
+        if (!seat->is_parked)
+            return true;
+    return false;
+}
+
+/* Returns whether it is to be tried again without a wake. */
+static bool put_back(struct sweep *sweep, struct shape *shape, bool is_tried)
+{
+    if (shape->wait || !has_unparked_seat(shape))
+        return false;
+    bool stays = !is_tried || shape->trial.has_reservation;
+    if (stays)
+        sweep_enter(sweep, shape, shape->has_newcomer);
+    else if (shape->trial.has_loose_bucket)
+        set_aside(sweep, &shape->in_sweep);
+    return stays;
+}
+
 bool sweep_close_window(struct sweep *sweep, struct shape_window *window, bool is_tried)
 {
-    bool has_more = window->count && is_tried && sweep->by_score.count;
-    ARRAY_EACH(each, window) {
-        struct shape *shape = *each;
-        if (!shape->seats.count || shape->wait)
-            continue;
-        if (!is_tried || shape->trial.has_reservation)
-            sweep_enter(sweep, shape, shape->has_newcomer);
-        else if (shape->trial.has_loose_bucket)
-            set_aside(sweep, &shape->in_sweep);
-    }
-    if (window->count && is_tried && !has_more)
+    bool has_others = window->count && sweep->by_score.count;
+    size_t gone = 0;
+    ARRAY_EACH(shape, window)
+        gone += !put_back(sweep, *shape, is_tried);
+    if (window->count && is_tried && !has_others)
         end(sweep);
     ARRAY_CLEAR(window);
-    return has_more;
+    /* A plan may have stopped at a job that was only there by rotation, with better ones unseen. */
+    return has_others && (is_tried || gone > 0);
 }

@@ -45,7 +45,7 @@ void sweep_wake(struct sweep *sweep);
 
 /* Gives the next window, or an empty one if all active shapes can be ranked together. */
 struct shape_window sweep_open_window(struct backlog *backlog, int64_t now);
-/* Frees it. Returns whether shapes outside a window that has been tried to its end are left. */
+/* Frees it. Returns whether the next window would bring shapes that have yet to be tried. */
 bool sweep_close_window(struct sweep *sweep, struct shape_window *window, bool is_tried);
 
 #endif

@@ -17,7 +17,8 @@ enum {
     STARTS_CHECKED = 12,
     MANY_RESERVING = 200, /* more than a window has other shapes */
     BURST = 100,
-    ENDS_TO_RANK_BURST = 2,
+    URGENT = 100,     /* a priority that outweighs the drift of old scores */
+    OVER_QUOTA = 300, /* more than a window takes for their scores */
 };
 
 static const char *const project_names[] = { NULL, "chips", "tools" };
@@ -230,13 +231,11 @@ TEST(in_a_full_cluster_an_urgent_job_is_found_behind_a_burst_of_newcomers)
     for (int job = 0; job < JOBS; job++)
         submit_odd_job(farm, 1, 0);
     farm_schedule(farm);
-    struct farm_job *urgent = submit_odd_job(farm, 1, 1);
+    struct farm_job *urgent = submit_odd_job(farm, 1, URGENT);
     for (int job = 0; job < BURST; job++)
         submit_odd_job(farm, 1, 0);
-    for (int end = 0; end < ENDS_TO_RANK_BURST; end++) {
-        farm_end_run(farm, 0);
-        farm_schedule(farm);
-    }
+    farm_end_run(farm, 0);
+    farm_schedule(farm);
     assert_int_equal(urgent->running, 1);
     farm_destroy(farm);
 }
@@ -264,5 +263,29 @@ TEST(in_a_sweep_without_end_a_job_starts_once_no_booking_keeps_it_out_of_its_quo
     backlog_wake(farm->backlog, WAIT_FOR_SLOTS);
     farm_run_slice(farm);
     assert_int_equal(narrow->running, 1);
+    farm_destroy(farm);
+}
+
+TEST(in_strict_order_no_later_job_holds_up_the_first_behind_many_that_are_over_their_quota)
+{
+    struct config config = farm_config(HOSTS, SLOTS);
+    farm_set(&config, "scheduler", "global", "strict_order", "true");
+    farm_add(&config, "resource_quota", "set");
+    farm_set(&config, "resource_quota", "set", "limit", "users ann to slots=0");
+    struct farm *farm = farm_create(config);
+    for (int host = 0; host < HOSTS; host++)
+        farm_submit(farm, (struct wish){ .pe = "smp", .min_slots = SLOTS - 1 });
+    farm_schedule(farm);
+    for (int job = 0; job < JOBS; job++)
+        submit_odd_job(farm, 2, -1);
+    farm_schedule(farm);
+    for (int job = 1; job <= OVER_QUOTA; job++)
+        farm_submit(farm, (struct wish){ .owner = "ann",
+                                         .resources = label_format("h_core=%dK", job).text });
+    struct farm_job *first = submit_odd_job(farm, 1, 0);
+    for (int job = 0; job < BURST; job++)
+        submit_odd_job(farm, 2, -1);
+    farm_schedule(farm);
+    assert_int_equal(first->running, 1);
     farm_destroy(farm);
 }
