@@ -100,5 +100,7 @@ with drmaa.Session() as session:
 @test "under systemd too, in a virtual machine" {
     apt_get install qemu-system-x86 systemd xz-utils jq "$(deb drover-web)"
     cd "$SOURCE"
-    tests/with-cgroup2 tests/vm/with-systemd env DEBS="$DEBS" bats --tap tests/vm/packages.bats
+    # The inner bats must not find the variables and the PATH of this one.
+    env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin \
+        tests/with-cgroup2 tests/vm/with-systemd env DEBS="$DEBS" bats --tap tests/vm/packages.bats
 }
