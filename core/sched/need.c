@@ -95,7 +95,8 @@ void need_init(struct need *need, const struct cluster *cluster, const struct re
     need->immediate = job->spec.immediate;
     need->reservation = job->spec.reservation;
     need->project = xstrdup(job->spec.project);
-    need->local = cluster_find_host(cluster, text_or(job->spec.submit_host, ""));
+    if (need->selections.count || need->order.count)
+        need->local = cluster_find_host(cluster, text_or(job->spec.submit_host, ""));
     membership_sets(&cluster->membership, &job->owner, &need->user_sets);
 }
 
