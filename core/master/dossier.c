@@ -34,7 +34,8 @@ static const struct deal spec_deal = {
     .usual = TO_TERMS,
     .hands = {
         [1] = KEPT_APART,                            /* name */
-        [2] = TO_OWN, [3] = TO_OWN,                  /* command, arguments */
+        [2] = TO_PLACES,                             /* command */
+        [3] = TO_OWN,                                /* arguments */
         [9] = TO_PLACES, [10] = TO_PLACES,           /* directories */
         [12] = TO_OWN, [13] = TO_OWN, [14] = TO_OWN, /* streams */
         [22] = TO_OWN, [23] = TO_OWN,                /* -a, -t */

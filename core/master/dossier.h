@@ -25,7 +25,7 @@ struct job_terms {
 struct dossier {
     struct piece *terms; /* the owner, and every option that bears on scheduling but the request */
     struct piece *request;
-    struct piece *places;
+    struct piece *places; /* its directories and its command */
     char name[]; /* and after it, all the rest */
 };
 

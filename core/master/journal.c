@@ -8,7 +8,7 @@
 
 enum {
     FULL_CHANGES = 20000,
-    AMPLE_CHANGES = 1500 /* about two milliseconds of the store's time */
+    AMPLE_CHANGES = 1500 /* those of deleting some two hundred jobs */
 };
 
 struct change {
