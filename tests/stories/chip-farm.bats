@@ -20,6 +20,7 @@ shown() { engineer bjobs -noheader -o "$@" | squeeze; } # shown FIELDS [OPTION..
 state_is() { eventually prints "$2" shown stat "$1"; }  # state_is JOB STATE
 tally() { shown "$@" | sort | uniq -c | awk '{ print $2 "=" $1 }' | xargs; } # tally FIELD [OPTION...]
 seats() { admin drover license status --json | jq -r '.[0] | "\(.used_inside) inside, \(.used_outside) outside"'; }
+slots_out_of_service() { admin qstat -g c | awk 'NR > 2 { slots += $NF } END { print slots }'; }
 every_processor_has_one_job() { eventually prints "$HOSTS_AND_PROCESSORS" tally exec_host -r; }
 
 @test "a day on a chip-design farm" {
@@ -51,6 +52,7 @@ the_farm_is_set_up() {
     has "$output" h_rt
     sed "s|WORK|$WORK|g" "$SITE/farm.conf" >site/farm.conf
     drover config apply --force site/farm.conf >/dev/null
+    eventually prints 0 slots_out_of_service
 }
 
 a_job_without_a_project_is_turned_away() {
