@@ -26,7 +26,7 @@ struct dossier {
     struct piece *terms; /* the owner, and every option that bears on scheduling but the request */
     struct piece *request;
     struct piece *places; /* its directories and its command */
-    char name[]; /* and after it, all the rest */
+    char name[];          /* and after it, all the rest */
 };
 
 /* What a record says of this one job, as far as it must be known at once. */
