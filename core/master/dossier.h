@@ -1,6 +1,6 @@
 /*
- * A job's record as the master keeps it: encoded, and in pieces. Jobs have their owner, request and
- * directories in common with many others, so each of those pieces is kept once, on a *shelf*.
+ * A job's record as the master keeps it: encoded, and in pieces. Jobs have their owner, request,
+ * command and directories in common with many others, so each piece is kept once, on a *shelf*.
  */
 #ifndef DROVER_MASTER_DOSSIER_H
 #define DROVER_MASTER_DOSSIER_H
