@@ -57,12 +57,27 @@ static void clear_field(const struct field *field, void *value)
     }
 }
 
+/* Each type after FIELD_REAL but the embedded record starts with a pointer to what it owns. */
+static bool may_own_memory(const struct field *field, const void *value)
+{
+    if (field->type <= FIELD_REAL)
+        return false;
+    if (field->type == FIELD_RECORD)
+        return true;
+    void *owned;
+    memcpy(&owned, value, sizeof owned);
+    return owned != NULL;
+}
+
 void record_clear(const struct schema *schema, void *record)
 {
     if (is_zeroed(schema, record))
         return;
-    for (size_t i = 0; i < schema->field_count; i++)
-        clear_field(&schema->fields[i], (char *)record + schema->fields[i].offset);
+    for (size_t i = 0; i < schema->field_count; i++) {
+        void *value = (char *)record + schema->fields[i].offset;
+        if (may_own_memory(&schema->fields[i], value))
+            clear_field(&schema->fields[i], value);
+    }
     memset(record, 0, schema->size);
 }
 

@@ -112,15 +112,20 @@ static int locate(struct accounting_file *file, int fd, struct store *store,
     return status;
 }
 
-static int append_records(struct accounting_file *file, int fd, struct store *store, int64_t last,
-                          struct drover_error *err)
+static int append_records(struct accounting_file *file, int fd, struct store *store,
+                          const struct addition *addition, struct drover_error *err)
 {
     if (lseek(fd, 0, SEEK_END) == 0 &&
         (dprintf(fd, HEADER "%" PRId64 ".\n", file->written) < 0 || fsync(fd) < 0))
         return FAIL(err, "%m");
+    if (file->written == addition->previous) {
+        if (write_all(fd, addition->lines->data, addition->lines->size) < 0)
+            return FAIL(err, "%m");
+        file->written = addition->last;
+    }
     int status = 0;
-    while (status == 0 && file->written < last) {
-        struct copy copy = { .last = last };
+    while (status == 0 && file->written < addition->last) {
+        struct copy copy = { .last = addition->last };
         struct drover_store_query query = { .log = DROVER_LOG_HISTORY,
                                             .after = file->written,
                                             .limit = RECORDS_AT_ONCE };
@@ -135,15 +140,15 @@ static int append_records(struct accounting_file *file, int fd, struct store *st
 }
 
 /* The file is opened each time, so that it can be rotated by renaming it. */
-static int update(struct accounting_file *file, struct store *store, int64_t last,
-                  struct drover_error *err)
+static int update(struct accounting_file *file, struct store *store,
+                  const struct addition *addition, struct drover_error *err)
 {
     int fd = open(file->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, FILE_MODE);
     if (fd < 0)
         return FAIL(err, "%m");
     int status = file->located ? 0 : locate(file, fd, store, err);
     if (status == 0)
-        status = append_records(file, fd, store, last, err);
+        status = append_records(file, fd, store, addition, err);
     close(fd);
     return status;
 }
@@ -194,18 +199,18 @@ static bool rotate_if_full(struct accounting_file *file, struct rotation rotatio
     return is_rotated;
 }
 
-void accounting_file_update(struct accounting_file *file, struct store *store, int64_t previous,
-                            int64_t last, struct rotation rotation)
+void accounting_file_update(struct accounting_file *file, struct store *store,
+                            const struct addition *addition, struct rotation rotation)
 {
     if (file->written < 0)
-        file->written = previous;
-    if (file->located && file->written >= last)
+        file->written = addition->previous;
+    if (file->located && file->written >= addition->last)
         return;
     struct drover_error err;
-    file->located = update(file, store, last, &err) == 0;
+    file->located = update(file, store, addition, &err) == 0;
     /* The new file gets its heading before the next commit, so that a crash finds its place. */
     if (file->located && rotate_if_full(file, rotation))
-        file->located = update(file, store, last, &err) == 0;
+        file->located = update(file, store, addition, &err) == 0;
     if (!file->located && !file->failing)
         log_warning("cannot write %s: %s; it will catch up later", file->path, err.message);
     file->failing = !file->located;

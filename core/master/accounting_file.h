@@ -15,14 +15,21 @@ struct rotation {
     int64_t kept; /* at least 1 */
 };
 
+/* What a commit has added to the history: the records after `previous`, up to `last`. */
+struct addition {
+    int64_t previous;
+    int64_t last;
+    const struct buffer *lines; /* of those */
+};
+
 struct accounting_file *accounting_file_create(const char *root) NEVER_NULL;
 void accounting_file_destroy(struct accounting_file *file);
 
 /*
- * Appends the records up to number `last`. A file that tells nothing, because it has been rotated
- * away, goes on after `previous`. A failure is logged, and made good by a later call.
+ * Appends the addition, after any records that the file lacks. A file that tells nothing, because
+ * it has been rotated away, lacks none. A failure is logged, and made good by a later call.
  */
-void accounting_file_update(struct accounting_file *file, struct store *store, int64_t previous,
-                            int64_t last, struct rotation rotation);
+void accounting_file_update(struct accounting_file *file, struct store *store,
+                            const struct addition *addition, struct rotation rotation);
 
 #endif

@@ -1,6 +1,7 @@
 #include "master/journal.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "wire/codec.h"
 
@@ -21,6 +22,7 @@ struct batch {
     ARRAY_OF(struct change) changes;
     struct buffer data;
     struct events events;
+    struct buffer lines;  /* for the accounting file */
     int64_t last_history; /* 0 if it adds none */
     struct rotation rotation;
     STAILQ_HEAD(, errand) errands;
@@ -69,6 +71,7 @@ static void batch_finish(struct batch *batch, bool durable)
     }
     ARRAY_CLEAR(&batch->changes);
     buffer_clear(&batch->data);
+    buffer_clear(&batch->lines);
     records_clear(&event_schema, &batch->events);
     free(batch);
 }
@@ -161,6 +164,7 @@ void journal_add_history(struct journal *journal, const struct accounting *recor
     add_record(journal, change, &accounting_schema, record);
     buffer_add(&journal->open->data, record->name, strlen(record->name) + 1);
     CONTAINER_OF(change, struct change, change)->has_name = true;
+    accounting_format_line(record, &journal->open->lines);
     journal->open->last_history = record->number;
 }
 
@@ -232,9 +236,10 @@ static void write_batch(uv_work_t *work)
         batch->status = store_commit(journal->store, chain_changes(batch), &batch->error);
         if (batch->status < 0)
             return;
-        accounting_file_update(journal->accounting, journal->store, journal->last_history,
-                               batch->last_history ? batch->last_history : journal->last_history,
-                               batch->rotation);
+        struct addition addition = { .previous = journal->last_history,
+                                     .last = MAX(batch->last_history, journal->last_history),
+                                     .lines = &batch->lines };
+        accounting_file_update(journal->accounting, journal->store, &addition, batch->rotation);
     }
     struct errand *errand;
     STAILQ_FOREACH(errand, &batch->errands, in_batch)

@@ -1,3 +1,6 @@
+/* The newer calls for SHA-256 load all of OpenSSL's algorithms first, which takes 2 MiB. */
+#define OPENSSL_API_COMPAT 10101
+
 #include "master/store.h"
 
 #include <inttypes.h>
@@ -24,8 +27,12 @@ _Static_assert(SHA256_DIGEST_LENGTH == DROVER_DIGEST_SIZE, "digests are SHA-256"
 struct digest digest_of(const struct bytes *content)
 {
     struct digest digest = { 0 };
-    if (content->size)
-        SHA256((const unsigned char *)content->data, content->size, digest.bytes);
+    if (content->size == 0)
+        return digest;
+    SHA256_CTX hash;
+    SHA256_Init(&hash);
+    SHA256_Update(&hash, content->data, content->size);
+    SHA256_Final(digest.bytes, &hash);
     return digest;
 }
 

@@ -21,82 +21,96 @@ struct budget {
     size_t record_bytes;
 };
 
-static int append(void *buffer, const char *data, size_t size)
+/* It leaves the buffer's closing NUL to codec_encode. */
+static inline int append(void *buffer, const char *data, size_t size)
 {
-    buffer_add(buffer, data, size);
+    struct buffer *out = buffer;
+    if (out->capacity - out->size <= size)
+        buffer_reserve(out, size);
+    memcpy(out->data + out->size, data, size);
+    out->size += size;
     return 0;
 }
 
-static void pack_text(msgpack_packer *packer, const char *text)
+/* With a new one for each value, the compiler sees which function it calls, and inlines that. */
+#define PACKER(out) (&(msgpack_packer){ .data = (out), .callback = append })
+
+__attribute__((flatten)) static void pack_integer(struct buffer *out, int64_t number)
 {
-    size_t length = strlen(text);
-    msgpack_pack_bin(packer, length);
-    msgpack_pack_bin_body(packer, text, length);
+    msgpack_pack_int64(PACKER(out), number);
 }
 
-static void pack_record(msgpack_packer *packer, const struct schema *schema, const void *record);
-
-static void pack_array(msgpack_packer *packer, const struct field *field,
-                       const struct any_array *array)
+__attribute__((flatten)) static void pack_bytes(struct buffer *out, const char *data, size_t size)
 {
-    msgpack_pack_array(packer, array->count);
+    msgpack_pack_bin(PACKER(out), size);
+    append(out, data, size);
+}
+
+static void pack_text(struct buffer *out, const char *text)
+{
+    pack_bytes(out, text, strlen(text));
+}
+
+static void pack_record(struct buffer *out, const struct schema *schema, const void *record);
+
+static void pack_array(struct buffer *out, const struct field *field, const struct any_array *array)
+{
+    msgpack_pack_array(PACKER(out), array->count);
     for (size_t i = 0; i < array->count; i++) {
         if (field->type == FIELD_TEXTS)
-            pack_text(packer, ((char **)array->items)[i]);
+            pack_text(out, ((char **)array->items)[i]);
         else if (field->type == FIELD_INTEGERS)
-            msgpack_pack_int64(packer, ((int64_t *)array->items)[i]);
+            pack_integer(out, ((int64_t *)array->items)[i]);
         else
-            pack_record(packer, field->schema, (char *)array->items + i * field->schema->size);
+            pack_record(out, field->schema, (char *)array->items + i * field->schema->size);
     }
 }
 
-static void pack_value(msgpack_packer *packer, const struct field *field, const void *value)
+static void pack_value(struct buffer *out, const struct field *field, const void *value)
 {
     const struct bytes *bytes = value;
     switch (field->type) {
     case FIELD_BOOLEAN:
-        msgpack_pack_true(packer); /* false is left out */
+        msgpack_pack_true(PACKER(out)); /* false is left out */
         break;
     case FIELD_INTEGER:
     case FIELD_MOMENT:
     case FIELD_CHOICE:
-        msgpack_pack_int64(packer, *(const int64_t *)value);
+        pack_integer(out, *(const int64_t *)value);
         break;
     case FIELD_REAL:
-        msgpack_pack_double(packer, *(const double *)value);
+        msgpack_pack_double(PACKER(out), *(const double *)value);
         break;
     case FIELD_TEXT:
-        pack_text(packer, *(char *const *)value);
+        pack_text(out, *(char *const *)value);
         break;
     case FIELD_BYTES:
-        msgpack_pack_bin(packer, bytes->size);
-        msgpack_pack_bin_body(packer, bytes->data, bytes->size);
+        pack_bytes(out, bytes->data, bytes->size);
         break;
     case FIELD_RECORD:
-        pack_record(packer, field->schema, value);
+        pack_record(out, field->schema, value);
         break;
     default:
-        pack_array(packer, field, value);
+        pack_array(out, field, value);
         break;
     }
 }
 
-static void pack_record(msgpack_packer *packer, const struct schema *schema, const void *record)
+static void pack_record(struct buffer *out, const struct schema *schema, const void *record)
 {
     const struct field *present[RECORD_MOST_FIELDS];
     size_t count = record_list_filled(schema, record, present);
-    msgpack_pack_map(packer, count);
+    msgpack_pack_map(PACKER(out), count);
     for (size_t i = 0; i < count; i++) {
-        msgpack_pack_uint32(packer, present[i]->number);
-        pack_value(packer, present[i], (const char *)record + present[i]->offset);
+        pack_integer(out, present[i]->number);
+        pack_value(out, present[i], (const char *)record + present[i]->offset);
     }
 }
 
 void codec_encode(const struct schema *schema, const void *record, struct buffer *out)
 {
-    msgpack_packer packer;
-    msgpack_packer_init(&packer, out, append);
-    pack_record(&packer, schema, record);
+    pack_record(out, schema, record);
+    buffer_grew(out, 0);
 }
 
 struct bytes codec_encode_bytes(const struct schema *schema, const void *record)
@@ -177,23 +191,31 @@ static bool read_value(const msgpack_object *object, const struct field *field, 
     }
 }
 
+/* The number of an entry's field. The end, or a key that is no such number, is past every field. */
+static uint64_t number_at(const msgpack_object_kv *entry, const msgpack_object_kv *end)
+{
+    bool is_number = entry != end && entry->key.type == MSGPACK_OBJECT_POSITIVE_INTEGER;
+    return is_number ? entry->key.via.u64 : UINT64_MAX;
+}
+
 /* Numbers rise in both the map and the table, so one walk pairs them and none can come twice. */
 static bool read_record(const msgpack_object *object, const struct schema *schema, void *record,
                         size_t *room)
 {
     if (object->type != MSGPACK_OBJECT_MAP)
         return false;
-    const msgpack_object_kv *entries = object->via.map.ptr;
-    size_t count = object->via.map.size;
-    size_t next = 0;
+    const msgpack_object_kv *entry = object->via.map.ptr;
+    const msgpack_object_kv *end = entry ? entry + object->via.map.size : NULL;
+    uint64_t number = number_at(entry, end);
     for (size_t i = 0; i < schema->field_count; i++) {
         const struct field *field = &schema->fields[i];
-        int64_t number = 0;
-        while (next < count && read_integer(&entries[next].key, &number) && number < field->number)
-            next++;
-        if (next < count && number == field->number &&
-            !read_value(&entries[next++].val, field, (char *)record + field->offset, room))
-            return false;
+        while (number < field->number)
+            number = number_at(++entry, end);
+        if (number == field->number) {
+            if (!read_value(&entry->val, field, (char *)record + field->offset, room))
+                return false;
+            number = number_at(++entry, end);
+        }
         /* An empty one would be left out when the record is stored or passed on. */
         if (field->required && record_field_is_empty(field, record))
             return false;
