@@ -229,6 +229,7 @@ droverd_SOURCES = \
 	core/master/conditions.c core/master/conditions.h \
 	core/master/configure.c core/master/configure.h \
 	core/master/control.c \
+	core/master/conveyor.c core/master/conveyor.h \
 	core/master/demands.c core/master/demands.h \
 	core/master/dependencies.c core/master/dependencies.h \
 	core/master/dependent.c core/master/dependent.h \
@@ -251,6 +252,7 @@ droverd_SOURCES = \
 	core/master/import.c core/master/import.h \
 	core/master/job_limits.c core/master/job_limits.h \
 	core/master/job_listing.c \
+	core/master/job_rows.c core/master/job_rows.h \
 	core/master/job_table.c core/master/job_table.h \
 	core/master/journal.c core/master/journal.h \
 	core/master/keys.c core/master/keys.h \

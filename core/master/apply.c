@@ -9,6 +9,7 @@
 #include "master/drains.h"
 #include "master/history.h"
 #include "master/import.h"
+#include "master/job_rows.h"
 #include "master/keys.h"
 #include "master/reservations.h"
 #include "master/retries.h"
@@ -41,8 +42,8 @@ static void submit(struct state *state, struct change *change)
     job->environment = journal_hold_blob(state->journal, change->environment);
     dependencies_link(state, job, record);
     dependencies_hold_tasks(state, job, 1, TASK_MAX);
-    rows_save_job(state, job, record);
-    rows_save_token(state, change->token, record->id);
+    job_rows_save_record(state, job, record);
+    job_rows_save_token(state, change->token, record->id);
     state->counters.job = record->id;
     change->job = job;
     change->tasks = job_tasks(&record->spec);
@@ -65,7 +66,7 @@ static void alter(struct state *state, const struct change *change)
     state_replace_record(state, job, change->record);
     dependencies_link(state, job, change->record);
     dependencies_hold_tasks(state, job, 1, TASK_MAX);
-    rows_save_job(state, job, change->record);
+    job_rows_save_record(state, job, change->record);
 }
 
 static void change_flags(struct state *state, const struct change *change, int64_t set,

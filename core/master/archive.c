@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "master/job_rows.h"
 #include "master/rows.h"
 #include "wire/codec.h"
 
@@ -25,8 +26,8 @@ static int pass_row(void *context, int64_t key, const void *data, size_t size,
                     struct drover_error *err)
 {
     struct reader *reader = context;
-    struct digest blobs[ROWS_BLOBS_OF_JOB] = { 0 };
-    if (reader->table == TABLE_JOBS && rows_read_blobs_of_job(data, size, blobs, err) < 0)
+    struct digest blobs[JOB_ROW_BLOBS] = { 0 };
+    if (reader->table == TABLE_JOBS && job_rows_read_blobs(data, size, blobs, err) < 0)
         return -1;
     for (size_t i = 0; i < LENGTH_OF(blobs); i++)
         if (!digest_is_none(&blobs[i]))

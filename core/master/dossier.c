@@ -130,24 +130,33 @@ static void release_piece(struct shelf *shelf, struct piece *piece)
     free(piece);
 }
 
-static struct dossier *assemble(struct shelf *shelf, const char *name)
+static void release_pieces(struct shelf *shelf, const struct dossier *dossier)
 {
-    const struct buffer *own = &shelf->hands[OWN];
-    size_t name_size = strlen(name) + 1;
-    struct dossier *dossier = xrealloc(NULL, sizeof *dossier + name_size + own->size);
-    memcpy(dossier->name, name, name_size);
-    memcpy(dossier->name + name_size, own->data, own->size);
-    dossier->terms = hold_piece(shelf, TERMS);
-    dossier->request = hold_piece(shelf, REQUEST);
-    dossier->places = hold_piece(shelf, PLACES);
-    if (dossier->terms && dossier->terms->terms && dossier->request && dossier->places)
-        return dossier;
-    dossier_destroy(shelf, dossier);
-    return NULL;
+    release_piece(shelf, dossier->terms);
+    release_piece(shelf, dossier->request);
+    release_piece(shelf, dossier->places);
 }
 
-struct dossier *dossier_create(struct shelf *shelf, const struct bytes *encoded,
-                               struct job_heading *heading)
+static const struct buffer *assemble(struct shelf *shelf, const char *name,
+                                     struct job_heading *heading)
+{
+    struct dossier pieces = { .terms = hold_piece(shelf, TERMS),
+                              .request = hold_piece(shelf, REQUEST),
+                              .places = hold_piece(shelf, PLACES) };
+    if (!pieces.terms || !pieces.terms->terms || !pieces.request || !pieces.places) {
+        release_pieces(shelf, &pieces);
+        return NULL;
+    }
+    heading->immediate = pieces.terms->terms->immediate;
+    shelf->draft.size = 0;
+    buffer_add(&shelf->draft, &pieces, sizeof pieces);
+    buffer_add(&shelf->draft, name, strlen(name) + 1);
+    buffer_add(&shelf->draft, shelf->hands[OWN].data, shelf->hands[OWN].size);
+    return &shelf->draft;
+}
+
+const struct buffer *dossier_draft(struct shelf *shelf, const struct bytes *encoded,
+                                   struct job_heading *heading)
 {
     struct buffer *hands = shelf->hands;
     for (size_t hand = 0; hand < DEAL_HANDS; hand++)
@@ -164,16 +173,26 @@ struct dossier *dossier_create(struct shelf *shelf, const struct bytes *encoded,
         .has_dependencies =
             own.predecessors.count || own.array_predecessors.count || own.spec.depend,
     };
-    struct dossier *dossier = own.spec.name ? assemble(shelf, own.spec.name) : NULL;
+    const struct buffer *draft = own.spec.name ? assemble(shelf, own.spec.name, heading) : NULL;
     record_clear(&job_record_schema, &own);
-    return dossier;
+    return draft;
+}
+
+struct dossier *dossier_from_draft(const void *draft, size_t size)
+{
+    return memcpy(xrealloc(NULL, size), draft, size);
+}
+
+struct dossier *dossier_create(struct shelf *shelf, const struct bytes *encoded,
+                               struct job_heading *heading)
+{
+    const struct buffer *draft = dossier_draft(shelf, encoded, heading);
+    return draft ? dossier_from_draft(draft->data, draft->size) : NULL;
 }
 
 void dossier_destroy(struct shelf *shelf, struct dossier *dossier)
 {
-    release_piece(shelf, dossier->terms);
-    release_piece(shelf, dossier->request);
-    release_piece(shelf, dossier->places);
+    release_pieces(shelf, dossier);
     free(dossier);
 }
 
@@ -195,6 +214,7 @@ const struct job_terms *dossier_terms(const struct dossier *dossier)
 void shelf_clear(struct shelf *shelf)
 {
     map_clear(&shelf->pieces);
+    buffer_clear(&shelf->draft);
     for (size_t hand = 0; hand < DEAL_HANDS; hand++)
         buffer_clear(&shelf->hands[hand]);
 }

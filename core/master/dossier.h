@@ -35,6 +35,7 @@ struct job_heading {
     int64_t submit_time;
     int64_t not_before;
     bool array;
+    bool immediate;
     bool has_dependencies;
 };
 
@@ -42,11 +43,16 @@ struct job_heading {
 struct shelf {
     struct map pieces;
     struct buffer hands[DEAL_HANDS]; /* room to work in */
+    struct buffer draft;
 };
 
 /* Checks an encoded job_record, and files it. NULL if it is malformed, or lacks a name or owner. */
 struct dossier *dossier_create(struct shelf *shelf, const struct bytes *encoded,
                                struct job_heading *heading);
+/* The same in two steps. The draft lasts until the next, and its bytes must become one dossier. */
+const struct buffer *dossier_draft(struct shelf *shelf, const struct bytes *encoded,
+                                   struct job_heading *heading);
+struct dossier *dossier_from_draft(const void *draft, size_t size) NEVER_NULL;
 void dossier_destroy(struct shelf *shelf, struct dossier *dossier);
 
 /* Fills in the record, all but its id and time of submission. The caller clears it. */

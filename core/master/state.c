@@ -256,13 +256,13 @@ static void take_record(struct state *state, struct job *job, const struct job_r
     backlog_add(state->backlog, &job->sched, record);
 }
 
-static struct job *list_job(struct state *state, struct job *job)
+static struct job *list_job(struct state *state, struct job *job, bool is_immediate)
 {
     TAILQ_INIT(&job->runs);
     job->waiting = waiting_none();
     job_table_add(&state->jobs, job->sched.id, job);
     job_tables_add(&state->jobs_by_owner, job_owner(job), job->sched.id, job);
-    if (job_terms(job)->immediate)
+    if (is_immediate)
         *ARRAY_PUSH(&state->immediate) = job->sched.id;
     return job;
 }
@@ -271,27 +271,19 @@ struct job *state_add_job(struct state *state, const struct job_record *record)
 {
     struct job *job = xalloc(sizeof *job);
     take_record(state, job, record);
-    return list_job(state, job);
+    return list_job(state, job, record->spec.immediate);
 }
 
-struct job *state_restore_job(struct state *state, int64_t id, const struct bytes *record,
-                              struct lookalikes *lookalikes)
+struct job *state_restore_job(struct state *state, struct dossier *dossier,
+                              const struct job_heading *heading, struct lookalikes *lookalikes)
 {
-    struct job_heading heading;
-    struct dossier *dossier = dossier_create(&state->shelf, record, &heading);
-    if (!dossier)
-        return NULL;
-    if (heading.id != id) {
-        dossier_destroy(&state->shelf, dossier);
-        return NULL;
-    }
     struct job *job = xalloc(sizeof *job);
-    take_dossier(state, job, dossier, &heading);
+    take_dossier(state, job, dossier, heading);
     lookalikes_add(lookalikes, state->backlog, job);
     /* qalter can make a job wait for a later one, so linking has to wait until all are here. */
-    if (heading.has_dependencies)
+    if (heading->has_dependencies)
         job_make_extras(job);
-    return list_job(state, job);
+    return list_job(state, job, heading->immediate);
 }
 
 void state_replace_record(struct state *state, struct job *job, const struct job_record *record)

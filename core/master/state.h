@@ -178,13 +178,14 @@ int64_t run_flags(const struct state *state, const struct run *run);
 /* Whether a task that was interrupted may be run again. */
 bool run_is_rerunnable(const struct state *state, const struct run *run);
 
-/* The building blocks of apply.c and rows.c. They change memory only. */
+/* The building blocks of apply.c and of restoring. They change memory only. */
 
 /* Adds a job that has no tasks yet. */
 struct job *state_add_job(struct state *state, const struct job_record *record) NEVER_NULL;
-/* The same from its stored record, among many. NULL if that is malformed, or another job's. */
-struct job *state_restore_job(struct state *state, int64_t id, const struct bytes *record,
-                              struct lookalikes *lookalikes);
+/* The same from its dossier, which it takes over, among many. It leaves the shelf alone. */
+struct job *state_restore_job(struct state *state, struct dossier *dossier,
+                              const struct job_heading *heading,
+                              struct lookalikes *lookalikes) NEVER_NULL;
 void state_replace_record(struct state *state, struct job *job, const struct job_record *record);
 /* Takes a job out of every index, but does not free it. */
 void state_remove_job(struct state *state, struct job *job);

@@ -153,17 +153,10 @@ int store_commit(struct store *store, const struct drover_store_change *first,
     return store->plugin->ops.store.commit(store->handle, first, err);
 }
 
-struct row_reader {
-    enum table table;
-    const struct schema *schema;
-    store_visit *visit;
-    void *context;
-};
-
-static int decode_row(void *context, int64_t key, const void *data, size_t size,
-                      struct drover_error *err)
+int store_decode_row(void *row_reader, int64_t key, const void *data, size_t size,
+                     struct drover_error *err)
 {
-    const struct row_reader *reader = context;
+    const struct row_reader *reader = row_reader;
     void *record = xalloc(reader->schema->size);
     int status = codec_decode_stored(reader->schema, data, size, record, err);
     if (status == 0)
@@ -181,8 +174,8 @@ int store_read_rows(struct store *store, enum table table, int64_t from,
                     struct drover_error *err)
 {
     struct row_reader reader = { table, schema, visit, context };
-    int status =
-        store->plugin->ops.store.read_rows(store->handle, table, from, decode_row, &reader, err);
+    int status = store->plugin->ops.store.read_rows(store->handle, table, from, store_decode_row,
+                                                    &reader, err);
     return note_loss(store, status, err);
 }
 
