@@ -280,6 +280,7 @@ droverd_SOURCES = \
 	core/master/queue_control.c \
 	core/master/quota_listing.c \
 	core/master/ratings.c core/master/ratings.h \
+	core/master/recall.c core/master/recall.h \
 	core/master/relocation.c core/master/relocation.h \
 	core/master/report_sql.c core/master/report_sql.h \
 	core/master/reprioritize.c core/master/reprioritize.h \

@@ -37,10 +37,12 @@ reporting_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
 plugin_LTLIBRARIES += sqlite.la
 sqlite_la_SOURCES = plugins/sqlite/database.c plugins/sqlite/database.h \
+	plugins/sqlite/file_system.c plugins/sqlite/file_system.h \
 	plugins/sqlite/gathering.c plugins/sqlite/gathering.h \
-	plugins/sqlite/query.c plugins/sqlite/query.h plugins/sqlite/sqlite.c \
-	plugins/sqlite/views.c plugins/sqlite/views.h \
-	plugins/sqlite/whole_writes.c plugins/sqlite/whole_writes.h
+	plugins/sqlite/held_writes.c plugins/sqlite/held_writes.h \
+	plugins/sqlite/query.c plugins/sqlite/query.h \
+	plugins/sqlite/read_ahead.c plugins/sqlite/read_ahead.h plugins/sqlite/sqlite.c \
+	plugins/sqlite/views.c plugins/sqlite/views.h
 sqlite_la_CPPFLAGS = $(SDK_CPPFLAGS) $(SQLITE_CFLAGS)
 sqlite_la_CFLAGS = $(PLUGIN_CFLAGS)
 sqlite_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -325,11 +325,20 @@ static void load_default_plan(struct setup *setup)
     texts_clear(&names);
 }
 
+/* A master that starts loads those next, and so forks only once for both. */
+static void prepare_with_observers(const struct cluster *cluster)
+{
+    struct texts names = policy_names(cluster->scheduler);
+    config_get_names(cluster->global, "observers", &names);
+    plugins_prepare(&names);
+    texts_clear(&names);
+}
+
 int setup_restore(struct setup *setup, const struct config *config, struct drover_error *err)
 {
     *setup = (struct setup){ .cluster = cluster_create(config) };
     struct texts names = policy_names(setup->cluster->scheduler);
-    plugins_prepare(&names);
+    prepare_with_observers(setup->cluster);
     ARRAY_EACH(name, &names)
         if (load_one(setup, *name, err) < 0)
             plugin_leave_out(&setup->left_out, *name, DROVER_KIND_POLICY, err);

@@ -1,5 +1,7 @@
 #include "master/job_table.h"
 
+#include <sys/param.h>
+
 #include <string.h>
 
 struct job_entry {
@@ -15,8 +17,17 @@ struct owners_table {
 /* The index of the first entry with this id or a greater one. */
 static size_t position_of(const struct job_table *table, int64_t id)
 {
-    size_t low = 0;
-    for (size_t high = table->entries.count; low < high;) {
+    size_t count = table->entries.count;
+    if (count == 0)
+        return 0;
+    /* Ids mostly follow each other closely, which leaves few places where this one can be. */
+    int64_t first = table->entries.items[0].id;
+    int64_t last = table->entries.items[count - 1].id;
+    if (id <= first || id > last)
+        return id <= first ? 0 : count;
+    size_t low = count - 1 - MIN((size_t)(last - id), count - 1);
+    size_t high = MIN((size_t)(id - first), count - 1);
+    while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (table->entries.items[middle].id < id)
             low = middle + 1;

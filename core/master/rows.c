@@ -4,6 +4,7 @@
 #include "master/drains.h"
 #include "master/job_rows.h"
 #include "master/keys.h"
+#include "master/recall.h"
 #include "master/reservations.h"
 #include "wire/codec.h"
 
@@ -213,7 +214,7 @@ static int restore_tables(struct state *state, struct store *store, struct drove
         if (store_read_rows(store, before_jobs[i].table, 0, before_jobs[i].schema,
                             before_jobs[i].restore, state, err) < 0)
             return -1;
-    if (job_rows_restore(state, store, err) < 0)
+    if (recall_jobs(state, store, err) < 0)
         return -1;
     return store_read_rows(store, TABLE_RUNS, 0, &run_record_schema, restore_run, state, err);
 }

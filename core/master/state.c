@@ -280,7 +280,6 @@ struct job *state_restore_job(struct state *state, struct dossier *dossier,
     struct job *job = xalloc(sizeof *job);
     take_dossier(state, job, dossier, heading);
     lookalikes_add(lookalikes, state->backlog, job);
-    /* qalter can make a job wait for a later one, so linking has to wait until all are here. */
     if (heading->has_dependencies)
         job_make_extras(job);
     return list_job(state, job, heading->immediate);

@@ -182,7 +182,10 @@ bool run_is_rerunnable(const struct state *state, const struct run *run);
 
 /* Adds a job that has no tasks yet. */
 struct job *state_add_job(struct state *state, const struct job_record *record) NEVER_NULL;
-/* The same from its dossier, which it takes over, among many. It leaves the shelf alone. */
+/*
+ * The same from its dossier, which it takes over, among many. It leaves the shelf alone. A job that
+ * has dependencies gets extras, and is not linked.
+ */
 struct job *state_restore_job(struct state *state, struct dossier *dossier,
                               const struct job_heading *heading,
                               struct lookalikes *lookalikes) NEVER_NULL;

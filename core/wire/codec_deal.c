@@ -29,15 +29,24 @@ static void set_count(struct buffer *hand, size_t header, size_t count)
     hand->data[header + 2] = (char)count;
 }
 
+static int first_of(unsigned hands)
+{
+    return __builtin_ctz(hands);
+}
+
 static bool deal_record(const struct deal *deal, struct cursor *cursor, struct buffer *hands);
 
 /* Returns the hands that got the field, or 0 if it is malformed. */
 static unsigned deal_field(const struct deal *deal, struct cursor *cursor, struct buffer *hands)
 {
     const char *field = cursor->next;
-    if (!skip_value(cursor))
+    if (field == cursor->end)
         return 0;
     unsigned number = (unsigned char)*field; /* msgpack writes a small number as itself */
+    if (number < DEAL_NUMBERS)
+        cursor->next++;
+    else if (!skip_value(cursor))
+        return 0;
     bool is_nested = deal->nested && number == deal->nested;
     unsigned takers =
         number < DEAL_NUMBERS && deal->hands[number] ? deal->hands[number] : deal->usual;
@@ -45,9 +54,8 @@ static unsigned deal_field(const struct deal *deal, struct cursor *cursor, struc
         takers = (1U << DEAL_HANDS) - 1;
     else if (!skip_value(cursor))
         return 0;
-    for (unsigned hand = 0; hand < DEAL_HANDS; hand++)
-        if (takers & 1U << hand)
-            buffer_add(&hands[hand], field, (size_t)(cursor->next - field));
+    for (unsigned rest = takers; rest; rest &= rest - 1)
+        buffer_add(&hands[first_of(rest)], field, (size_t)(cursor->next - field));
     return !is_nested || deal_record(deal->inner, cursor, hands) ? takers : 0;
 }
 
@@ -68,8 +76,8 @@ static bool deal_record(const struct deal *deal, struct cursor *cursor, struct b
         unsigned takers = deal_field(deal, cursor, hands);
         if (!takers)
             return false;
-        for (unsigned hand = 0; hand < DEAL_HANDS; hand++)
-            counts[hand] += takers >> hand & 1;
+        for (; takers; takers &= takers - 1)
+            counts[first_of(takers)]++;
     }
     for (unsigned hand = 0; hand < DEAL_HANDS; hand++)
         set_count(&hands[hand], headers[hand], counts[hand]);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "whole_writes.h"
+#include "file_system.h"
 
 #define FILE_NAME "drover.db"
 /* It locks the file once for the process, which spares every commit the locks and a shared index.
@@ -21,7 +21,7 @@ int database_open(struct database *file, const char *directory, bool create,
     if (!file->path)
         return file->core->fail(err, "out of memory");
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-    if (whole_writes_open(file->path, &file->db, flags, ONE_PROCESS_VFS) != SQLITE_OK)
+    if (file_system_open(file->path, &file->db, flags, ONE_PROCESS_VFS) != SQLITE_OK)
         return database_fail(file, "open", err);
     sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_busy_timeout(file->db, BUSY_MS);

@@ -20,10 +20,13 @@ enum {
     SQL_SIZE = 256
 };
 
-/* The log grows for as long as a query reads, and the limit gives that room back. */
+/*
+ * The log grows for as long as a query reads, and the limit gives that room back. The cache holds a
+ * large commit; the kernel keeps the rest.
+ */
 static const char settings_sql[] =
     "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-    "PRAGMA journal_size_limit = 67108864";
+    "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -1024";
 
 /* Uses are counted apart from the blobs so that counting does not rewrite a large one. */
 static const char schema_sql[] =
