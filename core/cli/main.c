@@ -8,6 +8,10 @@
 #include "cli/cli.h"
 #include "cli/lsf/commands.h"
 
+enum {
+    PIPE_SIZE = 64 * 1024
+};
+
 static const struct {
     const char *name;
     command_main *run;
@@ -28,11 +32,20 @@ static void open_missing_streams(void)
             open("/dev/null", O_RDWR);
 }
 
+/* The usual 4 KiB would wake a pipe's reader for every few dozen lines of a listing. */
+static void widen_output(void)
+{
+    static char room[PIPE_SIZE];
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, room, _IOFBF, sizeof room);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 1)
         return EXIT_USAGE;
     open_missing_streams();
+    widen_output();
     command_main *run = lsf_find_command(program_invocation_short_name);
     if (!run)
         run = drover_main;

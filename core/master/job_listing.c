@@ -114,6 +114,14 @@ static struct bytes encode_record(const struct job *job)
     return encoded;
 }
 
+static void abridge(struct task_row *row)
+{
+    row->project = NULL;
+    row->department = NULL;
+    row->usage = (struct usage){ 0 };
+    row->rating = (struct task_rating){ .score = row->rating.score };
+}
+
 static void send_row(void *context, const struct task_row *row)
 {
     struct listing *listing = context;
@@ -121,6 +129,8 @@ static void send_row(void *context, const struct task_row *row)
     if (listing->filtered && !passes_filter(listing, row))
         return;
     struct task_row sent = *row;
+    if (query->is_brief)
+        abridge(&sent);
     if (query->with_record && !listing->record_sent) {
         sent.record = encode_record(listing->job);
         sent.contributions =

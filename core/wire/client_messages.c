@@ -45,7 +45,7 @@ SCHEMA(outcome, FIELD(1, verdict), FIELD(2, job), NESTED(3, tasks, task_range_sc
 
 #define RECORD struct job_query
 SCHEMA(job_query, NESTED(1, selection, selection_schema), NESTED(2, filter, request_schema),
-       FIELD(3, with_record), FIELD(4, with_script), FIELD(5, with_estimate));
+       FIELD(3, with_record), FIELD(4, with_script), FIELD(5, with_estimate), FIELD(6, is_brief));
 #undef RECORD
 
 #define RECORD struct contribution

@@ -132,6 +132,7 @@ struct job_query {
     struct selection selection;
     struct request filter; /* only jobs in, or bound for, the queues that this selects */
     bool with_record;      /* LIST_JOBS */
+    bool is_brief;         /* LIST_JOBS: no project, department or usage; of a rating, the score */
     bool with_script;      /* DESCRIBE_JOBS */
     bool with_estimate;    /* DESCRIBE_JOBS */
 };

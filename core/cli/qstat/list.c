@@ -165,6 +165,12 @@ static int check_filter(struct drover_client *client, const struct request *filt
     return status;
 }
 
+static bool is_plain_table(const struct qstat_options *options)
+{
+    return options->format == FORMAT_TEXT && !options->extended && !options->urgency &&
+           !options->priorities && !options->task_columns;
+}
+
 static int fetch(struct drover_client *client, struct listing *listing, struct drover_error *err)
 {
     const struct qstat_options *options = listing->options;
@@ -175,7 +181,8 @@ static int fetch(struct drover_client *client, struct listing *listing, struct d
         return 0;
     struct job_query query = { .selection = options->selection, /* it borrows */
                                .filter = options->filter.request,
-                               .with_record = options->requests };
+                               .with_record = options->requests,
+                               .is_brief = is_plain_table(options) };
     if (client_call(client, MESSAGE_LIST_JOBS, &query, MESSAGE_TASK_ROW, &listing->rows, err) < 0)
         return -1;
     if (!options->states || !strchr(options->states, 'z'))
@@ -307,7 +314,9 @@ static int arrange(struct listing *listing, struct drover_error *err)
 
 int qstat_list(struct drover_client *client, const struct qstat_options *options)
 {
-    struct listing listing = { .options = options };
+    /* It lasts until the process ends, which is soon. Freeing it would add a tenth to the time. */
+    static struct listing listing;
+    listing.options = options;
     struct drover_error err;
     int status = EXIT_SUCCESS;
     if (fetch(client, &listing, &err) < 0 ||
@@ -321,12 +330,5 @@ int qstat_list(struct drover_client *client, const struct qstat_options *options
         qstat_print_xml(&listing);
     else
         qstat_print_json(&listing);
-    ARRAY_EACH(entry, &listing.entries)
-        buffer_clear(&entry->tasks);
-    ARRAY_CLEAR(&listing.entries);
-    by_host_clear(&listing.queues_by_host);
-    by_host_clear(&listing.entries_by_host);
-    records_clear(&task_row_schema, &listing.rows);
-    records_clear(&queue_row_schema, &listing.queues);
     return status;
 }
