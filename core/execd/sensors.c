@@ -12,6 +12,7 @@
 #include "execd/sensor_limits.h"
 #include "execd/uplink.h"
 #include "helper/helper.h"
+#include "model/load.h"
 
 #define PATIENCE 300
 #define REST (600 * MS_PER_SECOND)
@@ -42,7 +43,8 @@ struct sensor_list {
 struct sensors {
     struct execd *execd;
     struct sensor_list list;
-    char *settings; /* as text, to tell when they change */
+    char *settings;          /* as text, to tell when they change */
+    struct load_report sent; /* the last since WELCOME, or empty */
     double timeout_seconds;
     uv_timer_t sampling;
     uv_timer_t reporting; /* active while a report is owed */
@@ -54,6 +56,19 @@ static bool is_held(const struct sensors *all)
         if ((*sensor)->holds_host)
             return true;
     return false;
+}
+
+static void tell_master(struct sensors *all, const struct load_report *report)
+{
+    struct load_update update = { 0 };
+    if (all->execd->settings.takes_load_updates && all->sent.values.count &&
+        load_values_compare(&all->sent.values, &report->values, &update.changes))
+        uplink_send(all->execd, MESSAGE_LOAD_UPDATE, &update);
+    else
+        uplink_send(all->execd, MESSAGE_LOAD, report);
+    ARRAY_CLEAR(&update.changes);
+    record_clear(&load_report_schema, &all->sent);
+    record_copy(&load_report_schema, &all->sent, report);
 }
 
 static void send_report(uv_timer_t *timer)
@@ -68,7 +83,7 @@ static void send_report(uv_timer_t *timer)
         ARRAY_EACH(value, &(*sensor)->latest.values)
             *ARRAY_PUSH(&report.values) = *value;
     }
-    uplink_send(all->execd, MESSAGE_LOAD, &report);
+    tell_master(all, &report);
     all->execd->reported = all->execd->joined;
     ARRAY_CLEAR(&report.values);
 }
@@ -292,6 +307,7 @@ void sensors_start(struct execd *execd)
     if (!execd->sensors)
         execd->sensors = create_sensors(execd);
     struct sensors *all = execd->sensors;
+    record_clear(&load_report_schema, &all->sent);
     char *settings = settings_format(&execd->settings.settings);
     bool has_changed = !text_equal(settings, all->settings);
     free(all->settings);
@@ -319,6 +335,7 @@ void sensors_list_plugins(const struct execd *execd, struct plugin_rows *rows)
 static void free_sensors(uv_handle_t *reporting)
 {
     struct sensors *all = CONTAINER_OF(reporting, struct sensors, reporting);
+    record_clear(&load_report_schema, &all->sent);
     free(all->settings);
     free(all);
 }

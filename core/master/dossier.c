@@ -5,6 +5,10 @@
 #include "wire/codec.h"
 #include "wire/precheck.h"
 
+enum {
+    MAX_CATEGORY = 4096
+};
+
 enum hand {
     TERMS,
     REQUEST,
@@ -24,6 +28,7 @@ enum {
 struct piece {
     size_t users;
     struct job_terms *terms; /* if it has the owner */
+    char *category;          /* once it has been asked for */
     size_t size;
     char data[];
 };
@@ -76,8 +81,12 @@ static struct job_terms *terms_create(const struct job_record *record)
         .mail_when = xstrdup(spec->mail_when),
         .mail_to =
             spec->mail_to.count ? texts_join(&spec->mail_to, ",") : xstrdup(record->owner.name),
+        .uid = record->owner.uid,
+        .reservation = spec->reservation,
         .drmaa_session = record->drmaa_session,
         .max_running = spec->max_running,
+        .rerun = spec->rerun,
+        .interactive = spec->interactive,
         .immediate = spec->immediate,
     };
     return terms;
@@ -127,6 +136,7 @@ static void release_piece(struct shelf *shelf, struct piece *piece)
         return;
     map_remove(&shelf->pieces, piece->data, piece->size);
     terms_destroy(piece->terms);
+    free(piece->category);
     free(piece);
 }
 
@@ -170,6 +180,7 @@ const struct buffer *dossier_draft(struct shelf *shelf, const struct bytes *enco
         .submit_time = own.submit_time,
         .not_before = own.spec.not_before,
         .array = job_is_array(&own.spec),
+        .has_dialect = own.spec.dialect.kind != DIALECT_GRID_ENGINE,
         .has_dependencies =
             own.predecessors.count || own.array_predecessors.count || own.spec.depend,
     };
@@ -209,6 +220,20 @@ void dossier_read(const struct dossier *dossier, struct job_record *record)
 const struct job_terms *dossier_terms(const struct dossier *dossier)
 {
     return dossier->terms->terms;
+}
+
+const char *dossier_category(const struct dossier *dossier)
+{
+    struct piece *piece = dossier->request;
+    if (piece->category)
+        return piece->category;
+    struct job_record record = { 0 };
+    codec_decode_more(&job_record_schema, piece->data, piece->size, &record);
+    piece->category = request_format(&record.spec.request);
+    if (piece->category && strlen(piece->category) > MAX_CATEGORY)
+        piece->category[MAX_CATEGORY] = '\0';
+    record_clear(&job_record_schema, &record);
+    return piece->category;
 }
 
 void shelf_clear(struct shelf *shelf)

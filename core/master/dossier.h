@@ -16,8 +16,12 @@ struct job_terms {
     char *account;
     char *mail_when;
     char *mail_to;
+    int64_t uid;
+    int64_t reservation;
     int64_t drmaa_session;
     int64_t max_running;
+    int64_t rerun; /* enum answer */
+    bool interactive;
     bool immediate;
 };
 
@@ -36,6 +40,7 @@ struct job_heading {
     int64_t not_before;
     bool array;
     bool immediate;
+    bool has_dialect; /* other than Grid Engine's */
     bool has_dependencies;
 };
 
@@ -58,6 +63,8 @@ void dossier_destroy(struct shelf *shelf, struct dossier *dossier);
 /* Fills in the record, all but its id and time of submission. The caller clears it. */
 void dossier_read(const struct dossier *dossier, struct job_record *record);
 const struct job_terms *dossier_terms(const struct dossier *dossier) NEVER_NULL;
+/* The request as accounting shows it, or NULL. It lasts as long as the dossier. */
+const char *dossier_category(const struct dossier *dossier);
 
 /* Every dossier has been destroyed. */
 void shelf_clear(struct shelf *shelf);

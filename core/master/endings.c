@@ -21,11 +21,7 @@
 
 static bool is_interactive(const struct job *job)
 {
-    struct job_record record;
-    job_read_record(job, &record);
-    bool interactive = record.spec.interactive;
-    record_clear(&job_record_schema, &record);
-    return interactive;
+    return job_terms(job)->interactive;
 }
 
 /* Only Grid Engine gives a meaning to exit statuses, and LSF has no error state for a bad path. */

@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    MAX_CATEGORY = 4096,
     MAX_OUTLINE = 8192
 };
 
@@ -30,27 +29,25 @@ static struct bytes outline_of(const struct job_spec *spec)
     return codec_encode_bytes(&job_spec_schema, &brief);
 }
 
-/* It borrows from the job's record, all but the category and the outline. */
-static struct accounting describe(const struct job_record *job)
+/* It borrows from the job, and lacks the outline. */
+static struct accounting describe(const struct job *job)
 {
-    char *category = request_format(&job->spec.request);
-    if (category && strlen(category) > MAX_CATEGORY)
-        category[MAX_CATEGORY] = '\0';
-    return (struct accounting){ .job = job->id,
-                                .array = job_is_array(&job->spec),
-                                .name = job->spec.name,
-                                .owner = job->owner.name,
-                                .uid = job->owner.uid,
-                                .group = job->owner.group,
-                                .account = job->spec.account,
-                                .project = job->spec.project,
-                                .department = job->department,
-                                .priority = job->spec.priority,
-                                .submit_time = job->submit_time,
-                                .reservation = job->spec.reservation,
-                                .slots = request_slots(&job->spec.request),
-                                .category = category,
-                                .outline = outline_of(&job->spec) };
+    const struct job_terms *terms = job_terms(job);
+    const struct bucket *bucket = job->sched.bucket;
+    return (struct accounting){ .job = job->sched.id,
+                                .array = job->array,
+                                .name = job->dossier->name,
+                                .owner = bucket->claimant->owner.name,
+                                .uid = terms->uid,
+                                .group = bucket->claimant->owner.group,
+                                .account = terms->account,
+                                .project = terms->project,
+                                .department = terms->department,
+                                .priority = bucket->claimant->priority,
+                                .submit_time = job->sched.submit_time,
+                                .reservation = terms->reservation,
+                                .slots = request_slots(&bucket->shape->need.request),
+                                .category = (char *)dossier_category(job->dossier) };
 }
 
 static void add(struct state *state, struct accounting *record, int64_t step,
@@ -79,8 +76,8 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
     const struct allocation *allocation = &run->record.allocation;
     struct job_record job;
     run_files_read_job(run, &job);
-    struct accounting record = describe(&job);
-    record.name = run->job->dossier->name;
+    struct accounting record = describe(run->job);
+    record.outline = outline_of(&job.spec);
     record.tasks = task_range_single(run->record.task);
     record.interim = interim;
     record.outlet = outlet_of(&job);
@@ -97,16 +94,17 @@ void history_add_run(struct state *state, const struct run *run, const struct ru
     record.licenses = license_seats_only(allocation->licenses);
     add(state, &record, 0, &result->main);
     free(record.licenses);
-    free(record.category);
     bytes_clear(&record.outline);
     record_clear(&job_record_schema, &job);
 }
 
 void history_add_deleted(struct state *state, const struct job *job, const struct event *event)
 {
-    struct job_record stored;
-    job_read_record(job, &stored);
-    struct accounting record = describe(&stored);
+    struct job_record stored = { 0 };
+    if (job->has_dialect)
+        job_read_record(job, &stored);
+    struct accounting record = describe(job);
+    record.outline = outline_of(&stored.spec);
     record.tasks = event->tasks;
     /* Clients that look only at the exit status must not take this for a success. */
     struct step_result result = { .end_time = event->time,
@@ -114,7 +112,6 @@ void history_add_deleted(struct state *state, const struct job *job, const struc
                                   .failed = FAILURE_BEFORE_JOB,
                                   .reason = event->reason };
     add(state, &record, 0, &result);
-    free(record.category);
     bytes_clear(&record.outline);
     record_clear(&job_record_schema, &stored);
 }

@@ -41,6 +41,7 @@ struct master {
     struct map absences;                 /* likewise; see silence.c */
     int64_t last_tick;
     int64_t last_patience; /* max_unheard, at that tick */
+    int64_t all_heard;     /* every connected host has been heard since this */
     struct observers *observers;
     struct feeds *feeds;
     struct alerting *alerting; /* NULL while there are no alerts */

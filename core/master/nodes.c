@@ -59,7 +59,8 @@ static void send_welcome(const struct node *node)
         node->runs_jobs ? cluster_find_host(state->cluster, node->name) : &state->cluster->whole;
     struct welcome welcome = { .epoch = state->counters.epoch,
                                .executor = xstrdup(host_setting(host, "executor")),
-                               .runs_no_jobs = !node->runs_jobs };
+                               .runs_no_jobs = !node->runs_jobs,
+                               .takes_load_updates = true };
     masters_list_addresses(state, &welcome.masters);
     if (!node->session->front)
         fronts_list_nodes(master, node->name, &welcome.nodes);
@@ -270,17 +271,20 @@ static void log_load_faults(struct node *node, struct texts *faults)
     node->load_faults = *faults;
 }
 
+/* Returns whether any fixed value has changed. */
+static bool set_load(struct node *node, struct host *host, const struct load_values *values)
+{
+    struct texts faults = { 0 };
+    bool has_changed = host_set_load(host, values, clock_now(), &faults);
+    log_load_faults(node, &faults);
+    return has_changed;
+}
+
 /* A report also ends an alarm, so a host that could not start a job is tried again now and then. */
-static void take_load(struct node *node, const struct load_report *report)
+static void follow_load(struct node *node, struct host *host, bool has_fixed_changed)
 {
     struct state *state = node->session->master->state;
-    struct host *host = cluster_find_host(state->cluster, node->name);
-    if (!host)
-        return;
-    struct texts faults = { 0 };
-    bool setup_changed =
-        host_set_load(host, &report->values, clock_now(), &faults) || !host->up || host->fault;
-    log_load_faults(node, &faults);
+    bool setup_changed = has_fixed_changed || !host->up || host->fault;
     if (!host->up)
         hooks_tell_of_host(node->session->master, host->name, true);
     host->up = true;
@@ -289,6 +293,23 @@ static void take_load(struct node *node, const struct load_report *report)
     text_replace(&host->fault, node->strays.count ? STRAYS_ALARM : NULL);
     preemption_note_load(state->preemption, host);
     backlog_wake(state->backlog, WAIT_FOR_LOAD | (setup_changed ? WAIT_FOR_SETUP : 0));
+}
+
+static void take_load(struct node *node, const struct load_report *report)
+{
+    struct host *host = cluster_find_host(node->session->master->state->cluster, node->name);
+    if (host)
+        follow_load(node, host, set_load(node, host, &report->values));
+}
+
+/* A host that was deleted and added again has no report, until its WELCOME brings a whole one. */
+static void take_load_update(struct node *node, const struct load_update *update)
+{
+    struct host *host = cluster_find_host(node->session->master->state->cluster, node->name);
+    if (!host || !host_knows_changes(host, &update->changes))
+        return;
+    bool is_done = host_change_load(host, &update->changes, clock_now());
+    follow_load(node, host, !is_done && set_load(node, host, &host->report));
 }
 
 /* A host may speak only of its own part of a run. */
@@ -358,6 +379,8 @@ void node_receive(struct node *node, struct message *message)
         take_result(node, message->body);
     else if (message->type == MESSAGE_LOAD)
         take_load(node, message->body);
+    else if (message->type == MESSAGE_LOAD_UPDATE)
+        take_load_update(node, message->body);
     else if (message->type == MESSAGE_USAGE)
         take_usage(node, message->body);
     else if (message->type == MESSAGE_PULSE)

@@ -155,11 +155,17 @@ static void review_absences(struct master *master, int64_t now)
 static void drop_silent_links(struct master *master, int64_t now)
 {
     int64_t patience = silence_max_unheard(master);
+    if (now - master->all_heard <= patience)
+        return;
+    master->all_heard = now;
     ARRAY_OF(struct node *) silent = { 0 };
     size_t position = 0;
-    for (struct node *node; (node = map_next(&master->nodes, &position));)
+    for (struct node *node; (node = map_next(&master->nodes, &position));) {
         if (node->session->host && now - node->heard > patience)
             *ARRAY_PUSH(&silent) = node;
+        else if (node->session->host)
+            master->all_heard = MIN(master->all_heard, node->heard);
+    }
     ARRAY_EACH(node, &silent) {
         log_host_warning((*node)->name, "host %s has been silent for longer than max_unheard",
                          (*node)->name);

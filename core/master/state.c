@@ -220,16 +220,14 @@ int64_t run_flags(const struct state *state, const struct run *run)
 
 bool run_is_rerunnable(const struct state *state, const struct run *run)
 {
-    struct job_record record;
-    job_read_record(run->job, &record);
+    const struct job_terms *terms = job_terms(run->job);
+    if (terms->interactive || terms->rerun != ANSWER_DEFAULT)
+        return !terms->interactive && terms->rerun == ANSWER_YES;
     const struct grant *first = run->record.allocation.grants.items;
     const struct instance *instance =
         cluster_find_instance(state->cluster, first->queue, first->host);
-    bool is_usual = record.spec.request.checkpoint || (instance && instance->rules->rerun);
-    bool by_default = record.spec.rerun == ANSWER_DEFAULT && is_usual;
-    bool rerunnable = !record.spec.interactive && (record.spec.rerun == ANSWER_YES || by_default);
-    record_clear(&job_record_schema, &record);
-    return rerunnable;
+    return run->job->sched.bucket->shape->need.request.checkpoint ||
+           (instance && instance->rules->rerun);
 }
 
 static void take_dossier(struct state *state, struct job *job, struct dossier *dossier,
@@ -242,6 +240,7 @@ static void take_dossier(struct state *state, struct job *job, struct dossier *d
     job->sched.id = heading->id;
     job->sched.submit_time = heading->submit_time;
     job->array = heading->array;
+    job->has_dialect = heading->has_dialect;
     state_delay_job(state, job, heading->not_before);
 }
 

@@ -82,6 +82,7 @@ struct job {
     struct job_extras *extras; /* or NULL */
     int32_t running;
     bool array;
+    bool has_dialect;
     bool unsaved;
     bool finished;
 };

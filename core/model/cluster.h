@@ -68,7 +68,8 @@ struct host {
     char *drain_reason; /* NULL while it is in service */
     bool is_condemned;  /* it was drained as a bad host, and not by a person */
     struct load_values report;
-    struct reading *load; /* by resource index */
+    struct integers shortcuts; /* for each of those; see load.c */
+    struct reading *load;      /* by resource index */
     ARRAY_OF(struct fresh_start) fresh;
     double fresh_slots; /* their sum, faded to the time of the last report */
     int64_t report_time;

@@ -369,6 +369,7 @@ static void clear_host(struct host *host)
     resource_values_clear(&host->values);
     resource_values_clear(&host->scaling);
     records_clear(&load_value_schema, &host->report);
+    ARRAY_CLEAR(&host->shortcuts);
     supplies_clear(&host->supplies);
     inventory_clear(&host->inventory);
     ARRAY_CLEAR(&host->fresh);

@@ -8,6 +8,15 @@
 
 #define PER_PROCESSOR_PREFIX "np_"
 
+/*
+ * A value's *shortcut* is the index of its resource, if a new number only has to be written there.
+ * A host that reports for the cluster, or one resource twice, has no shortcuts at all.
+ */
+enum {
+    NO_SHORTCUT = -1,
+    SPOILS_SHORTCUTS = -2
+};
+
 static int read_value(const struct resource *resource, const struct load_value *reported,
                       struct value *value, struct drover_error *err)
 {
@@ -21,8 +30,15 @@ static int read_value(const struct resource *resource, const struct load_value *
     return 0;
 }
 
-static void take_value(struct host *host, struct reading *own, const struct load_value *reported,
-                       struct texts *faults)
+static double scaled(const struct host *host, size_t index, double number)
+{
+    const struct value *factor = resource_values_get(&host->scaling, index);
+    return factor ? number * factor->number : number;
+}
+
+/* Returns its shortcut. */
+static int64_t take_value(struct host *host, struct reading *own, const struct load_value *reported,
+                          struct texts *faults)
 {
     const struct resources *resources = &host->cluster->resources;
     const struct resource *resource = resources_find_exact(resources, reported->name);
@@ -34,17 +50,21 @@ static void take_value(struct host *host, struct reading *own, const struct load
         if (faults)
             texts_adopt(faults, xformat("%s: %s", reported->name,
                                         resource ? err.message : "there is no such complex"));
-        return;
+        return NO_SHORTCUT;
     }
     size_t index = resource_index(resources, resource);
-    const struct value *factor = resource_values_get(&host->scaling, index);
-    if (factor && !reported->global)
-        fresh.value.number *= factor->number;
+    if (!reported->global)
+        fresh.value.number = scaled(host, index, fresh.value.number);
     struct reading *reading = reported->global ? &host->cluster->whole.load[index] : &own[index];
+    bool is_second = reading->reporter;
     free(reading->value.text);
     *reading = fresh;
     if (reported->global)
         changes_note_all(&host->cluster->changes);
+    if (reported->global || is_second)
+        return SPOILS_SHORTCUTS;
+    bool is_plain = !reported->fixed && !reported->text && !resource_is_textual(resource);
+    return is_plain ? (int64_t)index : NO_SHORTCUT;
 }
 
 static bool same_if_fixed(const struct reading *a, const struct reading *b)
@@ -116,6 +136,41 @@ static void keep_report(struct host *host, const struct load_values *values)
         record_copy(&load_value_schema, ARRAY_PUSH(&host->report), value);
 }
 
+bool load_values_compare(const struct load_values *old, const struct load_values *values,
+                         struct load_changes *changes)
+{
+    if (!differ_only_in_numbers(old, values))
+        return false;
+    for (size_t i = 0; i < values->count; i++)
+        if (values->items[i].number != old->items[i].number)
+            *ARRAY_PUSH(changes) = (struct load_change){ (int64_t)i, values->items[i].number };
+    return true;
+}
+
+static void take_values(struct host *host, struct reading *own, struct texts *faults)
+{
+    bool is_spoilt = false;
+    ARRAY_CLEAR(&host->shortcuts);
+    ARRAY_EACH(value, &host->report) {
+        int64_t shortcut =
+            inventory_takes(value->name) ? NO_SHORTCUT : take_value(host, own, value, faults);
+        *ARRAY_PUSH(&host->shortcuts) = shortcut;
+        is_spoilt = is_spoilt || shortcut == SPOILS_SHORTCUTS;
+    }
+    if (is_spoilt)
+        ARRAY_CLEAR(&host->shortcuts);
+}
+
+static void follow_report(struct host *host, int64_t now)
+{
+    const struct reading *memory = &host->load[RESOURCE_MEM_TOTAL];
+    if (!host->has_own_pool && memory->reporter)
+        supplies_find(&host->supplies, RESOURCE_MEMORY_POOL)->capacity = memory->value.number;
+    host->report_time = now;
+    fade_starts(host);
+    changes_note_host(host);
+}
+
 bool host_set_load(struct host *host, const struct load_values *values, int64_t now,
                    struct texts *faults)
 {
@@ -123,9 +178,7 @@ bool host_set_load(struct host *host, const struct load_values *values, int64_t 
     forget_global_values(host);
     keep_report(host, values);
     struct reading *load = xalloc(count * sizeof *load);
-    ARRAY_EACH(value, values)
-        if (!inventory_takes(value->name))
-            take_value(host, load, value, faults);
+    take_values(host, load, faults);
 
     bool changed = inventory_read_report(host, faults);
     for (size_t i = 0; i < count; i++) {
@@ -135,13 +188,34 @@ bool host_set_load(struct host *host, const struct load_values *values, int64_t 
     free(host->load);
     host->load = load;
     tenures_show_cores(host);
-    if (!host->has_own_pool && load[RESOURCE_MEM_TOTAL].reporter)
-        supplies_find(&host->supplies, RESOURCE_MEMORY_POOL)->capacity =
-            load[RESOURCE_MEM_TOTAL].value.number;
-    host->report_time = now;
-    fade_starts(host);
-    changes_note_host(host);
+    follow_report(host, now);
     return changed;
+}
+
+bool host_knows_changes(const struct host *host, const struct load_changes *changes)
+{
+    ARRAY_EACH(change, changes)
+        if (change->place < 0 || (size_t)change->place >= host->report.count)
+            return false;
+    return host->report.count > 0;
+}
+
+bool host_change_load(struct host *host, const struct load_changes *changes, int64_t now)
+{
+    bool is_plain = host->shortcuts.count > 0;
+    ARRAY_EACH(change, changes) {
+        host->report.items[change->place].number = change->number;
+        is_plain = is_plain && host->shortcuts.items[change->place] != NO_SHORTCUT &&
+                   isfinite(change->number);
+    }
+    if (!is_plain)
+        return false;
+    ARRAY_EACH(change, changes) {
+        size_t index = (size_t)host->shortcuts.items[change->place];
+        host->load[index].value.number = scaled(host, index, change->number);
+    }
+    follow_report(host, now);
+    return true;
 }
 
 void host_add_start(struct host *host, struct fresh_start start)

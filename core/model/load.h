@@ -12,6 +12,17 @@
 bool host_set_load(struct host *host, const struct load_values *values, int64_t now,
                    struct texts *faults);
 
+/* Whether changes could turn one report into the other. If so, they are appended. */
+bool load_values_compare(const struct load_values *old, const struct load_values *values,
+                         struct load_changes *changes);
+/* Whether they all have their places in the host's last report. */
+bool host_knows_changes(const struct host *host, const struct load_changes *changes);
+/*
+ * Makes such changes to that report. Returns false if it then has to be given to host_set_load.
+ * Otherwise that has had its effect: no fixed value has changed, and the faults are as they were.
+ */
+bool host_change_load(struct host *host, const struct load_changes *changes, int64_t now);
+
 void host_add_start(struct host *host, struct fresh_start start);
 void host_remove_start(struct host *host, struct fresh_start start);
 

@@ -13,6 +13,10 @@ SCHEMA(load_value, REQUIRED(1, name), FIELD(2, text), FIELD(3, number), FIELD(4,
        FIELD(5, global));
 #undef RECORD
 
+#define RECORD struct load_change
+SCHEMA(load_change, FIELD(1, place), FIELD(2, number));
+#undef RECORD
+
 const char *const resource_type_words[] = { "INT",  "DOUBLE", "MEMORY",   "TIME",
                                             "BOOL", "STRING", "RESTRING", "CSTRING",
                                             "HOST", "RSMAP",  NULL };

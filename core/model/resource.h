@@ -136,7 +136,18 @@ struct load_values {
     ARRAY_MEMBERS(struct load_value);
 };
 
+/* A new number for one of the values of a host's last report. */
+struct load_change {
+    int64_t place; /* in the report, from 0 */
+    double number;
+};
+
+struct load_changes {
+    ARRAY_MEMBERS(struct load_change);
+};
+
 extern const struct schema load_value_schema;
+extern const struct schema load_change_schema;
 extern const struct resources builtin_resources;
 
 /* The resource that a person means by this name or shortcut, in any letter case; or NULL. */

@@ -7,11 +7,15 @@ SCHEMA(hello, REQUIRED(1, host), REQUIRED(2, boot_id), FIELD(3, runs), FIELD(4, 
 #define RECORD struct welcome
 SCHEMA(welcome, FIELD(1, epoch), REQUIRED(2, executor), FIELD(3, sensors),
        FIELD(4, load_report_seconds), LIST(5, settings, setting_schema), FIELD(6, runs_no_jobs),
-       LIST(7, nodes, remote_node_schema), FIELD(8, masters));
+       LIST(7, nodes, remote_node_schema), FIELD(8, masters), FIELD(9, takes_load_updates));
 #undef RECORD
 
 #define RECORD struct load_report
 SCHEMA(load_report, LIST(1, values, load_value_schema));
+#undef RECORD
+
+#define RECORD struct load_update
+SCHEMA(load_update, LIST(1, changes, load_change_schema));
 #undef RECORD
 
 #define RECORD struct limit

@@ -26,11 +26,17 @@ struct welcome {
     bool runs_no_jobs;         /* it is no execution host, and has only its door to keep */
     struct remote_nodes nodes; /* that it is to front */
     struct texts masters;      /* the addresses of those that may lead */
+    bool takes_load_updates;
 };
 
 /* The first one after WELCOME opens the host for jobs. */
 struct load_report {
     struct load_values values;
+};
+
+/* It stands for a report that differs only in numbers from the last one since WELCOME. */
+struct load_update {
+    struct load_changes changes;
 };
 
 struct limit {
@@ -211,8 +217,8 @@ struct tunnel_credit {
 
 extern const struct schema terminal_modes_schema, tunnel_credit_schema;
 extern const struct schema hook_item_schema, hook_resources_schema, hello_schema, welcome_schema,
-    load_report_schema, login_schema, start_schema, order_schema, usage_report_schema,
-    run_reference_schema, begun_schema, window_schema, attachment_schema, stream_data_schema,
-    stream_number_schema;
+    load_report_schema, load_update_schema, login_schema, start_schema, order_schema,
+    usage_report_schema, run_reference_schema, begun_schema, window_schema, attachment_schema,
+    stream_data_schema, stream_number_schema;
 
 #endif

@@ -79,6 +79,7 @@ enum {
     X(50, HELLO, hello)                                                                   \
     X(51, WELCOME, welcome)                                                               \
     X(52, LOAD, load_report)                                                              \
+    X(63, LOAD_UPDATE, load_update)                                                       \
     X(53, START, start)                                                                   \
     X(54, ORDER, order)                                                                   \
     X(55, USAGE, usage_report)                                                            \

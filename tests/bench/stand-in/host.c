@@ -82,6 +82,8 @@ static void take_welcome(struct stand_in *host, const struct welcome *welcome)
     uint64_t period = (uint64_t)(welcome->load_report_seconds * MS_PER_SECOND);
     host->farm->tally.welcomes++;
     host->epoch = welcome->epoch;
+    host->has_reported = false;
+    host->may_send_updates = welcome->takes_load_updates;
     uv_timer_start(&host->pulse, beat, 0, uv_timer_get_repeat(&host->pulse));
     if (host->is_welcome && period == uv_timer_get_repeat(&host->sampling))
         load_send(host);

@@ -75,12 +75,20 @@ static const struct load_value usual[] = {
 void load_send(struct stand_in *host)
 {
     struct load_value values[LENGTH_OF(usual)];
+    struct load_change changes[LENGTH_OF(usual)];
+    struct load_report report = { .values = { values, LENGTH_OF(values) } };
+    struct load_update update = { .changes = { changes, 0 } };
     for (size_t i = 0; i < LENGTH_OF(usual); i++) {
         values[i] = usual[i];
-        if (!usual[i].fixed)
-            values[i].number *= 1 - NOISE * drand48();
+        if (usual[i].fixed)
+            continue;
+        values[i].number *= 1 - NOISE * drand48();
+        changes[update.changes.count++] = (struct load_change){ (int64_t)i, values[i].number };
     }
-    struct load_report report = { .values = { values, LENGTH_OF(values) } };
     host->farm->tally.reports++;
-    stand_in_send(host, MESSAGE_LOAD, &report);
+    if (host->has_reported && host->may_send_updates)
+        stand_in_send(host, MESSAGE_LOAD_UPDATE, &update);
+    else
+        stand_in_send(host, MESSAGE_LOAD, &report);
+    host->has_reported = true;
 }

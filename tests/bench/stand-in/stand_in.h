@@ -37,6 +37,8 @@ struct stand_in {
     struct bytes key;
     struct link *master; /* NULL while there is no connection */
     bool is_welcome;
+    bool has_reported; /* since the last WELCOME */
+    bool may_send_updates;
     int64_t epoch;
     struct backoff backoff;
     uv_timer_t reconnect;
