@@ -36,7 +36,8 @@ reporting_la_CFLAGS = $(PLUGIN_CFLAGS)
 reporting_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 
 plugin_LTLIBRARIES += sqlite.la
-sqlite_la_SOURCES = plugins/sqlite/database.c plugins/sqlite/database.h \
+sqlite_la_SOURCES = plugins/sqlite/appends.c plugins/sqlite/appends.h \
+	plugins/sqlite/database.c plugins/sqlite/database.h \
 	plugins/sqlite/file_system.c plugins/sqlite/file_system.h \
 	plugins/sqlite/gathering.c plugins/sqlite/gathering.h \
 	plugins/sqlite/held_writes.c plugins/sqlite/held_writes.h \

@@ -104,7 +104,8 @@ static void end_slice(struct errand *errand, bool durable)
     bool has_more = views->count == RECORDS_AT_ONCE;
     if (!views->fault)
         views->reached = has_more ? views->last : history_end(master);
-    if (!views->fault && has_more)
+    /* Beside a bulk change they would double the time of each commit, so they fall behind. */
+    if (!views->fault && has_more && !journal_is_ample(master->journal))
         start_slice(views);
     history_views_follow(master);
     queries_advance(master);

@@ -9,7 +9,8 @@
 
 enum {
     FULL_CHANGES = 20000,
-    AMPLE_CHANGES = 1500 /* those of deleting some two hundred jobs */
+    LEAST_AMPLE = 750, /* those of deleting a hundred jobs */
+    MOST_AMPLE = 4500
 };
 
 struct change {
@@ -41,6 +42,8 @@ struct journal {
     struct batch *open;
     struct batch *committing; /* or NULL */
     uv_work_t work;
+    size_t ample;    /* so many changes make the open batch ample */
+    bool is_hurried; /* since the last commit began */
     int64_t last_event;
     int64_t last_history;
 };
@@ -86,6 +89,7 @@ struct journal *journal_create(uv_loop_t *loop, struct store *store, const char 
     journal->owner = owner;
     journal->accounting = accounting_file_create(root);
     journal->open = batch_create();
+    journal->ample = LEAST_AMPLE;
     return journal;
 }
 
@@ -205,7 +209,13 @@ bool journal_is_full(const struct journal *journal)
 
 bool journal_is_ample(const struct journal *journal)
 {
-    return journal->open->changes.count >= AMPLE_CHANGES || journal_is_full(journal);
+    return journal->open->changes.count >= journal->ample || journal_is_full(journal);
+}
+
+void journal_hurry(struct journal *journal)
+{
+    journal->is_hurried = true;
+    journal->ample = LEAST_AMPLE;
 }
 
 int64_t journal_last_durable(const struct journal *journal, enum drover_store_log log)
@@ -287,6 +297,10 @@ void journal_commit(struct journal *journal)
 {
     if (batch_is_empty(journal->open))
         return;
+    /* Large commits cost less for each change, so they grow while nobody else waits for them. */
+    if (journal_is_ample(journal) && !journal->is_hurried)
+        journal->ample = MIN(journal->ample + journal->ample / 2, (size_t)MOST_AMPLE);
+    journal->is_hurried = false;
     journal->committing = journal->open;
     journal->committing->rotation = journal->rotation;
     journal->open = batch_create();

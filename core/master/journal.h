@@ -68,6 +68,8 @@ bool journal_is_idle(const struct journal *journal);
 bool journal_is_full(const struct journal *journal);
 /* Whether it is so large that only short requests should add to it. */
 bool journal_is_ample(const struct journal *journal);
+/* Says that a short request waits for the next commits, which are therefore to be small. */
+void journal_hurry(struct journal *journal);
 /* The last event, and the last record of history, that are durable. */
 int64_t journal_last_durable(const struct journal *journal, enum drover_store_log log);
 /* Starts to commit the open batch, if it holds anything. The journal is not busy. */

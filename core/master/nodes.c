@@ -350,6 +350,7 @@ static void note_end_of_stray(struct node *node, int64_t id)
 
 static void take_result(struct node *node, struct run_result *result)
 {
+    journal_hurry(node->session->master->journal);
     if (node->strays.count)
         note_end_of_stray(node, result->run);
     struct run *run;

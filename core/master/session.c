@@ -305,6 +305,8 @@ static void serve_slice(struct session *session)
     bool is_new = !session->work;
     if (is_new)
         session->work = xalloc(handler->work_size);
+    if (is_new || !handler->changes)
+        journal_hurry(session->master->journal);
     struct drover_error err;
     int progress = request_check(session, handler, &err);
     if (progress == 0 && is_new)

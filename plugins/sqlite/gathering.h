@@ -29,7 +29,8 @@ struct gathering {
     size_t next_blob;
 };
 
-/* Has the change made, now or later, to the same effect as if all were made in order. */
+/* Has a change of a row or a blob made, now or later, to the same effect as if all were made in
+ * order. */
 int gathering_add(struct gathering *gathering, const struct drover_store_change *change);
 /* Makes all that wait. */
 int gathering_finish(struct gathering *gathering);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "appends.h"
 #include "database.h"
 #include "gathering.h"
 #include "query.h"
@@ -22,11 +23,13 @@ enum {
 
 /*
  * The log grows for as long as a query reads, and the limit gives that room back. The cache holds a
- * large commit; the kernel keeps the rest.
+ * large commit; the kernel keeps the rest. Some builds of SQLite would write zeroes over free
+ * pages.
  */
 static const char settings_sql[] =
     "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-    "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -1024";
+    "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -1024;"
+    "PRAGMA secure_delete = FAST";
 
 /* Uses are counted apart from the blobs so that counting does not rewrite a large one. */
 static const char schema_sql[] =
@@ -57,10 +60,8 @@ enum statement {
     PUT_BLOB,
     DELETE_BLOB,
     READ_BLOB,
-    APPEND_EVENT,
     READ_EVENTS,
     READ_JOB_EVENTS,
-    APPEND_HISTORY,
     READ_HISTORY,
     READ_JOB_HISTORY,
     READ_NAME_HISTORY,
@@ -93,10 +94,8 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [PUT_BLOB] = "INSERT INTO blobs VALUES (?3, ?4)",
     [DELETE_BLOB] = "DELETE FROM blobs WHERE digest = ?3",
     [READ_BLOB] = "SELECT 0, data FROM blobs WHERE digest = ?3",
-    [APPEND_EVENT] = "INSERT INTO events VALUES (?1, ?2, ?4)",
     [READ_EVENTS] = READ_LOG("events", ""),
     [READ_JOB_EVENTS] = READ_LOG("events", " AND job = ?2"),
-    [APPEND_HISTORY] = "INSERT INTO history VALUES (?1, ?2, ?4, ?5)",
     [READ_HISTORY] = READ_LOG("history", ""),
     [READ_JOB_HISTORY] = READ_LOG("history", " AND job = ?2"),
     [READ_NAME_HISTORY] = READ_LOG("history", " AND name = ?5"),
@@ -106,6 +105,8 @@ struct store {
     struct database file;
     const struct drover_sql_view *views;
     sqlite3_stmt *statements[DROVER_STORE_TABLES][STATEMENT_COUNT]; /* each made at its first use */
+    struct appends events;
+    struct appends history;
     bool settled; /* all that was in the log at opening has been written and synced again */
 };
 
@@ -174,6 +175,8 @@ static void close_store(void *self)
     for (size_t table = 0; table < DROVER_STORE_TABLES; table++)
         for (size_t i = 0; i < STATEMENT_COUNT; i++)
             sqlite3_finalize(store->statements[table][i]);
+    appends_clear(&store->events);
+    appends_clear(&store->history);
     database_close(&store->file);
     free(store);
 }
@@ -187,6 +190,8 @@ static int open_store(const struct drover_services *services, const char *locati
     if (!store)
         return services->fail(err, "out of memory");
     store->file.core = services;
+    store->events.log = DROVER_LOG_EVENTS;
+    store->history.log = DROVER_LOG_HISTORY;
     if (connect_to_file(store, location, create, err) < 0) {
         close_store(store);
         return -1;
@@ -259,8 +264,7 @@ static int make_change(void *store, const struct gathered *gathered)
 {
     struct drover_store_change values = gathered->change;
     const struct drover_store_change *change = &values;
-    if (change->action != DROVER_STORE_APPEND)
-        values.job = gathered->count;
+    values.job = gathered->count;
     switch (change->action) {
     case DROVER_STORE_PUT_ROW:
         return run(store, PUT_ROW, change);
@@ -268,11 +272,8 @@ static int make_change(void *store, const struct gathered *gathered)
         return run(store, DELETE_ROW, change);
     case DROVER_STORE_HOLD_BLOB:
         return count_use(store, change, ADD_USE, FIRST_USE, PUT_BLOB);
-    case DROVER_STORE_DROP_BLOB:
-        return count_use(store, change, REMOVE_USE, LAST_USE, DELETE_BLOB);
     default:
-        return run(store, change->table == DROVER_LOG_EVENTS ? APPEND_EVENT : APPEND_HISTORY,
-                   change);
+        return count_use(store, change, REMOVE_USE, LAST_USE, DELETE_BLOB);
     }
 }
 
@@ -288,16 +289,30 @@ static int settle(struct store *store)
     return store->settled ? 0 : -1;
 }
 
+static int make_changes(struct store *store, const struct drover_store_change *first)
+{
+    struct gathering gathering = { .make = make_change, .context = store };
+    store->events.count = 0;
+    store->history.count = 0;
+    int status = 0;
+    for (const struct drover_store_change *change = first; change && status >= 0;
+         change = change->next) {
+        struct appends *log = change->table == DROVER_LOG_EVENTS ? &store->events : &store->history;
+        status = change->action == DROVER_STORE_APPEND ? appends_add(log, &store->file, change)
+                                                       : gathering_add(&gathering, change);
+    }
+    if (status < 0 || gathering_finish(&gathering) < 0 ||
+        appends_finish(&store->events, &store->file) < 0)
+        return -1;
+    return appends_finish(&store->history, &store->file);
+}
+
 static int commit(void *self, const struct drover_store_change *first, struct drover_error *err)
 {
     static const struct drover_store_change no_values;
     struct store *store = self;
-    struct gathering gathering = { .make = make_change, .context = store };
-    int status = settle(store) < 0 ? -1 : run(store, BEGIN, &no_values);
-    for (const struct drover_store_change *change = first; change && status >= 0;
-         change = change->next)
-        status = gathering_add(&gathering, change);
-    if (status >= 0 && gathering_finish(&gathering) >= 0 && run(store, COMMIT, &no_values) >= 0)
+    if (settle(store) == 0 && run(store, BEGIN, &no_values) >= 0 &&
+        make_changes(store, first) == 0 && run(store, COMMIT, &no_values) >= 0)
         return 0;
     database_fail(&store->file, "write", err);
     if (!sqlite3_get_autocommit(store->file.db))
