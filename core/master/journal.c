@@ -9,7 +9,7 @@
 
 enum {
     FULL_CHANGES = 20000,
-    LEAST_AMPLE = 750, /* those of deleting a hundred jobs */
+    LEAST_AMPLE = 350, /* those of deleting fifty jobs */
     MOST_AMPLE = 4500
 };
 

@@ -17,6 +17,8 @@ enum {
     /* Where a ranking is dear it serves for several starts, which fill a sliver of the cluster. */
     BUCKETS_RANKED_PER_START = 16,
     RANKINGS_TO_FILL_CLUSTER = 256,
+    /* Each slice also finds its reservations' places anew, for which it asks every instance. */
+    INSTANCES_PER_EXTRA_STEP = 32,
 };
 
 #define DEFAULT_REVIEW_SECONDS 2.0
@@ -143,6 +145,8 @@ static bool places_all_alike(const struct backlog *backlog)
 
 static void book_reserved(struct drover_pass *pass)
 {
+    if (pass->booked == 0 && pass->reserved.count > 0)
+        pass->steps_left += pass->backlog->cluster->instances.count / INSTANCES_PER_EXTRA_STEP;
     for (; pass->booked < pass->reserved.count; pass->booked++)
         bookings_add(&pass->bookings, pass->backlog,
                      booking_match(pass->backlog, pass->reserved.items[pass->booked], pass->now));
