@@ -57,6 +57,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/hardware.c \
 	tests/unit/sched/hardware.h \
 	tests/unit/sched/ledger.c \
+	tests/unit/sched/load_changes.c \
 	tests/unit/sched/order.c \
 	tests/unit/sched/places.c \
 	tests/unit/sched/predictive.c \
@@ -105,10 +106,12 @@ tests_unit_test_observers_CPPFLAGS = $(UNIT_CPPFLAGS) -I$(top_srcdir)/plugins
 tests_unit_test_observers_LDADD = $(UNIT_LIBS) libbase.la
 
 check_PROGRAMS += tests/unit/test-master
-tests_unit_test_master_SOURCES = tests/unit/master/dossier.c tests/unit/master/tokens.c \
-	tests/unit/wire/samples.c core/master/dossier.c core/master/tokens.c
+tests_unit_test_master_SOURCES = \
+	tests/unit/master/conveyor.c tests/unit/master/dossier.c tests/unit/master/job_table.c \
+	tests/unit/master/tokens.c tests/unit/wire/samples.c \
+	core/master/conveyor.c core/master/dossier.c core/master/job_table.c core/master/tokens.c
 tests_unit_test_master_CPPFLAGS = $(UNIT_CPPFLAGS)
-tests_unit_test_master_LDADD = $(UNIT_LIBS) libwire.la
+tests_unit_test_master_LDADD = $(UNIT_LIBS) libwire.la $(UV_LIBS)
 
 check_PROGRAMS += tests/unit/test-sensors
 tests_unit_test_sensors_SOURCES = \

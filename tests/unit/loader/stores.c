@@ -22,6 +22,9 @@ enum {
     MODEL_KEYS = 12,
     MODEL_COMMITS = 60,
     MODEL_CHANGES = 24,
+    LARGE_ROWS = 2500,
+    LARGE_ROW_SIZE = 700, /* together, more than SQLite's cache holds */
+    LARGE_COMMITS = 8,
     HEADER_SIZE = 100 /* of an SQLite file; the table of tables follows */
 };
 
@@ -305,6 +308,126 @@ STORE_TEST(history_is_also_read_by_the_whole_name)
     assert_text(history_of("a"), "1=a 3=a");
     assert_text(history_of("A"), "");
     close_store();
+}
+
+STORE_TEST(any_number_of_entries_in_one_commit_keep_their_jobs_and_names)
+{
+    static const int counts[] = { 15, 16, 17, 33, 48 };
+    create_store();
+    int64_t last = 0;
+    EACH_ROW(count, counts) {
+        ARRAY_OF(change) changes = { 0 };
+        for (int64_t number = last + 1; number <= last + *count; number++) {
+            const char *text = freed_later(xformat("e%" PRId64, number));
+            *ARRAY_PUSH(&changes) = append(DROVER_LOG_EVENTS, number, number + 1, text);
+            *ARRAY_PUSH(&changes) = append(DROVER_LOG_HISTORY, number, number + 2, text);
+        }
+        assert_succeeds(commit_all(changes.items, changes.count));
+        assert_refused(commit_all(changes.items, changes.count), "cannot write");
+        ARRAY_CLEAR(&changes);
+        last += *count;
+    }
+    for (int64_t number = 1; number <= last; number++) {
+        const char *entry = freed_later(xformat("%" PRId64 "=e%" PRId64, number, number));
+        assert_text(entries(DROVER_LOG_EVENTS, 0, number + 1, NO_LIMIT), entry);
+        assert_text(entries(DROVER_LOG_HISTORY, 0, number + 2, NO_LIMIT), entry);
+        assert_text(history_of(strchr(entry, '=') + 1), entry);
+    }
+    close_store();
+}
+
+/* Each row is one letter, many times over. */
+static int check_letter(void *letters, int64_t key, const void *data, size_t size,
+                        struct drover_error *err)
+{
+    (void)err;
+    assert_int_equal(size, LARGE_ROW_SIZE);
+    assert_memory_equal(data, (const char *)data + 1, size - 1);
+    ((char *)letters)[key] = *(const char *)data;
+    return 0;
+}
+
+static void assert_letters(void *handle, const char expected[LARGE_ROWS])
+{
+    char found[LARGE_ROWS] = { 0 };
+    assert_succeeds(plugin->ops.store.read_rows(handle, JOBS, 0, check_letter, found, &test_error));
+    assert_memory_equal(found, expected, LARGE_ROWS);
+}
+
+/* What a master would find that started after this process was killed. */
+static void *open_copy_of_files(const char *directory)
+{
+    static const char *const names[] = { STORE_FILE, STORE_FILE "-wal" };
+    put_directory(directory);
+    EACH_ROW(name, names) {
+        struct bytes contents = file_contents(*name);
+        put_bytes(freed_later(xformat("%s/%s", directory, *name)), contents.data, contents.size);
+    }
+    void *copy;
+    assert_succeeds(plugin->ops.store.open(&core_services, directory, false, &copy, &test_error));
+    return copy;
+}
+
+/* In no order, so that SQLite comes back to pages that it has had to write out early. */
+static void rewrite_rows(char letters[LARGE_ROWS], char letter, size_t count, bool fails)
+{
+    char text[LARGE_ROW_SIZE + 1] = { 0 };
+    memset(text, letter, LARGE_ROW_SIZE);
+    ARRAY_OF(change) changes = { 0 };
+    while (changes.count < count) {
+        size_t key = any_below(LARGE_ROWS);
+        *ARRAY_PUSH(&changes) = put(JOBS, (int64_t)key, text);
+        if (!fails)
+            letters[key] = letter;
+    }
+    for (int twice = 0; fails && twice < 2; twice++)
+        *ARRAY_PUSH(&changes) = append(DROVER_LOG_EVENTS, 1, 1, "only once");
+    assert_int_equal(commit_all(changes.items, changes.count), fails ? -1 : 0);
+    ARRAY_CLEAR(&changes);
+}
+
+TEST(the_files_and_other_connections_have_each_commit_at_once_and_nothing_of_a_failed_one)
+{
+    choose_sqlite();
+    create_store();
+    void *reader;
+    assert_succeeds(plugin->ops.store.open(&core_services, ".", false, &reader, &test_error));
+    char letters[LARGE_ROWS] = { 0 };
+    for (int round = 0; round < LARGE_COMMITS; round++) {
+        char letter = (char)('a' + round);
+        rewrite_rows(letters, letter, round % 2 ? 1 : 2 * LARGE_ROWS, round % 4 == 2);
+        assert_letters(store, letters);
+        assert_letters(reader, letters);
+        void *copy = open_copy_of_files((char[]){ letter, '\0' });
+        assert_letters(copy, letters);
+        plugin->ops.store.close(copy);
+    }
+    plugin->ops.store.close(reader);
+    close_store();
+}
+
+TEST(a_large_pruning_is_in_the_files_although_it_is_not_synced)
+{
+    choose_sqlite();
+    create_store();
+    char text[LARGE_ROW_SIZE + 1] = { 0 };
+    memset(text, 'x', LARGE_ROW_SIZE);
+    ARRAY_OF(change) changes = { 0 };
+    struct integers pruned = { 0 };
+    for (int64_t number = 1; number <= 2 * LARGE_ROWS; number++)
+        *ARRAY_PUSH(&changes) = append(DROVER_LOG_HISTORY, number, number, text);
+    for (int64_t step = 0; step < 2 * LARGE_ROWS; step++)
+        *ARRAY_PUSH(&pruned) = 1 + step * 7 % (2 * LARGE_ROWS);
+    assert_succeeds(commit_all(changes.items, changes.count));
+    assert_succeeds(plugin->ops.store.prune(store, DROVER_LOG_HISTORY, pruned.items, pruned.count,
+                                            &test_error));
+    void *original = store;
+    store = open_copy_of_files("copy");
+    assert_text(entries(DROVER_LOG_HISTORY, 0, 0, NO_LIMIT), "");
+    plugin->ops.store.close(original);
+    close_store();
+    ARRAY_CLEAR(&changes);
+    ARRAY_CLEAR(&pruned);
 }
 
 TEST(a_missing_store_is_not_made_unasked)
