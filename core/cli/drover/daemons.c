@@ -17,8 +17,6 @@
 #define LOG_MODE 0600
 #define READY_FD 3
 #define READY_FD_TEXT "3"
-/* A commit frees thousands of small blocks, and by default glibc keeps seven of a size at hand. */
-#define ALLOCATOR_TUNING "glibc.malloc.tcache_count=1024"
 
 enum {
     POLL_MS = 2,
@@ -63,8 +61,6 @@ static _Noreturn void become_daemon(const char *root, const char *program, char 
     fcntl(READY_FD, F_SETFD, 0);
     closefrom(READY_FD + 1);
     setenv("DROVER_ROOT", root, 1);
-    if (text_equal(arguments[0], daemons[DAEMON_MASTER].program))
-        setenv("GLIBC_TUNABLES", ALLOCATOR_TUNING, 0);
     execv(program, arguments);
     dprintf(READY_FD, "cannot run %s: %m", program);
     _exit(EXIT_FAILURE);
