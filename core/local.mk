@@ -3,6 +3,7 @@
 noinst_LTLIBRARIES += libbase.la libmodel.la libsched.la libwire.la libloop.la libloader.la
 
 libbase_la_SOURCES = \
+	core/base/arena.c core/base/arena.h \
 	core/base/array.c core/base/array.h \
 	core/base/buffer.c core/base/buffer.h \
 	core/base/caseless.h \

@@ -241,16 +241,16 @@ static void clear_usage(struct state *state, const struct texts *users)
             account_forget(*account);
 }
 
-static void describe_job(struct event *event, const struct job *job)
+static void describe_job(struct journal *journal, struct event *event, const struct job *job)
 {
     const struct job_terms *terms = job_terms(job);
     event->job = job->sched.id;
-    event->name = xstrdup(job->dossier->name);
-    event->owner = xstrdup(job_owner(job));
-    event->group = xstrdup(job->sched.bucket->claimant->owner.group);
-    event->project = xstrdup(terms->project);
-    event->department = xstrdup(terms->department);
-    event->account = xstrdup(terms->account);
+    event->name = journal_keep_text(journal, job->dossier->name);
+    event->owner = journal_keep_text(journal, job_owner(job));
+    event->group = journal_keep_text(journal, job->sched.bucket->claimant->owner.group);
+    event->project = journal_keep_text(journal, terms->project);
+    event->department = journal_keep_text(journal, terms->department);
+    event->account = journal_keep_text(journal, terms->account);
     event->priority = job->sched.bucket->claimant->priority;
     event->submit_time = job->sched.submit_time;
     event->array = job->array;
@@ -260,23 +260,24 @@ static void describe_job(struct event *event, const struct job *job)
 }
 
 /* Fills in what the event does not say yet about the job, task and queue that it concerns. */
-static void describe(struct event *event, const struct change *change)
+static void describe(struct journal *journal, struct event *event, const struct change *change)
 {
     if (change->job && !event->job) {
-        describe_job(event, change->job);
+        describe_job(journal, event, change->job);
         event->tasks = change->run ? task_range_single(change->run->record.task) : change->tasks;
     }
     if (change->type == EVENT_SUBMITTED)
         event->failed_in = change->record->spec.failed_in;
     if (change->run && !event->queue) {
-        event->queue = xstrdup(change->run->record.allocation.grants.items->queue);
-        event->host = xstrdup(change->run->record.allocation.grants.items->host);
+        event->queue =
+            journal_keep_text(journal, change->run->record.allocation.grants.items->queue);
+        event->host = journal_keep_text(journal, change->run->record.allocation.grants.items->host);
     }
     if (change->key && !event->host)
-        event->host = xstrdup(change->key->host);
+        event->host = journal_keep_text(journal, change->key->host);
     if (change->instance && !event->queue) {
-        event->queue = xstrdup(change->instance->queue->name);
-        event->host = xstrdup(change->instance->host->name);
+        event->queue = journal_keep_text(journal, change->instance->queue->name);
+        event->host = journal_keep_text(journal, change->instance->host->name);
     }
 }
 
@@ -396,31 +397,32 @@ static void make_change(struct state *state, struct change *change, const struct
 
 void state_apply(struct state *state, struct change *change)
 {
+    struct journal *journal = state->journal;
     struct event event = { .seq = ++state->counters.event,
                            .time = clock_now(),
                            .type = change->type,
-                           .actor = xstrdup(change->actor),
-                           .host = xstrdup(change->host),
+                           .actor = journal_keep_text(journal, change->actor),
+                           .host = journal_keep_text(journal, change->host),
                            .holds = change->holds,
                            .reservation = change->reservation ? change->reservation->id : 0,
-                           .reason = xstrdup(change->reason) };
+                           .reason = journal_keep_text(journal, change->reason) };
     if (change->result)
         record_copy(&step_result_schema, &event.result, &change->result->main);
     state->counters_unsaved = true;
 
     /* Some changes take away what the event describes, and others bring it. */
-    describe(&event, change);
+    describe(journal, &event, change);
     int64_t history_before = state->counters.history;
     make_change(state, change, &event);
-    describe(&event, change);
+    describe(journal, &event, change);
     event.history_count = state->counters.history - history_before;
     event.history_before = event.history_count ? history_before : 0;
 
     struct job *job = change->job;
     if (job && event_deserves_mail(&event, job_terms(job)->mail_when))
-        event.mail_to = xstrdup(job_terms(job)->mail_to);
+        event.mail_to = journal_keep_text(journal, job_terms(job)->mail_to);
     struct task_range tasks = event.tasks;
-    journal_add_event(state->journal, &event);
+    journal_add_event(journal, &event);
     if (!job)
         return;
     conditions_follow(state, change, &tasks);

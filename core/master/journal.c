@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/arena.h"
 #include "wire/codec.h"
 
 #define FULL_BYTES (4 * MIB)
@@ -23,6 +24,7 @@ struct batch {
     ARRAY_OF(struct change) changes;
     struct buffer data;
     struct events events;
+    struct arena texts;   /* of those */
     struct buffer lines;  /* for the accounting file */
     int64_t last_history; /* 0 if it adds none */
     struct rotation rotation;
@@ -75,7 +77,12 @@ static void batch_finish(struct batch *batch, bool durable)
     ARRAY_CLEAR(&batch->changes);
     buffer_clear(&batch->data);
     buffer_clear(&batch->lines);
-    records_clear(&event_schema, &batch->events);
+    ARRAY_EACH(event, &batch->events) {
+        record_clear(&step_result_schema, &event->result);
+        record_clear(&job_summary_schema, &event->summary);
+    }
+    ARRAY_CLEAR(&batch->events);
+    arena_clear(&batch->texts);
     free(batch);
 }
 
@@ -170,6 +177,11 @@ void journal_add_history(struct journal *journal, const struct accounting *recor
     CONTAINER_OF(change, struct change, change)->has_name = true;
     accounting_format_line(record, &journal->open->lines);
     journal->open->last_history = record->number;
+}
+
+char *journal_keep_text(struct journal *journal, const char *text)
+{
+    return arena_copy(&journal->open->texts, text);
 }
 
 void journal_add_event(struct journal *journal, struct event *event)

@@ -51,7 +51,9 @@ void journal_delete_row(struct journal *journal, enum table table, int64_t key);
 struct digest journal_hold_blob(struct journal *journal, const struct bytes *content);
 void journal_drop_blob(struct journal *journal, const struct digest *digest);
 void journal_add_history(struct journal *journal, const struct accounting *record);
-/* This one takes over what the event owns. */
+/* A copy of a text, or NULL, for an event that is added before the next commit. */
+char *journal_keep_text(struct journal *journal, const char *text);
+/* The event borrows such texts. It owns only its result and its summary, which this takes over. */
 void journal_add_event(struct journal *journal, struct event *event);
 
 /*
