@@ -223,7 +223,7 @@ static void change_queue(struct state *state, const struct change *change, int64
         text_replace(&instance->error_reason, set ? change->reason : NULL);
     state->queues_unsaved = true;
     preemption_note_host(state->preemption, instance->host);
-    backlog_wake(state->backlog, WAIT_FOR_SETUP);
+    backlog_wake_for_host(state->backlog, instance->host);
 }
 
 static void configure(struct state *state, struct setup *setup)

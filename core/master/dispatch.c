@@ -190,6 +190,8 @@ bool dispatch_work(struct master *master)
     int64_t until_peers = peers_work();
     int64_t until_broker = demands_work(state);
     sleep = MIN(sleep, MIN(until_peers, until_broker));
+    int64_t until_news = backlog_follow_news(state->backlog, clock_monotonic());
+    sleep = MIN(sleep, until_news);
     pass_review(state->backlog, now);
     bool is_resting = state->backlog->wants_pass && run_pass_unless_resting(master, now);
     if (is_resting)

@@ -50,7 +50,9 @@ void drains_note(struct state *state, const struct event *event)
         record_clear(&event_schema, oldest);
         ARRAY_REMOVE(&log->entries, oldest);
     }
-    backlog_wake(state->backlog, WAIT_FOR_SETUP);
+    const struct host *host = cluster_find_host(state->cluster, event->host);
+    if (host)
+        backlog_wake_for_host(state->backlog, host);
 }
 
 void drains_mark_hosts(struct state *state)

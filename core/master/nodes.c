@@ -244,7 +244,7 @@ void node_leave(struct node *node)
         host->up = false;
         host_set_load(host, &(struct load_values){ 0 }, clock_now(), NULL);
         preemption_note_load(master->state->preemption, host);
-        backlog_wake(master->state->backlog, WAIT_FOR_ANYTHING);
+        backlog_note_news(master->state->backlog, host, WAIT_FOR_ANYTHING);
     }
     if (!master->stopping)
         log_host_warning(node->name, "host %s has left; its jobs keep their slots", node->name);
@@ -292,7 +292,7 @@ static void follow_load(struct node *node, struct host *host, bool has_fixed_cha
         ARRAY_CLEAR(&node->strays);
     text_replace(&host->fault, node->strays.count ? STRAYS_ALARM : NULL);
     preemption_note_load(state->preemption, host);
-    backlog_wake(state->backlog, WAIT_FOR_LOAD | (setup_changed ? WAIT_FOR_SETUP : 0));
+    backlog_note_news(state->backlog, host, WAIT_FOR_LOAD | (setup_changed ? WAIT_FOR_SETUP : 0));
 }
 
 static void take_load(struct node *node, const struct load_report *report)
@@ -344,7 +344,7 @@ static void note_end_of_stray(struct node *node, int64_t id)
     struct host *host = cluster_find_host(state->cluster, node->name);
     if (!node->strays.count && host && text_equal(host->fault, STRAYS_ALARM)) {
         text_replace(&host->fault, NULL);
-        backlog_wake(state->backlog, WAIT_FOR_SETUP);
+        backlog_wake_for_host(state->backlog, host);
     }
 }
 

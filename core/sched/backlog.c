@@ -7,9 +7,9 @@
 
 #define BUCKET_KEY_SIZE offsetof(struct bucket, ready)
 
-/* Rating so many takes about half a millisecond. */
 enum {
-    CROWD = 2048
+    CROWD = 2048,             /* rating so many takes about half a millisecond */
+    HOSTS_PER_MS_OF_NEWS = 20 /* so 10,000 hosts wake the backlog twice a second */
 };
 
 static int64_t duration_of(double seconds)
@@ -344,10 +344,8 @@ void backlog_park(struct backlog *backlog, struct shape *shape, int wait)
     file_shape(backlog, shape, wait);
 }
 
-void backlog_wake(struct backlog *backlog, int wait)
+static void wake_shapes(struct backlog *backlog, int wait)
 {
-    if (wait & WAIT_FOR_SETUP)
-        changes_note_all(&backlog->cluster->changes);
     quota_wait_wake(backlog, wait);
     sweep_wake(&backlog->sweep);
     for (int reasons = 1; reasons <= WAIT_FOR_ANYTHING; reasons++)
@@ -355,4 +353,37 @@ void backlog_wake(struct backlog *backlog, int wait)
             backlog_park(backlog, LIST_FIRST(&backlog->by_wait[reasons]), 0);
     if (!LIST_EMPTY(&backlog->by_wait[0]))
         backlog->wants_pass = true;
+}
+
+void backlog_wake(struct backlog *backlog, int wait)
+{
+    if (wait & WAIT_FOR_SETUP)
+        changes_note_all(&backlog->cluster->changes);
+    wake_shapes(backlog, wait);
+}
+
+void backlog_wake_for_host(struct backlog *backlog, const struct host *host)
+{
+    changes_note_setup(host);
+    wake_shapes(backlog, WAIT_FOR_SETUP);
+}
+
+void backlog_note_news(struct backlog *backlog, const struct host *host, int wait)
+{
+    if (wait & WAIT_FOR_SETUP)
+        changes_note_setup(host);
+    backlog->news |= wait;
+}
+
+int64_t backlog_follow_news(struct backlog *backlog, int64_t monotonic_now)
+{
+    if (!backlog->news)
+        return INT64_MAX;
+    if (monotonic_now < backlog->news_due)
+        return backlog->news_due - monotonic_now;
+    wake_shapes(backlog, backlog->news);
+    backlog->news = 0;
+    backlog->news_due =
+        monotonic_now + (int64_t)backlog->cluster->hosts.count / HOSTS_PER_MS_OF_NEWS;
+    return INT64_MAX;
 }

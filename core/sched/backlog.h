@@ -134,6 +134,8 @@ struct backlog {
     struct survey survey;
     backlog_gate *gate; /* without one, licences are never short */
     void *gate_context;
+    int news;            /* enum wait_reason, yet to be woken */
+    int64_t news_due;    /* and not before this, on the monotonic clock */
     int64_t review_time; /* when time alone may have changed the plan; or 0 */
 };
 
@@ -172,5 +174,15 @@ bool backlog_is_crowded(const struct backlog *backlog, int last_wait);
 /* Sets a shape aside until one of these enum wait_reason is woken. */
 void backlog_park(struct backlog *backlog, struct shape *shape, int wait);
 void backlog_wake(struct backlog *backlog, int wait);
+/* Wakes WAIT_FOR_SETUP, for a change that concerns only this host and its queues. */
+void backlog_wake_for_host(struct backlog *backlog, const struct host *host);
+
+/*
+ * A large farm sends thousands of reports a second, and so what they would wake is gathered. This
+ * notes that a host has reported, come or left. WAIT_FOR_SETUP concerns only that host.
+ */
+void backlog_note_news(struct backlog *backlog, const struct host *host, int wait);
+/* Wakes for the news if it is time. Returns the milliseconds until it is, or INT64_MAX. */
+int64_t backlog_follow_news(struct backlog *backlog, int64_t monotonic_now);
 
 #endif

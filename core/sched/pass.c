@@ -11,6 +11,7 @@
 
 enum {
     SLICE_STEPS = 128,
+    SCREENINGS_PER_STEP = 1000, /* on a large farm, one job can be as dear as many */
     /* Each slice ranks every active bucket anew, so with many of them a slice has to do more. */
     BUCKETS_PER_EXTRA_STEP = 16,
     BUCKETS_RANKED_PER_STEP = 64,
@@ -49,10 +50,11 @@ struct drover_pass {
     ARRAY_OF(struct shape *) cramped; /* those with jobs that only bookings keep out */
 };
 
-static void take_step(struct drover_pass *pass)
+static void take_step(struct drover_pass *pass, const struct shape *shape)
 {
-    if (pass->steps_left > 0)
-        pass->steps_left--;
+    struct notes *notes = shape->need.notes;
+    pass->steps_left -= MIN(1 + notes->screenings / SCREENINGS_PER_STEP, pass->steps_left);
+    notes->screenings = 0;
 }
 
 /* The same as pass_over, for a miss that concerns only the job's bucket. */
@@ -64,7 +66,7 @@ static void pass_over_bucket(struct drover_pass *pass, struct drover_job *job)
         candidates_offer_next(&pass->candidates, job, job->node.duration);
     } else if (job == bucket_head(bucket)) { /* one ahead of it may have a reservation to keep */
         quota_wait_park(pass->backlog, bucket, &pass->verdict);
-        take_step(pass);
+        take_step(pass, bucket->shape);
     }
 }
 
@@ -88,7 +90,7 @@ static void pass_over(struct drover_pass *pass, const struct drover_job *job)
     if (trial->has_reservation)
         return;
     backlog_park(pass->backlog, shape, pass->missed | trial->wait);
-    take_step(pass);
+    take_step(pass, shape);
 }
 
 const struct drover_job *pass_next(struct drover_pass *pass)
@@ -258,8 +260,8 @@ enum drover_start_result pass_try_start(struct drover_pass *pass)
         return DROVER_UNSUITABLE;
     pass->current = NULL;
     pass->has_started = true;
+    take_step(pass, job->bucket->shape);
     pass->start(pass->context, job, &allocation);
-    take_step(pass);
     candidates_offer_again(&pass->candidates, job);
     follow_start(pass);
     return DROVER_STARTED;

@@ -157,7 +157,7 @@ static void update_closures(const struct preemption *preemption, const struct wa
         int64_t before = instance->closures;
         instance->closures = closure_flags(instance);
         if (before && !instance->closures)
-            backlog_wake(preemption->backlog, WAIT_FOR_SETUP);
+            backlog_wake_for_host(preemption->backlog, instance->host);
     }
 }
 

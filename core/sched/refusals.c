@@ -29,10 +29,10 @@ static uint64_t fickle(const struct refusal_block *known)
 static void forget_changed(struct refusal_block *known, const struct changes *changes, size_t block)
 {
     uint64_t stale = fickle(known);
-    if (changes->everywhere > known->serial)
-        stale = known->refusing;
-    else if (stale)
+    if (stale)
         stale &= changes_since(changes, block, known->serial);
+    if (known->refusing)
+        stale |= changes_of_setup_since(changes, block, known->serial);
     known->serial = changes->last;
     known->refusing &= ~stale;
     for (size_t i = 0; i < LENGTH_OF(reasons); i++)

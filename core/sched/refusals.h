@@ -18,6 +18,7 @@ struct notes {
     struct refusals present;
     struct refusals eventual; /* at END_OF_TIME */
     bool has_lacked_room;     /* some instance that suits it has been too full */
+    size_t screenings;        /* of instances, since a pass last counted them */
     int64_t roomy_end; /* the last search's first end that left room; the next one tries it first */
 };
 

@@ -96,6 +96,7 @@ bool screen_passes(const struct screen *screen, size_t index)
     const struct cluster *cluster = attempt->match->cluster;
     const struct instance *instance = &cluster->instances.items[index];
     bool takes_note = screen->refusals && screen->is_for_their_time;
+    attempt->match->need->notes->screenings++;
     int refusal = check_if_full(screen, instance);
     if (!refusal)
         refusal = check_suits(attempt, instance);

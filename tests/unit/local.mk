@@ -56,6 +56,7 @@ tests_unit_test_sched_SOURCES = \
 	tests/unit/sched/gate.c \
 	tests/unit/sched/hardware.c \
 	tests/unit/sched/hardware.h \
+	tests/unit/sched/large_farms.c \
 	tests/unit/sched/ledger.c \
 	tests/unit/sched/load_changes.c \
 	tests/unit/sched/order.c \

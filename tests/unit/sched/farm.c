@@ -188,10 +188,16 @@ void farm_end_run(struct farm *farm, size_t index)
     free(run);
 }
 
+void farm_note_news(struct farm *farm, const struct host *host, int wait)
+{
+    backlog_note_news(farm->backlog, host, wait);
+    backlog_follow_news(farm->backlog, farm->backlog->news_due);
+}
+
 void farm_set_host_up(struct farm *farm, struct host *host, bool up)
 {
     host->up = up;
-    backlog_wake(farm->backlog, up ? WAIT_FOR_LOAD | WAIT_FOR_SETUP : WAIT_FOR_ANYTHING);
+    farm_note_news(farm, host, up ? WAIT_FOR_LOAD | WAIT_FOR_SETUP : WAIT_FOR_ANYTHING);
 }
 
 void farm_report_free_memory(struct farm *farm, int64_t bytes)
@@ -203,7 +209,7 @@ void farm_report_free_memory(struct farm *farm, int64_t bytes)
     ARRAY_EACH(host, &farm->cluster->hosts) {
         bool changed =
             host_set_load(host, &(struct load_values){ values, LENGTH_OF(values) }, 0, NULL);
-        backlog_wake(farm->backlog, WAIT_FOR_LOAD | (changed ? WAIT_FOR_SETUP : 0));
+        farm_note_news(farm, host, WAIT_FOR_LOAD | (changed ? WAIT_FOR_SETUP : 0));
     }
 }
 

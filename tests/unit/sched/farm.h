@@ -78,6 +78,8 @@ void farm_hold(struct farm *farm, struct farm_job *job, bool held);
 /* Deletes the tasks that are waiting. */
 void farm_delete(struct farm *farm, struct farm_job *job);
 void farm_end_run(struct farm *farm, size_t index);
+/* As backlog_note_news, with no pause before the shapes are woken. */
+void farm_note_news(struct farm *farm, const struct host *host, int wait);
 void farm_set_host_up(struct farm *farm, struct host *host, bool up);
 void farm_report_free_memory(struct farm *farm, int64_t bytes);
 

@@ -79,7 +79,7 @@ static void report_some(struct farm *farm)
         size_t count = LENGTH_OF(values) - (one_in(100) ? 0 : 1);
         struct host *host = &farm->cluster->hosts.items[any_below(HOSTS)];
         bool changed = host_set_load(host, &(struct load_values){ values, count }, farm->now, NULL);
-        backlog_wake(farm->backlog, WAIT_FOR_LOAD | (changed ? WAIT_FOR_SETUP : 0));
+        farm_note_news(farm, host, WAIT_FOR_LOAD | (changed ? WAIT_FOR_SETUP : 0));
     }
 }
 

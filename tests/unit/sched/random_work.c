@@ -169,7 +169,7 @@ static void meddle_with_an_instance(struct farm *farm)
         farm_set_host_up(farm, instance->host, !one_in(4));
     } else {
         instance->flags = one_in(4) ? QUEUE_DISABLED : 0;
-        backlog_wake(farm->backlog, WAIT_FOR_SETUP);
+        backlog_wake_for_host(farm->backlog, instance->host);
     }
 }
 
