@@ -126,3 +126,8 @@ set_silence() { # set_silence MAX_UNHEARD RESCHEDULE_UNKNOWN
     qconf -mattr global reschedule_unknown "$2" global >/dev/null
 }
 kill_daemon() { on "$1" sh -c 'kill -9 "$(cat "$DROVER_ROOT/run/$0.pid")"' "$2"; } # kill_daemon MACHINE master|execd
+
+# mpirun and its child both set the child's process group, and mpirun warns if the child was quicker.
+mpirun_errors() { # mpirun_errors FILE: all else in it
+    sed -E '/plm:rsh: Warning: setpgid\([0-9,]+\) failed in parent .*\(13\)$/d' "$1"
+}

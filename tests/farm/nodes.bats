@@ -64,7 +64,8 @@ rests() { ! is_counting "$1"; }
     script mpi.sh 'exec mpirun --allow-run-as-root --bind-to none --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,tcp ./ranks'
     job=$(submit -pe mpi 4 -par 1 -masterq all.q@node2 -v "HOME=$WORK" -o out -e err mpi.sh)
     PATIENCE=120 accounted "$job"
-    same "$(sort out | xargs) $(cat err)" 'node1 of 4: 6 node2 of 4: 6 node3 of 4: 6 node4 of 4: 6 '
+    same "$(sort out | xargs)" 'node1 of 4: 6 node2 of 4: 6 node3 of 4: 6 node4 of 4: 6'
+    same "$(mpirun_errors err)" ''
 }
 
 @test "a job outlives its node's connection, and a node that stops answering comes back by itself" {

@@ -122,8 +122,7 @@ rests() { ! is_counting "$1"; }
     job=$(submit_as nobody -pe mpi 4 -par round_robin -masterq all.q@node2 -v "HOME=$WORK" -o out -e err mpi.sh)
     PATIENCE=120 accounted "$job"
     same "$(sort out | xargs)" 'node1 of 4: 6 node2 of 4: 6 node2 of 4: 6 node3 of 4: 6'
-    # mpirun and its child both set the child's process group, and mpirun warns if the child was quicker.
-    same "$(sed -E '/plm:rsh: Warning: setpgid\([0-9,]+\) failed in parent .*\(13\)$/d' err)" ''
+    same "$(mpirun_errors err)" ''
     same "$(acct_field "$job" hostname | sort | xargs)" 'node1 node2 node3'
     same "$(acct_field "$job" exit_status | xargs)" '0 0 0'
 }

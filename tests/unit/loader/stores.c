@@ -24,6 +24,7 @@ enum {
     MODEL_CHANGES = 24,
     LARGE_ROWS = 2500,
     LARGE_ROW_SIZE = 700, /* together, more than SQLite's cache holds */
+    LARGE_CHANGES = 2 * LARGE_ROWS,
     LARGE_COMMITS = 8,
     HEADER_SIZE = 100 /* of an SQLite file; the table of tables follows */
 };
@@ -395,7 +396,7 @@ TEST(the_files_and_other_connections_have_each_commit_at_once_and_nothing_of_a_f
     char letters[LARGE_ROWS] = { 0 };
     for (int round = 0; round < LARGE_COMMITS; round++) {
         char letter = (char)('a' + round);
-        rewrite_rows(letters, letter, round % 2 ? 1 : 2 * LARGE_ROWS, round % 4 == 2);
+        rewrite_rows(letters, letter, round % 2 ? 1 : LARGE_CHANGES, round % 4 == 2);
         assert_letters(store, letters);
         assert_letters(reader, letters);
         void *copy = open_copy_of_files((char[]){ letter, '\0' });
@@ -414,10 +415,10 @@ TEST(a_large_pruning_is_in_the_files_although_it_is_not_synced)
     memset(text, 'x', LARGE_ROW_SIZE);
     ARRAY_OF(change) changes = { 0 };
     struct integers pruned = { 0 };
-    for (int64_t number = 1; number <= 2 * LARGE_ROWS; number++)
+    for (int64_t number = 1; number <= LARGE_CHANGES; number++)
         *ARRAY_PUSH(&changes) = append(DROVER_LOG_HISTORY, number, number, text);
-    for (int64_t step = 0; step < 2 * LARGE_ROWS; step++)
-        *ARRAY_PUSH(&pruned) = 1 + step * 7 % (2 * LARGE_ROWS);
+    for (int64_t step = 0; step < LARGE_CHANGES; step++)
+        *ARRAY_PUSH(&pruned) = 1 + step * 7 % (LARGE_CHANGES);
     assert_succeeds(commit_all(changes.items, changes.count));
     assert_succeeds(plugin->ops.store.prune(store, DROVER_LOG_HISTORY, pruned.items, pruned.count,
                                             &test_error));
