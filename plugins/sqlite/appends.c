@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* A failure ends the whole transaction, so "OR FAIL" spares SQLite the means to undo a statement.
- */
+/* A failure ends the transaction, so "OR FAIL" spares SQLite the means to undo a statement. */
 static sqlite3_stmt *prepare(const struct database *file, enum drover_store_log log, int rows)
 {
     bool is_history = log == DROVER_LOG_HISTORY;

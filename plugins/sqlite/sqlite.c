@@ -17,19 +17,21 @@
 #define APPLICATION_ID 1146246738 /* "DRVR" */
 #define FORMAT 1
 
+/* Only blobs may hold secrets, so only their pages are worth the writing of zeroes. */
+#define WIPE_FREE_PAGES "PRAGMA secure_delete = ON"
+#define SPARE_FREE_PAGES "PRAGMA secure_delete = FAST"
+
 enum {
     SQL_SIZE = 256
 };
 
 /*
  * The log grows for as long as a query reads, and the limit gives that room back. The cache holds a
- * large commit; the kernel keeps the rest. Some builds of SQLite would write zeroes over free
- * pages.
+ * large commit; the kernel keeps the rest.
  */
 static const char settings_sql[] =
     "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-    "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -1024;"
-    "PRAGMA secure_delete = FAST";
+    "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -1024;" SPARE_FREE_PAGES;
 
 /* Uses are counted apart from the blobs so that counting does not rewrite a large one. */
 static const char schema_sql[] =
@@ -250,14 +252,23 @@ static int run(struct store *store, enum statement which, const struct drover_st
     return result == SQLITE_DONE ? sqlite3_changes(store->file.db) : -1;
 }
 
-/* Changes a blob's count, or else, at the first or last use, runs the two other statements. */
-static int count_use(struct store *store, const struct drover_store_change *change,
-                     enum statement usual, enum statement on_count, enum statement on_blob)
+static int hold_blob(struct store *store, const struct drover_store_change *change)
 {
-    int changed = run(store, usual, change);
+    int changed = run(store, ADD_USE, change);
     if (changed != 0)
         return changed;
-    return run(store, on_count, change) < 0 ? -1 : run(store, on_blob, change);
+    return run(store, FIRST_USE, change) < 0 ? -1 : run(store, PUT_BLOB, change);
+}
+
+static int drop_blob(struct store *store, const struct drover_store_change *change)
+{
+    int changed = run(store, REMOVE_USE, change);
+    if (changed != 0)
+        return changed;
+    if (run(store, LAST_USE, change) < 0 || database_execute(&store->file, WIPE_FREE_PAGES) < 0 ||
+        run(store, DELETE_BLOB, change) < 0)
+        return -1;
+    return database_execute(&store->file, SPARE_FREE_PAGES);
 }
 
 static int make_change(void *store, const struct gathered *gathered)
@@ -271,9 +282,9 @@ static int make_change(void *store, const struct gathered *gathered)
     case DROVER_STORE_DELETE_ROW:
         return run(store, DELETE_ROW, change);
     case DROVER_STORE_HOLD_BLOB:
-        return count_use(store, change, ADD_USE, FIRST_USE, PUT_BLOB);
+        return hold_blob(store, change);
     default:
-        return count_use(store, change, REMOVE_USE, LAST_USE, DELETE_BLOB);
+        return drop_blob(store, change);
     }
 }
 

@@ -431,6 +431,27 @@ TEST(a_large_pruning_is_in_the_files_although_it_is_not_synced)
     ARRAY_CLEAR(&pruned);
 }
 
+TEST(a_blob_that_has_lost_its_last_user_leaves_no_trace_in_the_file)
+{
+    choose_sqlite();
+    create_store();
+    struct buffer script = { 0 };
+    while (script.size < LARGE_CHANGES)
+        buffer_add_text(&script, "SECRET ");
+    change hold = on_blob(DROVER_STORE_HOLD_BLOB, "script");
+    hold.data = script.data;
+    hold.size = script.size;
+    assert_succeeds(COMMIT(hold));
+    reopen_store();
+    struct bytes before = file_contents(STORE_FILE);
+    assert_non_null(memmem(before.data, before.size, "SECRET", strlen("SECRET")));
+    assert_succeeds(COMMIT(on_blob(DROVER_STORE_DROP_BLOB, "script")));
+    close_store();
+    struct bytes after = file_contents(STORE_FILE);
+    assert_null(memmem(after.data, after.size, "SECRET", strlen("SECRET")));
+    buffer_clear(&script);
+}
+
 TEST(a_missing_store_is_not_made_unasked)
 {
     choose_sqlite();
