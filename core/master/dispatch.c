@@ -190,9 +190,11 @@ bool dispatch_work(struct master *master)
     int64_t until_peers = peers_work();
     int64_t until_broker = demands_work(state);
     sleep = MIN(sleep, MIN(until_peers, until_broker));
-    int64_t until_news = backlog_follow_news(state->backlog, clock_monotonic());
-    sleep = MIN(sleep, until_news);
     pass_review(state->backlog, now);
+    /* A job that cannot wait must not be judged by stale news. */
+    int64_t until_news =
+        backlog_follow_news(state->backlog, clock_monotonic(), state->immediate.count > 0);
+    sleep = MIN(sleep, until_news);
     bool is_resting = state->backlog->wants_pass && run_pass_unless_resting(master, now);
     if (is_resting)
         sleep = 0;

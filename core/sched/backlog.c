@@ -375,11 +375,12 @@ void backlog_note_news(struct backlog *backlog, const struct host *host, int wai
     backlog->news |= wait;
 }
 
-int64_t backlog_follow_news(struct backlog *backlog, int64_t monotonic_now)
+int64_t backlog_follow_news(struct backlog *backlog, int64_t monotonic_now, bool is_urgent)
 {
     if (!backlog->news)
         return INT64_MAX;
-    if (monotonic_now < backlog->news_due)
+    bool pass_begins = backlog->wants_pass && !backlog->is_amid_pass;
+    if (monotonic_now < backlog->news_due && !is_urgent && !pass_begins)
         return backlog->news_due - monotonic_now;
     wake_shapes(backlog, backlog->news);
     backlog->news = 0;

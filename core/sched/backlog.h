@@ -134,6 +134,7 @@ struct backlog {
     struct survey survey;
     backlog_gate *gate; /* without one, licences are never short */
     void *gate_context;
+    bool is_amid_pass;   /* the last slice left more to do */
     int news;            /* enum wait_reason, yet to be woken */
     int64_t news_due;    /* and not before this, on the monotonic clock */
     int64_t review_time; /* when time alone may have changed the plan; or 0 */
@@ -182,7 +183,10 @@ void backlog_wake_for_host(struct backlog *backlog, const struct host *host);
  * notes that a host has reported, come or left. WAIT_FOR_SETUP concerns only that host.
  */
 void backlog_note_news(struct backlog *backlog, const struct host *host, int wait);
-/* Wakes for the news if it is time. Returns the milliseconds until it is, or INT64_MAX. */
-int64_t backlog_follow_news(struct backlog *backlog, int64_t monotonic_now);
+/*
+ * Wakes for the news if it is time, or `is_urgent`, or if a new pass is wanted anyway: a job that
+ * slept through that could be overtaken. Returns the milliseconds until it is time, or INT64_MAX.
+ */
+int64_t backlog_follow_news(struct backlog *backlog, int64_t monotonic_now, bool is_urgent);
 
 #endif

@@ -422,4 +422,5 @@ void pass_run(struct backlog *backlog, int64_t now, pass_start *start, void *con
         backlog->wants_pass = true;
     else
         run_slice(backlog, now, start, context, false);
+    backlog->is_amid_pass = backlog->wants_pass;
 }

@@ -17,3 +17,21 @@
     ((status == 0))
     [[ ${lines[-1]} == '2500 jobs, deletion: all that are left '* ]]
 }
+
+@test "a -now y job that needs every host is judged only once the last one's return has been heeded" {
+    ((EUID == 0)) || skip "needs root"
+    PYTHONPATH=$BATS_TEST_DIRNAME/../bench run timeout 200 "$BATS_TEST_DIRNAME/../peers/with-drover" python3 -B -c '
+import os
+from farm import Farm
+farm = Farm(slots=1)
+farm.declare(100)
+farm.join(100)
+farm.master.kill()
+farm.master.start()
+os.system("qsub -now y -o /dev/null -j y -pe mpi 100 -b y true")'
+    echo "$output"
+    ((status == 0))
+    # On a very busy machine the hosts can be too late, and then the job is rightly refused for that.
+    [[ $output == *"successfully scheduled"* || $output == *"did not start"* ]]
+    [[ $output != *"kept for a job ahead"* ]]
+}

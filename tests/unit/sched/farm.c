@@ -191,7 +191,7 @@ void farm_end_run(struct farm *farm, size_t index)
 void farm_note_news(struct farm *farm, const struct host *host, int wait)
 {
     backlog_note_news(farm->backlog, host, wait);
-    backlog_follow_news(farm->backlog, farm->backlog->news_due);
+    backlog_follow_news(farm->backlog, 0, true);
 }
 
 void farm_set_host_up(struct farm *farm, struct host *host, bool up)

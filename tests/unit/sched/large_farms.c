@@ -43,20 +43,37 @@ TEST(hosts_that_return_together_wake_the_backlog_together)
     struct farm_job *job = farm_submit(farm, (struct wish){ .tasks = HOSTS });
     farm_schedule(farm);
     int64_t now = farm->backlog->news_due;
-    assert_int_equal(backlog_follow_news(farm->backlog, now), INT64_MAX);
+    assert_int_equal(backlog_follow_news(farm->backlog, now, false), INT64_MAX);
 
     bring_back(farm, 1);
-    assert_int_equal(backlog_follow_news(farm->backlog, now), INT64_MAX);
+    assert_int_equal(backlog_follow_news(farm->backlog, now, false), INT64_MAX);
     farm_schedule(farm);
     assert_int_equal(job->running, 2);
 
     bring_back(farm, 2);
     bring_back(farm, 3);
-    assert_int_equal(backlog_follow_news(farm->backlog, now + 1), NEWS_MS - 1);
+    assert_int_equal(backlog_follow_news(farm->backlog, now + 1, false), NEWS_MS - 1);
     assert_false(farm->backlog->wants_pass);
-    assert_int_equal(backlog_follow_news(farm->backlog, now + NEWS_MS), INT64_MAX);
+    assert_int_equal(backlog_follow_news(farm->backlog, now + NEWS_MS, false), INT64_MAX);
     farm_schedule(farm);
     assert_int_equal(job->running, 4);
+    farm_destroy(farm);
+}
+
+TEST(a_job_that_waits_for_a_host_is_not_overtaken_while_the_news_is_gathered)
+{
+    struct farm *farm = create_farm_with_one_host_up();
+    struct farm_job *first = farm_submit(farm, (struct wish){ .host = "node2" });
+    farm_schedule(farm);
+    struct host *host = cluster_find_host(farm->cluster, "node2");
+    bring_back(farm, (size_t)(host - farm->cluster->hosts.items));
+    assert_int_equal(backlog_follow_news(farm->backlog, 0, false), NEWS_MS);
+
+    struct farm_job *later = farm_submit(farm, (struct wish){ .host = "node2", .reserve = true });
+    assert_int_equal(backlog_follow_news(farm->backlog, 0, false), INT64_MAX);
+    farm_schedule(farm);
+    assert_int_equal(first->running, 1);
+    assert_int_equal(later->running, 0);
     farm_destroy(farm);
 }
 
