@@ -57,7 +57,9 @@ static void clear_field(const struct field *field, void *value)
     }
 }
 
-/* Each type after FIELD_REAL but the embedded record starts with a pointer to what it owns. */
+_Static_assert(offsetof(struct bytes, data) == 0 && offsetof(struct any_array, items) == 0,
+               "may_own_memory reads these pointers");
+
 static bool may_own_memory(const struct field *field, const void *value)
 {
     if (field->type <= FIELD_REAL)

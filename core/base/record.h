@@ -14,6 +14,8 @@
 
 #include "base/text.h"
 
+/* Those that own nothing come first. Each from FIELD_TEXT on, but FIELD_RECORD, starts with a
+ * pointer. */
 enum field_type {
     FIELD_BOOLEAN,  /* bool */
     FIELD_INTEGER,  /* int64_t */

@@ -19,7 +19,7 @@ struct rotation {
 struct addition {
     int64_t previous;
     int64_t last;
-    const struct buffer *lines; /* of those */
+    const struct buffer *lines; /* those records, as the file has them */
 };
 
 struct accounting_file *accounting_file_create(const char *root) NEVER_NULL;

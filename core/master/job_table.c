@@ -1,8 +1,7 @@
 #include "master/job_table.h"
 
-#include <sys/param.h>
-
 #include <string.h>
+#include <sys/param.h>
 
 struct job_entry {
     int64_t id;

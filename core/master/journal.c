@@ -24,7 +24,7 @@ struct batch {
     ARRAY_OF(struct change) changes;
     struct buffer data;
     struct events events;
-    struct arena texts;   /* of those */
+    struct arena texts;   /* which the events borrow */
     struct buffer lines;  /* for the accounting file */
     int64_t last_history; /* 0 if it adds none */
     struct rotation rotation;

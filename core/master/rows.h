@@ -1,5 +1,4 @@
-/* The state as rows in the store: writing each part, and reading it all back. See job_rows.h too.
- */
+/* The state as rows in the store, written and read back. The jobs' are in job_rows.h. */
 #ifndef DROVER_MASTER_ROWS_H
 #define DROVER_MASTER_ROWS_H
 

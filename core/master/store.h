@@ -56,6 +56,12 @@ int store_commit(struct store *store, const struct drover_store_change *first,
                  struct drover_error *err);
 /* Decodes each row from the key `from` on. The visitor may take things out of the record. */
 typedef int store_visit(void *context, int64_t key, void *record, struct drover_error *err);
+int store_read_rows(struct store *store, enum table table, int64_t from,
+                    const struct schema *schema, store_visit *visit, void *context,
+                    struct drover_error *err);
+/* All of a table's rows, as they are stored. */
+int store_read_raw_rows(struct store *store, int table, drover_store_visit *visit, void *context,
+                        struct drover_error *err);
 
 struct row_reader {
     enum table table;
@@ -63,12 +69,7 @@ struct row_reader {
     store_visit *visit;
     void *context;
 };
-int store_read_rows(struct store *store, enum table table, int64_t from,
-                    const struct schema *schema, store_visit *visit, void *context,
-                    struct drover_error *err);
-/* All of a table's rows, as they are stored. */
-int store_read_raw_rows(struct store *store, int table, drover_store_visit *visit, void *context,
-                        struct drover_error *err);
+
 /* Decodes one such row for a row_reader, and has it visited, as store_read_rows does. */
 drover_store_visit store_decode_row;
 /* A blob that is missing is an error, unless the digest is none. The caller frees `*content`. */
