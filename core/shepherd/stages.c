@@ -16,6 +16,7 @@
 
 enum {
     SWEEP_AGAIN_MS = 50,
+    PARTING_SECONDS = 2,
     COURIER_SECONDS = 10
 };
 
@@ -158,6 +159,14 @@ static bool is_contained_method(const struct shepherd *shepherd)
     return procedure.text && (procedure.is_users || procedure.is_contained);
 }
 
+/* mpirun ends once its tasks have taken their leave, which is a moment before they have ended. */
+static void give_tasks_time_to_part(struct shepherd *shepherd)
+{
+    bool may_have_tasks = shepherd->steps.count || shepherd->start.allocation.grants.count > 1;
+    if (may_have_tasks && !shepherd->killing.reason)
+        shepherd->due.sweep = deadline_in(PARTING_SECONDS);
+}
+
 static void end_running(struct shepherd *shepherd)
 {
     if (shepherd->has_run[shepherd->stage] &&
@@ -172,6 +181,8 @@ static void end_running(struct shepherd *shepherd)
         staging_end(shepherd);
     else if (shepherd->has_run[shepherd->stage])
         end_method(shepherd);
+    if (shepherd->stage == STAGE_JOB)
+        give_tasks_time_to_part(shepherd);
     if (rules[shepherd->stage].sweep == SWEEP_ALL)
         ARRAY_CLEAR(&shepherd->spared);
 }

@@ -63,6 +63,12 @@ rests() { ! is_counting "$1"; }
     file_is procedures 'start node2' 'stop node2'
     same "$(acct_field "$job" hostname | xargs)" 'node3 node3 node2'
     same "$(acct_field "$job" exit_status | cut -d ' ' -f 1 | xargs)" '5 137 0'
+
+    script parting.sh 'touch parting' 'until [ -e left ]; do sleep 0.05; done' 'sleep 0.1'
+    script leaving.sh 'qrsh -inherit -nostdin -cwd node3 ./parting.sh &' 'until [ -e parting ]; do sleep 0.05; done' 'touch left'
+    job=$(submit_as nobody -pe noted 2 -masterq all.q@node2 -q '*@node3' leaving.sh)
+    accounted "$job"
+    same "$(acct_field "$job" exit_status | xargs)" '0 0'
     eventually prints '' find disks/node{2,3}/cluster/{spool,tmp} -mindepth 1
 }
 
